@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "stoker/device.hpp"
+#include "stoker/export.hpp"
+#include "stoker/schema.hpp"
+
+namespace stoker {
+
+struct Lease;
+
+/// One field of a batch: packed, in C order, and aligned to 256 bytes on a GPU and 64 on the CPU.
+/// Ownership: a view, valid for as long as its Batch.
+class STOKER_API Tensor {
+ public:
+  /// The elements, in `device()`'s memory. Throws OptionError unless `T` matches `dtype()`.
+  template <class T>
+  [[nodiscard]] const T* data() const {
+    if (dtype_of<T>() != dtype_) reject(dtype_of<T>());
+    return reinterpret_cast<const T*>(bytes_.data());
+  }
+
+  /// The same memory, untyped.
+  [[nodiscard]] std::span<const std::byte> bytes() const { return bytes_; }
+
+  /// The batch's size, then the shape of a sample.
+  [[nodiscard]] const Shape& shape() const { return shape_; }
+
+  [[nodiscard]] DType dtype() const { return dtype_; }
+  [[nodiscard]] Device device() const;
+
+  /// Copies `bytes()` to `destination`. From a GPU that may be host or device memory, and the copy
+  /// is queued on the loader's stream: wait for the stream before the host reads it.
+  /// Errors: DeviceError.
+  void copy_to(void* destination) const;
+
+ private:
+  friend struct Lease;
+
+  Tensor() = default;
+  [[noreturn]] void reject(DType asked) const;
+
+  const Lease* lease_ = nullptr;
+  std::size_t field_ = 0;
+  std::span<const std::byte> bytes_;
+  Shape shape_;
+  DType dtype_{};
+};
+
+/// A lease on one minibatch. On a GPU it is ready in the order of the loader's stream.
+/// Ownership: work queued on that stream before the Batch is destroyed may read it; its memory is
+///   refilled only afterwards. It may outlive its Loader, but not the stream.
+/// Threading: may be moved to, and destroyed on, any thread. A moved-from Batch may only be
+///   assigned to or destroyed.
+class STOKER_API Batch {
+ public:
+  Batch(Batch&&) noexcept = default;
+  Batch& operator=(Batch&& other) noexcept;
+  ~Batch();
+
+  /// Rows present. With LastBatch::keep and several ranks this can be 0.
+  [[nodiscard]] std::int64_t size() const;
+
+  /// Rows that are not padding. Padding comes last.
+  [[nodiscard]] std::int64_t valid() const;
+
+  /// Throws OptionError if there is no such field.
+  [[nodiscard]] const Tensor& operator[](std::string_view field) const&;
+  void operator[](std::string_view field) const&& = delete;
+
+  /// Which rows of the data set these are.
+  [[nodiscard]] std::vector<std::int64_t> rows() const;
+
+  /// Makes the batch ready on `stream` too, and keeps it until the work queued there before the
+  /// Batch's destruction is done. `stream` must be of the same GPU and outlive the Batch.
+  /// Errors: DeviceError; OptionError if `stream` is capturing a graph.
+  void use_on(StreamView stream) const;
+
+  /// Another owner of the same lease, for what must outlive this Batch, such as another library's
+  /// tensor. The lease ends with its last owner.
+  [[nodiscard]] std::shared_ptr<const Batch> share() const;
+
+ private:
+  friend struct Lease;
+
+  explicit Batch(std::shared_ptr<Lease> lease) : lease_(std::move(lease)) {}
+
+  std::shared_ptr<Lease> lease_;
+};
+
+}  // namespace stoker

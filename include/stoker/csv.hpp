@@ -1,0 +1,90 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <filesystem>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "stoker/dataset.hpp"
+#include "stoker/export.hpp"
+#include "stoker/progress.hpp"
+#include "stoker/write_options.hpp"
+
+namespace stoker {
+
+/// A column of a text file: its index from 0 (-1 is the last), or its name in the header.
+struct Column {
+  template <std::integral Index>
+  Column(Index index)
+      : id(static_cast<std::int64_t>(index)) {}      // NOLINT(google-explicit-constructor)
+  Column(const char* name) : id(name) {}             // NOLINT(google-explicit-constructor)
+  Column(std::string name) : id(std::move(name)) {}  // NOLINT(google-explicit-constructor)
+
+  std::variant<std::int64_t, std::string> id;
+};
+
+/// Which columns make the field `label`: `0`, `"price"`, `{"x", "y"}` or `LabelColumn::none()`.
+/// If unset: the one column headed label, class or target in any letter case, else the last.
+struct LabelColumn {
+  LabelColumn() = default;
+
+  template <std::convertible_to<Column> Id>
+  LabelColumn(const Id& column)  // NOLINT(google-explicit-constructor)
+      : columns(std::vector<Column>(1, column)) {}
+  LabelColumn(std::initializer_list<Column> several) : columns(several) {}
+  explicit LabelColumn(std::vector<Column> several) : columns(std::move(several)) {}
+
+  [[nodiscard]] static LabelColumn none() { return LabelColumn(std::vector<Column>()); }
+
+  std::optional<std::vector<Column>> columns;
+};
+
+/// What is left unset is guessed, and Dataset::describe lists the guesses.
+struct CsvOptions {
+  LabelColumn label{};
+  DType dtype = DType::f32;  ///< Of `data`. A cell that it cannot hold is an error.
+  Shape shape{};             ///< Of `data`; flat if unset.
+
+  /// Numbers text labels from 0. If unset, `open_csv` uses the names that it finds, sorted.
+  std::vector<std::string> classes{};
+
+  std::vector<Column> skip{};       ///< Columns to leave out, such as dates and identifiers.
+  std::optional<double> missing{};  ///< Stands in for empty cells, `?`, `NA` and so on. May be NaN.
+
+  std::optional<char> delimiter{};           ///< A space means any run of spaces and tabs.
+  std::optional<char> decimal{};             ///< '.' or ','.
+  std::optional<bool> header{};              ///< Whether a line of names comes before the data.
+  std::optional<std::int64_t> skip_lines{};  ///< Title lines before the header or the data.
+  std::optional<bool> index_column{};        ///< Whether column 0 only names the rows.
+  std::optional<DType> label_dtype{};        ///< If unset, i64 for classes, else `target_dtype`.
+  DType target_dtype = DType::f32;           ///< Of labels that turn out to be real-valued.
+  std::optional<std::string> encoding{};     ///< "utf-8", "latin-1", "utf-16le" or "utf-16be".
+  bool comments = true;                      ///< Whether lines that start with `#` are skipped.
+
+  Progress progress{};  ///< Counts bytes, while `open_csv` indexes.
+};
+
+/// Indexes a text file at 8 bytes a row, so that it can be read in any order. Gzip, UTF-16 and
+/// pipes ("-" is standard input) are first unpacked to a nameless file in TMPDIR.
+/// The file must not change while the Dataset lives.
+/// Errors: DataError and OptionError. A bad row throws only when it is read.
+[[nodiscard]] STOKER_API Dataset open_csv(const std::filesystem::path& path,
+                                          const CsvOptions& options = {});
+
+/// Reads a text file or pipe line by line, in constant memory. Guesses rest on its first 64 KiB or
+/// so, and text labels need `classes`. Errors: as for `open_csv`.
+[[nodiscard]] STOKER_API Dataset stream_csv(const std::filesystem::path& path,
+                                            const CsvOptions& options = {});
+
+/// Writes a header, then a line for each sample: its fields in order with `label` last, each number
+/// in the shortest form that reads back exactly. Named classes are written as numbers.
+STOKER_API void write_csv(const Dataset& data, const std::filesystem::path& path,
+                          const WriteOptions& options = {});
+
+}  // namespace stoker

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "stoker/export.hpp"
+#include "stoker/schema.hpp"
+#include "stoker/source.hpp"
+
+namespace stoker {
+
+/// A cheap, immutable handle to a source.
+/// Ownership: copies, views and loaders share the source, which lives as long as any of them.
+/// Threading: any number of threads and loaders may use one Dataset at once.
+class STOKER_API Dataset {
+ public:
+  /// Throws OptionError if `source` is null or its schema is impossible.
+  template <class S>
+  requires std::derived_from<S, Source> || std::derived_from<S, SequentialSource> Dataset(
+      std::shared_ptr<S> source) {  // NOLINT(google-explicit-constructor)
+    if constexpr (std::derived_from<S, Source>) {
+      indexed_ = std::move(source);
+    } else {
+      sequential_ = std::move(source);
+    }
+    validate();
+  }
+
+  [[nodiscard]] const Schema& schema() const { return info().schema(); }
+
+  /// False for a sequential source.
+  [[nodiscard]] bool has_size() const { return indexed_ != nullptr; }
+
+  /// The number of samples. Throws OptionError for a sequential source.
+  [[nodiscard]] std::int64_t size() const;
+
+  /// The name of each class, indexed by label. Empty if labels have no names.
+  [[nodiscard]] std::vector<std::string> class_names() const { return info().class_names(); }
+
+  /// For people: the format, every guess made and the option that overrides it, and the fields.
+  [[nodiscard]] std::string describe() const;
+
+  // Views copy no samples. They throw OptionError for a field or row that does not exist.
+
+  /// The named fields, in the given order.
+  [[nodiscard]] Dataset select(const std::vector<std::string>& fields) const;
+
+  /// With the field `data` in another shape of as many elements.
+  [[nodiscard]] Dataset reshape(const Shape& shape) const;
+
+  /// With the field `data` converted as it is read, so that fewer bytes travel and stay resident.
+  /// Floats round; a value that overflows, or that an integer type cannot hold, is a DataError.
+  [[nodiscard]] Dataset cast(DType dtype) const;
+
+  // These need a size.
+
+  /// Rows [begin, end).
+  [[nodiscard]] Dataset slice(std::int64_t begin, std::int64_t end) const;
+
+  /// The given rows in the given order. They may repeat.
+  [[nodiscard]] Dataset subset(std::vector<std::int64_t> rows) const;
+
+  /// Shuffles by `seed`, then parts the rows: `fraction` of them, rounded to nearest, come first.
+  /// Throws OptionError if either part would be empty.
+  [[nodiscard]] std::pair<Dataset, Dataset> split(double fraction, std::uint64_t seed = 0) const;
+
+ private:
+  friend struct DatasetAccess;
+
+  [[nodiscard]] const SourceInfo& info() const;
+  void validate() const;
+
+  std::shared_ptr<const Source> indexed_;
+  std::shared_ptr<const SequentialSource> sequential_;
+};
+
+/// Joins fields side by side. If both have a field `data` and it is the only field of `right`, that
+/// one becomes `label`, with integers as `i64`: `zip(open("x.npy"), open("y.npy"))` just works.
+/// Errors: OptionError for any other clash of names, DataError if the lengths differ.
+[[nodiscard]] STOKER_API Dataset zip(const Dataset& left, const Dataset& right);
+
+/// Joins rows end to end. Throws DataError unless all schemas and class names agree.
+[[nodiscard]] STOKER_API Dataset concat(const std::vector<Dataset>& parts);
+
+}  // namespace stoker

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "stoker/dataset.hpp"
+#include "stoker/export.hpp"
+#include "stoker/progress.hpp"
+#include "stoker/write_options.hpp"
+
+namespace stoker {
+
+struct LmdbOptions {
+  /// A named sub-database. If unset: the main one, or the only named one if the main has no
+  /// records.
+  std::string database{};
+
+  /// Of `data`; that of the first record if unset. JPEGs and PNGs are resized to it, given as
+  /// `{channels, height, width}` with 1 or 3 channels. Other records are only reshaped.
+  /// Setting it also admits values that are bare picture files; those have no label.
+  Shape shape{};
+
+  /// What the bytes in a Datum's `data` are, if there are more of them than its shape has values.
+  std::optional<DType> dtype{};
+
+  /// Decodes pictures to blue, green, red, as Caffe does, rather than to red, green, blue.
+  bool bgr = false;
+
+  /// Only the records whose key this accepts are samples. Called while opening.
+  std::function<bool(std::string_view key)> key_filter{};
+
+  /// For records of any other type: `decoder` writes one sample of `schema` to `out`. It is called
+  /// from several threads at once, and `value` has no alignment.
+  Schema schema{};
+  std::function<void(std::string_view key, std::span<const std::byte> value, Columns out)>
+      decoder{};
+
+  Progress progress{};  ///< Counts records, while they are indexed.
+};
+
+/// Opens a database of Caffe Datums or Caffe2 TensorProtos, as a folder or a single file, and
+/// indexes it in key order. It takes no lock and writes nothing, so nobody may write to the
+/// database while the Dataset lives.
+/// Errors: DataError and OptionError. A bad record after the first throws only when it is read.
+[[nodiscard]] STOKER_API Dataset open_lmdb(const std::filesystem::path& path,
+                                           const LmdbOptions& options = {});
+
+/// Writes a folder of Caffe Datums. `data` may have up to three dimensions and is stored as bytes
+/// if it is u8, else as floats. `label`, if there is one, must be one 32-bit integer.
+STOKER_API void write_lmdb(const Dataset& data, const std::filesystem::path& path,
+                           const WriteOptions& options = {});
+
+/// The values of Caffe's `mean.binaryproto`, for Transform::mean. Errors: DataError.
+[[nodiscard]] STOKER_API std::vector<double> read_caffe_mean(const std::filesystem::path& path);
+
+}  // namespace stoker

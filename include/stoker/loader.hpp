@@ -1,0 +1,123 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "stoker/batch.hpp"
+#include "stoker/dataset.hpp"
+#include "stoker/export.hpp"
+#include "stoker/loader_options.hpp"
+#include "stoker/reports.hpp"
+
+namespace stoker {
+
+/// A place in the endless sequence of epochs. `sample` counts over all ranks.
+struct Position {
+  std::int64_t epoch = 0;
+  std::int64_t sample = 0;
+
+  bool operator==(const Position&) const = default;
+};
+
+/// Turns a data set into batches. A batch depends only on data, options and position: threads,
+/// depth, placement and device never change a bit of it.
+/// Threading: one caller at a time. Separate Loaders are independent. None survives a fork.
+class STOKER_API Loader {
+ public:
+  class Epoch;
+
+  /// Allocates the ring, and reads the rows that are to be resident.
+  /// Errors: OptionError, DeviceError; DataError if the data set is empty.
+  Loader(const Dataset& data, const LoaderOptions& options);
+
+  /// Waits for reads in progress. Batches that are still held stay valid.
+  ~Loader();
+
+  /// A moved-from Loader may only be assigned to or destroyed.
+  Loader(Loader&&) noexcept;
+  Loader& operator=(Loader&&) noexcept;
+
+  /// The next batch, running on into the next epoch. Blocks until the batch is ready or, on a GPU,
+  /// queued. Holding more batches than the ring has room for grows the ring.
+  /// Errors: what reading a row threw, in place of the batch that holds it; the position stays, and
+  ///   `seek` gets past it. DeviceError if the ring cannot grow or CUDA fails. OptionError if the
+  ///   stream is capturing a graph.
+  [[nodiscard]] Batch next();
+
+  /// The rest of the current epoch, for a range-based `for`. Must not outlive the Loader.
+  [[nodiscard]] Epoch epoch() &;
+
+  /// Seeks to the start of epoch `number` first.
+  [[nodiscard]] Epoch epoch(std::int64_t number) &;
+
+  /// Where the next batch starts. After an epoch's last batch this is `{epoch + 1, 0}`.
+  [[nodiscard]] Position position() const;
+
+  /// Takes constant time, except that a sequential source replays. Held batches stay valid. The end
+  /// of an epoch means the start of the next. Throws OptionError for a place that does not exist.
+  void seek(Position position);
+
+  /// One line of text that records what has been delivered, not what has been prefetched.
+  [[nodiscard]] std::string save_state() const;
+
+  /// Continues from a saved state. Batch size, world size, threads and device may have changed.
+  /// Errors: DataError if the state is damaged or is of other data, another seed or another order.
+  void load_state(std::string_view state);
+
+  [[nodiscard]] Plan plan() const;
+  [[nodiscard]] Stats stats() const;
+
+ private:
+  class Impl;
+
+  std::unique_ptr<Impl> impl_;
+};
+
+/// A single-pass range of batches. It releases each before it takes the next; move a batch out of
+/// the range to keep it.
+class STOKER_API Loader::Epoch {
+ public:
+  class Iterator {
+   public:
+    using value_type = Batch;
+    using difference_type = std::ptrdiff_t;
+
+    Batch& operator*() const { return *epoch_->batch_; }
+    Iterator& operator++() {
+      epoch_->advance();
+      return *this;
+    }
+    void operator++(int) { ++*this; }
+    bool operator==(std::default_sentinel_t /*end*/) const { return !epoch_->batch_; }
+
+   private:
+    friend class Epoch;
+
+    explicit Iterator(Epoch* epoch) : epoch_(epoch) {}
+
+    Epoch* epoch_;
+  };
+
+  [[nodiscard]] Iterator begin() {
+    advance();
+    return Iterator(this);
+  }
+  [[nodiscard]] static std::default_sentinel_t end() { return {}; }
+
+ private:
+  friend class Loader;
+
+  Epoch(Impl* loader, std::int64_t number) : loader_(loader), number_(number) {}
+  void advance();
+
+  Impl* loader_;
+  std::int64_t number_;
+  std::optional<Batch> batch_;
+};
+
+}  // namespace stoker

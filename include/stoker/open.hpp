@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+
+#include "stoker/cifar.hpp"
+#include "stoker/csv.hpp"
+#include "stoker/dataset.hpp"
+#include "stoker/export.hpp"
+#include "stoker/lmdb.hpp"
+#include "stoker/numpy.hpp"
+
+namespace stoker {
+
+/// Only the member for the format that is found has any effect.
+struct OpenOptions {
+  CsvOptions csv{};
+  LmdbOptions lmdb{};
+  NpzOptions npz{};
+  CifarOptions cifar{};
+};
+
+/// Opens text, LMDB, IDX, npy, npz or CIFAR, going by content and not by name. "-" is standard
+/// input. Text from a pipe is streamed, unless its class names have to be found first.
+/// Errors: those of the format; DataError that says what any other file seems to be.
+[[nodiscard]] STOKER_API Dataset open(const std::filesystem::path& path,
+                                      const OpenOptions& options = {});
+
+}  // namespace stoker

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <iosfwd>
+
+#include "stoker/device.hpp"
+#include "stoker/export.hpp"
+#include "stoker/loader_options.hpp"
+
+namespace stoker {
+
+/// What a loader decided, and the memory that it holds now.
+struct Plan {
+  Device device = Device::cpu();
+  Placement placement = Placement::streamed;  ///< `resident` if every row is, else `streamed`.
+  std::int64_t resident_rows = 0;             ///< Rows [0, resident_rows) stay on the device.
+  std::size_t device_bytes = 0;               ///< Resident rows and the ring.
+  std::size_t pinned_bytes = 0;
+  int threads = 0;
+};
+
+/// The stage that sets the pace.
+enum class Stage { caller, reading, copying };
+
+/// Where the time has gone, from the first `next()` to the latest.
+struct Stats {
+  std::int64_t batches = 0;
+  std::int64_t samples = 0;
+  double seconds = 0;
+  double reading_wait_seconds = 0;  ///< In `next()`, while rows were read and assembled.
+  double copying_wait_seconds = 0;  ///< In `next()`, while earlier rows were on their way to a GPU.
+  double waiting_share = 0;         ///< Both waits over `seconds`.
+  Stage bottleneck = Stage::caller;  ///< The caller, unless `waiting_share` is at least 5%.
+  const char* advice = "";           ///< The option worth changing, in words. Never dangles.
+};
+
+/// One line for people. The wording may change.
+STOKER_API std::ostream& operator<<(std::ostream& out, const Plan& plan);
+STOKER_API std::ostream& operator<<(std::ostream& out, const Stats& stats);
+
+}  // namespace stoker

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stoker/dataset.hpp"
+#include "stoker/export.hpp"
+#include "stoker/schema.hpp"
+
+namespace stoker {
+
+/// The order of a picture's axes. A two-dimensional sample is one channel in either.
+enum class Layout { chw, hwc };
+
+/// Cuts a window from a picture that has `pad` stored zeros added on every side.
+struct Crop {
+  std::int64_t height = 0;  ///< As stored if 0.
+  std::int64_t width = 0;   ///< As stored if 0.
+  std::int64_t pad = 0;
+  bool random = false;  ///< Anywhere, rather than in the centre.
+};
+
+/// What happens to one field on its way into a batch, all in one pass: crop, flip, then
+/// `(x - mean) * scale`, rounded to nearest even and saturated to `dtype`.
+/// Random choices depend only on seed, epoch and position, so fields of one size move together.
+struct Transform {
+  std::string field = "data";
+
+  /// As stored if unset, or f32 (f64 for f64) if `mean`, `scale` or `one_hot` is set.
+  std::optional<DType> dtype{};
+
+  /// One value, one for each channel, or one for each stored element.
+  std::vector<double> mean{};
+  std::vector<double> scale{};
+
+  Crop crop{};
+
+  /// Mirrors left to right, half of the time.
+  bool flip = false;
+
+  /// Of the output; as stored if unset.
+  std::optional<Layout> layout{};
+
+  /// If positive, turns an integer label into this many values: one 1 among zeros. A label out of
+  /// range is a DataError. Combines only with `dtype`.
+  std::int64_t one_hot = 0;
+
+  /// How three-dimensional samples are stored. Keras and Caffe2 store `hwc`.
+  Layout stored_layout = Layout::chw;
+};
+
+/// Reads `data` once and returns the transform that gives its field `data` mean 0 and deviation 1:
+/// for each column of a flat sample, or each channel of a picture. A constant one is only centred,
+/// and values that are not finite are left out.
+/// Errors: those of reading; OptionError if there is no field `data`.
+[[nodiscard]] STOKER_API Transform standardize(const Dataset& data,
+                                               Layout stored_layout = Layout::chw);
+
+}  // namespace stoker

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "stoker/progress.hpp"
+
+namespace stoker {
+
+/// Every writer reads the data set once, in order and in constant memory. It works under a
+/// temporary name and renames at the end, so the final name never holds a partial output. It throws
+/// DataError rather than change a value.
+struct WriteOptions {
+  bool overwrite = false;  ///< If not, an existing output is a DataError.
+  Progress progress{};     ///< Counts samples.
+};
+
+}  // namespace stoker

@@ -1,0 +1,141 @@
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(LMDB REQUIRED)
+find_package(hwy 1.0 REQUIRED)
+find_package(JPEG)
+find_package(PNG)
+# These two are only headers.
+find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
+find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
+
+# The tests link these objects too, to reach what a shared library hides.
+add_library(stoker_objects OBJECT
+  backends/cpu/assemble.cpp
+  backends/cpu/assemble_scalar.cpp
+  backends/cpu/assemble_simd.cpp
+  backends/cpu/cpu_backend.cpp
+  backends/device.cpp
+  core/columns.cpp
+  core/concat.cpp
+  core/convert.cpp
+  core/dataset.cpp
+  core/field_view.cpp
+  core/fields.cpp
+  core/locating_source.cpp
+  core/parallel.cpp
+  core/row_view.cpp
+  core/text.cpp
+  core/zip.cpp
+  io/file.cpp
+  io/inflate.cpp
+  io/input.cpp
+  io/input_file.cpp
+  io/mapping.cpp
+  io/pending_output.cpp
+  io/utf16.cpp
+  io/zip_reader.cpp
+  io/zip_writer.cpp
+  loader/blueprint.cpp
+  loader/indexed_feed.cpp
+  loader/lease.cpp
+  loader/loader.cpp
+  loader/option_checks.cpp
+  loader/pipeline.cpp
+  loader/reports.cpp
+  loader/ring.cpp
+  loader/row_window.cpp
+  loader/sequential_feed.cpp
+  loader/shard.cpp
+  loader/slot.cpp
+  loader/state.cpp
+  loader/upload.cpp
+  loader/verdict.cpp
+  loader/workshop.cpp
+  order/row_order.cpp
+  order/split.cpp
+  sources/arrays.cpp
+  sources/cifar.cpp
+  sources/dense.cpp
+  sources/idx/idx_reader.cpp
+  sources/idx/idx_writer.cpp
+  sources/lmdb/caffe_mean.cpp
+  sources/lmdb/database.cpp
+  sources/lmdb/datum_format.cpp
+  sources/lmdb/lmdb_source.cpp
+  sources/lmdb/lmdb_writer.cpp
+  sources/lmdb/record_format.cpp
+  sources/lmdb/tensor_protos_format.cpp
+  sources/numpy/npy_header.cpp
+  sources/numpy/npy_reader.cpp
+  sources/numpy/npz_reader.cpp
+  sources/numpy/npz_writer.cpp
+  sources/open.cpp
+  sources/pictures/picture_decoder.cpp
+  sources/pictures/resize.cpp
+  sources/signature.cpp
+  sources/text/excerpt.cpp
+  sources/text/heading.cpp
+  sources/text/indexed_text.cpp
+  sources/text/label_census.cpp
+  sources/text/line_search.cpp
+  sources/text/numbers.cpp
+  sources/text/records.cpp
+  sources/text/row_parser.cpp
+  sources/text/streamed_text.cpp
+  sources/text/syntax_guess.cpp
+  sources/text/text_layout.cpp
+  sources/text/text_writer.cpp
+  sources/writing.cpp
+  transform/field_transform.cpp
+  transform/standardize.cpp)
+set(libraries Threads::Threads ZLIB::ZLIB LMDB::LMDB hwy::hwy)
+
+if(JPEG_FOUND AND PNG_FOUND)
+  set(STOKER_PICTURES ON CACHE INTERNAL "")
+  target_sources(stoker_objects PRIVATE sources/pictures/jpeg.cpp sources/pictures/png.cpp)
+  list(APPEND libraries JPEG::JPEG PNG::PNG)
+else()
+  set(STOKER_PICTURES OFF CACHE INTERNAL "")
+  target_sources(stoker_objects PRIVATE sources/pictures/without_codecs.cpp)
+endif()
+
+if(STOKER_CUDA)
+  target_sources(stoker_objects PRIVATE
+    backends/cuda/assemble.cu
+    backends/cuda/cuda_backend.cpp
+    backends/cuda/gpu_status.cpp)
+  list(APPEND libraries CUDA::cudart ${CMAKE_DL_LIBS})
+else()
+  target_sources(stoker_objects PRIVATE backends/without_cuda.cpp)
+endif()
+
+# Highway has each of these include itself, once for each instruction set.
+set_source_files_properties(
+  backends/cpu/assemble_simd.cpp order/row_order.cpp sources/text/line_search.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+stoker_configure(stoker_objects)
+set_target_properties(stoker_objects PROPERTIES
+  POSITION_INDEPENDENT_CODE ON
+  CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+# Batches are the same to the bit everywhere, whatever flags the enclosing project has.
+target_compile_options(stoker_objects PRIVATE
+  "$<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math;-ffp-contract=off>")
+target_include_directories(stoker_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
+target_include_directories(stoker_objects SYSTEM PUBLIC
+  ${FAST_FLOAT_INCLUDE_DIR} ${PROTOZERO_INCLUDE_DIR})
+target_link_libraries(stoker_objects PUBLIC ${libraries})
+
+add_library(stoker $<TARGET_OBJECTS:stoker_objects>)
+add_library(stoker::stoker ALIAS stoker)
+stoker_configure(stoker)
+set_target_properties(stoker PROPERTIES
+  LINKER_LANGUAGE CXX VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_compile_features(stoker PUBLIC cxx_std_20)
+target_include_directories(stoker PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(stoker PRIVATE ${libraries})
+
+if(STOKER_BUILD_CLI)
+  add_subdirectory(cli)
+endif()

@@ -1,0 +1,54 @@
+#include "backends/cpu/assemble.hpp"
+
+#include <array>
+#include <cstring>
+
+#include "core/locating_source.hpp"
+
+namespace stoker {
+namespace {
+
+void assemble_one_hot(const Recipe& recipe, const HostRows& rows) {
+  std::memset(rows.out, 0, rows.stored.size() * recipe.out_bytes);
+  visit_dtype(recipe.out, [&]<class T>(T) {
+    for (std::size_t i = 0; i < rows.stored.size(); ++i) {
+      // A run is assembled whole, also the rows of a batch that will be refused.
+      const double label = load_as_double(rows.stored[i], recipe.in);
+      if (label < 0 || label >= recipe.out_elements) continue;
+      store(rows.out + i * recipe.out_bytes + static_cast<std::size_t>(label) * sizeof(T),
+            narrow<T>(1.0F));
+    }
+  });
+}
+
+}  // namespace
+
+void assemble_on_host(const Recipe& recipe, const HostRows& rows) {
+  if (recipe.kind == Recipe::Kind::copy) {
+    gather_rows(rows.stored.data(), rows.stored.size(), recipe.in_bytes, rows.out);
+  } else if (recipe.kind == Recipe::Kind::one_hot) {
+    assemble_one_hot(recipe, rows);
+  } else if (!assemble_with_simd(recipe, rows)) {
+    assemble_with_scalars(recipe, rows);
+  }
+}
+
+void assemble_on_host(const AssembleJob& job) {
+  const Run& run = job.run;
+  std::array<std::int64_t, kMaxLocatedRows> rows{};
+  std::array<const std::byte*, kMaxLocatedRows> stored;
+  for (std::int32_t step = 0; step < run.step_count; ++step) {
+    for (std::int64_t first = 0; first < run.rows_in(step); first += kMaxLocatedRows) {
+      const auto count = std::min<std::int64_t>(kMaxLocatedRows, run.rows_in(step) - first);
+      const std::int64_t position = run.position_of(step, first);
+      if (job.resident_rows > 0) run.order.rows_from(position, std::span(rows).first(count));
+      for (std::int64_t i = 0; i < count; ++i) {
+        stored[i] = job.stored_bytes(run.item_of(step, first + i), rows[i]);
+      }
+      assemble_on_host(job.recipe, {std::span(stored).first(count), run.augmentation_key, position,
+                                    job.output_of(step, first)});
+    }
+  }
+}
+
+}  // namespace stoker

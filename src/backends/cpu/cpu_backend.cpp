@@ -1,0 +1,55 @@
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "backends/backend.hpp"
+#include "backends/cpu/assemble.hpp"
+#include "core/text.hpp"
+
+namespace stoker {
+namespace {
+
+// Work is done at once, on the calling thread, so there is nothing for streams or events to order.
+class CpuBackend final : public Backend {
+ public:
+  Device device() const override { return Device::cpu(); }
+  bool is_host() const override { return true; }
+
+  MemoryInfo memory_info() override {
+    // What the kernel calls free leaves out the page cache, which it would give up.
+    const std::size_t total = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    return {total, total};
+  }
+
+  Memory allocate(MemoryKind /*kind*/, std::size_t bytes) override {
+    void* start = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED) {
+      throw OutOfMemory(str("cannot allocate ", readable_bytes(bytes),
+                            " of host memory. Lower `batch_size` or `depth`, or stream the data."));
+    }
+    madvise(start, bytes, MADV_HUGEPAGE);  // a shuffle misses the TLB on every row otherwise
+    return {static_cast<std::byte*>(start), [bytes](std::byte* memory) { munmap(memory, bytes); }};
+  }
+
+  void copy(void* to, const void* from, std::size_t bytes, StreamView /*stream*/) override {
+    std::memcpy(to, from, bytes);
+  }
+
+  void assemble(const AssembleJob& job, StreamView /*stream*/) override { assemble_on_host(job); }
+
+  Stream make_stream() override { return nullptr; }
+  Owned<Event> make_event() override { return nullptr; }
+  void adopt_thread() noexcept override {}
+  StreamView accept(StreamView /*stream*/) override { return {}; }
+  bool is_capturing(StreamView /*stream*/) override { return false; }
+  void record(Event* /*event*/, StreamView /*stream*/) override {}
+  void wait(StreamView /*stream*/, Event* /*event*/) override {}
+  void wait_on_host(Event* /*event*/) override {}
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_cpu_backend() { return std::make_unique<CpuBackend>(); }
+
+}  // namespace stoker

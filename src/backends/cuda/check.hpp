@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "backends/backend.hpp"
+#include "core/text.hpp"
+
+namespace stoker {
+
+/// Clears a failure from the thread's slot, where the caller's own launch checks would find it.
+inline bool succeeded(cudaError_t status) noexcept {
+  if (status != cudaSuccess) cudaGetLastError();
+  return status == cudaSuccess;
+}
+
+/// Throws a DeviceError that names `call` unless it succeeded.
+inline void check(cudaError_t status, const char* call, int device) {
+  if (succeeded(status)) return;
+  const char* remedy = "If an earlier kernel faulted, the process must be restarted.";
+  if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorUnsupportedPtxVersion) {
+    remedy = "Build Stoker with this GPU in CMAKE_CUDA_ARCHITECTURES.";
+  } else if (status == cudaErrorDevicesUnavailable) {
+    remedy = "Another process holds this GPU in exclusive mode. Choose another.";
+  } else if (status == cudaErrorMemoryAllocation) {
+    remedy = "Free some of this GPU's memory, or choose another.";
+  }
+  throw DeviceError(str(call, " failed on cuda:", device, " with ", cudaGetErrorName(status), " (",
+                        cudaGetErrorString(status), "). ", remedy));
+}
+
+}  // namespace stoker

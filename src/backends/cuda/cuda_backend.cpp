@@ -1,0 +1,145 @@
+#include <cuda_runtime_api.h>
+#include <nvtx3/nvToolsExt.h>
+
+#include "backends/backend.hpp"
+#include "backends/cuda/assemble.hpp"
+#include "backends/cuda/check.hpp"
+#include "backends/cuda/device_scope.hpp"
+
+namespace stoker {
+namespace {
+
+cudaEvent_t native(Event* event) { return reinterpret_cast<cudaEvent_t>(event); }
+
+class CudaBackend final : public Backend {
+ public:
+  explicit CudaBackend(Device device) : device_(device) {}
+
+  Device device() const override { return device_; }
+  bool is_host() const override { return false; }
+
+  MemoryInfo memory_info() override {
+    MemoryInfo info;
+    call("cudaMemGetInfo", [&] { return cudaMemGetInfo(&info.free, &info.total); });
+    return info;
+  }
+
+  Memory allocate(MemoryKind kind, std::size_t bytes) override {
+    const bool pinned = kind == MemoryKind::pinned;
+    void* memory = nullptr;
+    call(pinned ? "cudaHostAlloc" : "cudaMalloc", [&] {
+      const cudaError_t status =
+          pinned ? cudaHostAlloc(&memory, bytes, cudaHostAllocDefault) : cudaMalloc(&memory, bytes);
+      if (status != cudaErrorMemoryAllocation) return status;
+      succeeded(status);
+      throw OutOfMemory(str("cannot allocate ", readable_bytes(bytes), " of ",
+                            pinned ? "pinned host memory for " : "memory on ", device_.name(),
+                            ". Lower `batch_size` or `depth`, or stream the data."));
+    });
+    return {static_cast<std::byte*>(memory), [this, pinned](std::byte* start) {
+              release([&] { return pinned ? cudaFreeHost(start) : cudaFree(start); });
+            }};
+  }
+
+  Stream make_stream() override {
+    cudaStream_t stream = nullptr;
+    call("cudaStreamCreateWithFlags",
+         [&] { return cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking); });
+    return {stream, [this](cudaStream_t old) { release([&] { return cudaStreamDestroy(old); }); }};
+  }
+
+  Owned<Event> make_event() override {
+    cudaEvent_t event = nullptr;
+    call("cudaEventCreateWithFlags", [&] {
+      return cudaEventCreateWithFlags(&event, cudaEventDisableTiming | cudaEventBlockingSync);
+    });
+    return {reinterpret_cast<Event*>(event),
+            [this](Event* old) { release([&] { return cudaEventDestroy(native(old)); }); }};
+  }
+
+  // If this fails, so will the thread's first real call, which can report it.
+  void adopt_thread() noexcept override { succeeded(cudaSetDevice(device_.index())); }
+
+  StreamView accept(StreamView stream) override {
+    // The per-thread stream is a different one on each thread that releases a batch. All of them
+    // keep order with the legacy stream.
+    if (stream.get() == nullptr || stream.get() == cudaStreamLegacy ||
+        stream.get() == cudaStreamPerThread) {
+      return cudaStreamLegacy;
+    }
+#if CUDART_VERSION >= 12080
+    if (is_capturing(stream)) return stream;  // asking for its device would break the capture
+    int owner = 0;
+    call("cudaStreamGetDevice", [&] { return cudaStreamGetDevice(stream.get(), &owner); });
+    if (owner != device_.index()) {
+      throw OptionError(str("the stream belongs to cuda:", owner, ", but the loader's device is ",
+                            device_.name(), ". Create the stream while that device is current."));
+    }
+#endif
+    return stream;
+  }
+
+  bool is_capturing(StreamView stream) override {
+    cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+    call("cudaStreamIsCapturing", [&] {
+      const cudaError_t status = cudaStreamIsCapturing(stream.get(), &capture);
+      if (status != cudaErrorStreamCaptureImplicit) return status;
+      succeeded(status);  // the legacy stream is out of bounds while a blocking stream captures
+      capture = cudaStreamCaptureStatusActive;
+      return cudaSuccess;
+    });
+    return capture != cudaStreamCaptureStatusNone;
+  }
+
+  void copy(void* to, const void* from, std::size_t bytes, StreamView stream) override {
+    call("cudaMemcpyAsync",
+         [&] { return cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream.get()); });
+  }
+
+  void assemble(const AssembleJob& job, StreamView stream) override {
+    call("cudaLaunchKernel", [&] { return launch_assemble(job, stream.get()); });
+  }
+
+  void record(Event* event, StreamView stream) override {
+    call("cudaEventRecord", [&] { return cudaEventRecord(native(event), stream.get()); });
+  }
+
+  void wait(StreamView stream, Event* event) override {
+    call("cudaStreamWaitEvent", [&] { return cudaStreamWaitEvent(stream.get(), native(event)); });
+  }
+
+  void wait_on_host(Event* event) override {
+    call("cudaEventSynchronize", [&] { return cudaEventSynchronize(native(event)); });
+  }
+
+ private:
+  template <class Call>
+  void call(const char* name, const Call& runtime_call) const {
+    const DeviceScope scope(device_.index(), driver_);
+    check(runtime_call(), name, device_.index());
+  }
+
+  // Nobody is left to hear of a failure here, and freeing works from whichever device is current.
+  template <class Call>
+  void release(const Call& runtime_call) const noexcept {
+    try {
+      call("a release", runtime_call);
+    } catch (const std::exception&) {
+      succeeded(runtime_call());
+    }
+  }
+
+  Device device_;
+  SharedLibrary driver_{"libcuda.so.1", RTLD_NOLOAD};
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_cuda_backend(Device device) {
+  return std::make_unique<CudaBackend>(device);
+}
+
+void ProfilerRange::push(const char* name) { nvtxRangePushA(name); }
+void ProfilerRange::pop() { nvtxRangePop(); }
+
+}  // namespace stoker

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <dlfcn.h>
+
+#include <memory>
+
+namespace stoker {
+
+/// A library of the driver's, opened at run time because a machine need not have it.
+class SharedLibrary {
+ public:
+  explicit SharedLibrary(const char* name, int extra_flags = 0)
+      : handle_(dlopen(name, RTLD_LAZY | RTLD_NODELETE | extra_flags)) {}
+
+  /// Calls a C function that returns 0 for success. Returns -1 if there is no such function.
+  template <class... Arguments>
+  int call(const char* name, Arguments... arguments) const noexcept {
+    void* function = handle_ ? dlsym(handle_.get(), name) : nullptr;
+    if (function == nullptr) return -1;
+    return reinterpret_cast<int (*)(Arguments...)>(function)(arguments...);
+  }
+
+ private:
+  struct Close {
+    void operator()(void* handle) const { dlclose(handle); }
+  };
+
+  std::unique_ptr<void, Close> handle_;
+};
+
+}  // namespace stoker

@@ -1,0 +1,23 @@
+// Stands in for the folder cuda/ in a build without CUDA.
+
+#include "backends/backend.hpp"
+
+namespace stoker {
+namespace {
+
+[[noreturn]] void refuse_gpu() {
+  throw DeviceError(
+      "no GPU can be used: Stoker was built without CUDA. Put nvcc on the PATH and build again "
+      "with -DSTOKER_CUDA=ON.");
+}
+
+}  // namespace
+
+int require_gpus() { refuse_gpu(); }
+std::vector<GpuStatus> list_gpus() { refuse_gpu(); }
+std::unique_ptr<Backend> make_cuda_backend(Device /*device*/) { refuse_gpu(); }
+
+void ProfilerRange::push(const char* /*name*/) {}
+void ProfilerRange::pop() {}
+
+}  // namespace stoker

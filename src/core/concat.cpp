@@ -1,0 +1,112 @@
+#include <algorithm>
+#include <array>
+
+#include "core/dataset_access.hpp"
+#include "core/locating_source.hpp"
+#include "core/text.hpp"
+#include "stoker/error.hpp"
+
+namespace stoker {
+namespace {
+
+template <class Kind>
+class Concatenation : public Kind {
+ public:
+  explicit Concatenation(std::vector<Dataset> parts) : parts_(std::move(parts)) {}
+
+  const Schema& schema() const override { return parts_[0].schema(); }
+  std::vector<std::string> class_names() const override { return parts_[0].class_names(); }
+
+  std::string describe() const override {
+    std::string text = str("a concatenation of ", parts_.size(), " parts");
+    for (const Dataset& part : parts_) text += "\n" + DatasetAccess::info(part).describe();
+    return text;
+  }
+
+ protected:
+  std::vector<Dataset> parts_;
+};
+
+class IndexedConcatenation final : public Concatenation<LocatingSource> {
+ public:
+  explicit IndexedConcatenation(const std::vector<Dataset>& parts) : Concatenation(parts) {
+    for (const Dataset& part : parts) starts_.push_back(starts_.back() + part.size());
+  }
+
+  std::int64_t size() const override { return starts_.back(); }
+
+  bool is_cheap() const override {
+    return std::ranges::all_of(parts_, [](const Dataset& part) {
+      return stoker::is_cheap(*DatasetAccess::indexed(part));
+    });
+  }
+
+  void locate(std::span<const std::int64_t> rows, Columns scratch,
+              Addresses addresses) const override {
+    const ColumnSet columns(scratch, rows.size());
+    std::array<std::int64_t, kMaxLocatedRows> local;
+    for (std::size_t first = 0; first < rows.size();) {
+      const auto end = std::ranges::upper_bound(starts_, rows[first]);
+      const std::int64_t start = end[-1];
+      std::size_t count = 0;
+      for (const std::int64_t row : rows.subspan(first)) {
+        if (row < start || row >= *end) break;
+        local[count++] = row - start;
+      }
+      stoker::locate(*DatasetAccess::indexed(parts_[end - starts_.begin() - 1]),
+                     {local.data(), count}, columns.rows(first, count), addresses.from_row(first));
+      first += count;
+    }
+  }
+
+ private:
+  std::vector<std::int64_t> starts_{0};
+};
+
+class SequentialConcatenation final : public Concatenation<SequentialSource> {
+ public:
+  using Concatenation::Concatenation;
+
+  std::unique_ptr<Reader> open() const override { return std::make_unique<Chain>(parts_); }
+
+ private:
+  class Chain final : public Reader {
+   public:
+    explicit Chain(std::span<const Dataset> parts) : left_(parts) {}
+
+    bool read(Columns out) override {
+      for (; !left_.empty(); left_ = left_.subspan(1), reader_.reset()) {
+        if (!reader_) reader_ = open_reader(left_.front());
+        if (reader_->read(out)) return true;
+      }
+      return false;
+    }
+
+   private:
+    std::span<const Dataset> left_;
+    std::unique_ptr<Reader> reader_;
+  };
+};
+
+}  // namespace
+
+Dataset concat(const std::vector<Dataset>& parts) {
+  if (parts.empty()) throw OptionError("concat: there are no parts. Give at least one.");
+  for (const Dataset& part : parts) {
+    if (part.schema() != parts[0].schema()) {
+      throw DataError(str("concat: ", title_of(part), " has the fields ", list_of(part.schema()),
+                          ", but ", title_of(parts[0]), " has ", list_of(parts[0].schema()),
+                          ". Open them with the same dtype and shape."));
+    }
+    if (part.class_names() != parts[0].class_names()) {
+      throw DataError(str("concat: ", title_of(part), " and ", title_of(parts[0]),
+                          " number their classes differently. Open both with the same `classes`."));
+    }
+  }
+  if (std::ranges::all_of(parts, &Dataset::has_size)) {
+    return std::make_shared<IndexedConcatenation>(parts);
+  }
+  return std::make_shared<SequentialConcatenation>(parts);
+}
+
+}  // namespace stoker

@@ -1,0 +1,63 @@
+#include "core/convert.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include "core/elements.hpp"
+#include "core/text.hpp"
+
+namespace stoker {
+namespace {
+
+// Holds every value of every dtype.
+using Exact = long double;
+static_assert(std::numeric_limits<Exact>::digits >= 64);
+
+template <class To>
+bool store_as(Exact value, std::byte* out, Fidelity fidelity) {
+  if constexpr (std::is_integral_v<To>) {
+    if (!(value >= std::numeric_limits<To>::lowest() && value <= std::numeric_limits<To>::max())) {
+      return false;
+    }
+    store(out, static_cast<To>(value));
+    return load<To>(out) == value;
+  } else {
+    store(out, narrow<To>(static_cast<double>(value)));
+    const auto kept = widen<Exact>(load<To>(out));
+    if (fidelity == Fidelity::rounded) return std::isinf(kept) == std::isinf(value);
+    return kept == value || std::isnan(value);
+  }
+}
+
+}  // namespace
+
+std::size_t convert_elements(const std::byte* in, DType from, std::byte* out, DType to,
+                             std::size_t count, Fidelity fidelity) {
+  return visit_dtype(from, [&]<class From>(From) {
+    for (std::size_t i = 0; i < count; ++i, out += size_of(to)) {
+      const auto element = load<From>(in + i * sizeof(From));
+      if constexpr (std::is_integral_v<From> && sizeof(From) < 8) {
+        if (to == DType::i64) {  // class labels, which are worth a short cut
+          store<std::int64_t>(out, element);
+          continue;
+        }
+      }
+      const auto value = widen<Exact>(element);
+      if (!visit_dtype(to, [&]<class To>(To) { return store_as<To>(value, out, fidelity); }))
+        return i;
+    }
+    return count;
+  });
+}
+
+void append_element(std::string& text, const std::byte* element, DType dtype) {
+  visit_dtype(dtype, [&]<class T>(T) {
+    if constexpr (std::is_arithmetic_v<T>) {
+      append(text, load<T>(element));
+    } else {
+      append(text, widen<float>(load<T>(element)));
+    }
+  });
+}
+
+}  // namespace stoker

@@ -1,0 +1,90 @@
+#include "core/fields.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/text.hpp"
+#include "stoker/error.hpp"
+
+namespace stoker {
+
+std::string_view name_of(DType dtype) {
+  constexpr std::array<std::string_view, 12> kNames = {"u8",  "i8",  "u16", "i16",  "u32", "i32",
+                                                       "u64", "i64", "f16", "bf16", "f32", "f64"};
+  const auto index = static_cast<std::size_t>(dtype);
+  return index < kNames.size() ? kNames[index] : "unknown";
+}
+
+std::int64_t elements_of(const Field& field) {
+  std::int64_t count = 1;
+  for (const std::int64_t extent : field.shape) count *= extent;
+  return count;
+}
+
+std::size_t size_of(const Field& field) { return elements_of(field) * size_of(field.dtype); }
+
+std::optional<std::string> objection_to(DType dtype, const Shape& shape) {
+  if (dtype < DType::u8 || dtype > DType::f64) return "the dtype is not one of DType's values";
+  if (shape.size() > kMaxDimensions) {
+    return str("a sample has ", shape.size(), " dimensions, and the limit is ", kMaxDimensions);
+  }
+  if (std::ranges::any_of(shape, [](std::int64_t extent) { return extent < 1; })) {
+    return str("a sample has shape ", shape, ", but every extent must be at least 1");
+  }
+  std::size_t bytes = size_of(dtype);
+  for (const std::int64_t extent : shape) {
+    if (static_cast<std::size_t>(extent) > kMaxSampleBytes / bytes) {
+      return str("a sample of ", dtype, " ", shape, " is over the limit of ",
+                 readable_bytes(kMaxSampleBytes));
+    }
+    bytes *= extent;
+  }
+  return std::nullopt;
+}
+
+void check_schema(const Schema& schema) {
+  if (schema.empty() || schema.size() > kMaxFields) {
+    throw OptionError(str("a data set needs 1 to ", kMaxFields, " fields, but this one has ",
+                          schema.size(), "."));
+  }
+  for (std::size_t i = 0; i < schema.size(); ++i) {
+    const Field& field = schema[i];
+    if (field.name.empty()) throw OptionError(str("field ", i, " has no name. Give it one."));
+    if (find_field(schema, field.name) != i) {
+      throw OptionError(str("two fields are named ", in_quotes(field.name), ". Rename one."));
+    }
+    if (const auto objection = objection_to(field.dtype, field.shape)) {
+      throw OptionError(str("field ", in_quotes(field.name), ": ", *objection, "."));
+    }
+  }
+}
+
+Field reshaped(Field field, const Shape& shape) {
+  const std::int64_t elements = elements_of(field);
+  field.shape = shape;
+  if (objection_to(field.dtype, shape) || elements_of(field) != elements) {
+    throw OptionError(str("`shape` is ", shape, ", but a sample has ", elements,
+                          " values. Give extents that multiply to that."));
+  }
+  return field;
+}
+
+std::optional<std::size_t> find_field(const Schema& schema, std::string_view name) {
+  const auto found = std::ranges::find(schema, name, &Field::name);
+  if (found == schema.end()) return std::nullopt;
+  return found - schema.begin();
+}
+
+std::size_t require_field(const Schema& schema, std::string_view name, std::string_view operation) {
+  if (const auto index = find_field(schema, name)) return *index;
+  throw OptionError(str(operation, ": there is no field ", in_quotes(name), ". The fields are ",
+                        list_of(schema), "."));
+}
+
+std::size_t sample_bytes(const Schema& schema) {
+  std::size_t bytes = 0;
+  for (const Field& field : schema) bytes += size_of(field);
+  return bytes;
+}
+
+}  // namespace stoker

@@ -1,0 +1,126 @@
+#include "io/file.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+#include "core/text.hpp"
+#include "stoker/error.hpp"
+
+namespace stoker {
+namespace {
+
+const char* remedy_for(int code) {
+  switch (code) {
+    case ENOENT:
+    case ENOTDIR:
+      return " Check the path.";
+    case EISDIR:
+      return " Name a file in it.";
+    case EACCES:
+    case EPERM:
+    case EROFS:
+      return " Check the permissions.";
+    case ENOSPC:
+    case EDQUOT:
+    case EFBIG:
+      return " Make room, or write elsewhere.";
+    case ENOMEM:
+      return " Raise the memory limit, or use a smaller file.";
+    case EMFILE:
+      return " Raise the limit with `ulimit -n`.";
+    default:
+      return "";
+  }
+}
+
+struct stat status_of(const File& file) {
+  struct stat status {};
+  if (fstat(file.descriptor(), &status) != 0) throw_system_error("examine", file.name(), errno);
+  return status;
+}
+
+template <class Write>
+void write_all(const File& file, std::span<const std::byte> bytes, const Write& write_some) {
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t count = write_some(bytes.subspan(done), done);
+    if (count < 0 && errno != EINTR) throw_system_error("write", file.name(), errno);
+    if (count > 0) done += count;
+  }
+}
+
+}  // namespace
+
+void throw_system_error(std::string_view verb, std::string_view name, int code) {
+  throw DataError(str("cannot ", verb, " ", name, ": ", std::generic_category().message(code), ".",
+                      remedy_for(code)));
+}
+
+File File::open(const std::filesystem::path& path) {
+  const bool standard = path == "-";
+  std::string name = standard ? "standard input" : quoted_path(path);
+  const int descriptor = standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                  : ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) throw_system_error("open", name, errno);
+  return {descriptor, std::move(name)};
+}
+
+File File::create(const std::filesystem::path& path, std::string name) {
+  const int descriptor = ::open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (descriptor < 0) throw_system_error("create", name, errno);
+  return {descriptor, std::move(name)};
+}
+
+File File::create_nameless(const std::filesystem::path& folder) {
+  std::string name = str("a temporary file in ", quoted_path(folder));
+  std::string path = folder / "stoker-XXXXXX";
+  const int descriptor = mkostemp(path.data(), O_CLOEXEC);
+  if (descriptor < 0) throw_system_error("create", name, errno);
+  unlink(path.c_str());
+  return {descriptor, std::move(name)};
+}
+
+File::~File() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+bool File::is_regular() const { return S_ISREG(status_of(*this).st_mode); }
+std::size_t File::size() const { return status_of(*this).st_size; }
+
+std::size_t File::read(std::span<std::byte> buffer) const {
+  while (true) {
+    const ssize_t count = ::read(descriptor_, buffer.data(), buffer.size());
+    if (count >= 0) return count;
+    if (errno != EINTR) throw_system_error("read", name_, errno);
+  }
+}
+
+void File::write(std::span<const std::byte> bytes) const {
+  write_all(*this, bytes, [&](std::span<const std::byte> rest, std::size_t /*done*/) {
+    return ::write(descriptor_, rest.data(), rest.size());
+  });
+}
+
+void File::write_at(std::size_t offset, std::span<const std::byte> bytes) const {
+  write_all(*this, bytes, [&](std::span<const std::byte> rest, std::size_t done) {
+    return pwrite(descriptor_, rest.data(), rest.size(), static_cast<off_t>(offset + done));
+  });
+}
+
+void File::rewind() const {
+  if (lseek(descriptor_, 0, SEEK_SET) < 0) throw_system_error("rewind", name_, errno);
+}
+
+void File::truncate(std::size_t size) const {
+  if (ftruncate(descriptor_, static_cast<off_t>(size)) != 0)
+    throw_system_error("write", name_, errno);
+}
+
+void File::sync() const {
+  if (fsync(descriptor_) != 0) throw_system_error("write", name_, errno);
+}
+
+}  // namespace stoker

@@ -1,0 +1,89 @@
+#include "io/input.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+#include "core/text.hpp"
+
+namespace stoker {
+namespace {
+
+constexpr std::size_t kReadBytes = std::size_t{128} << 10;
+
+class MemoryInput final : public Input {
+ public:
+  explicit MemoryInput(std::span<const std::byte> bytes) : left_(bytes) {}
+
+  std::size_t read(std::span<std::byte> buffer) override {
+    const std::size_t count = std::min(buffer.size(), left_.size());
+    std::copy_n(left_.begin(), count, buffer.begin());
+    left_ = left_.subspan(count);
+    return count;
+  }
+
+ private:
+  std::span<const std::byte> left_;
+};
+
+}  // namespace
+
+std::string_view BufferedInput::peek(std::size_t count) {
+  while (end_ - begin_ < count && !ended_) {
+    make_room();
+    const std::size_t added = source_->read({buffer_.get() + end_, capacity_ - end_});
+    end_ += added;
+    ended_ = added == 0;
+  }
+  return as_text({buffer_.get() + begin_, end_ - begin_});
+}
+
+// What is kept moves so that it ends on a cache line: on some CPUs the kernel copies to other
+// addresses several times more slowly.
+void BufferedInput::make_room() {
+  if (capacity_ - end_ >= kReadBytes / 2) return;
+  const std::size_t kept = end_ - begin_;
+  const std::size_t end = (kept + 63) / 64 * 64;
+  const std::shared_ptr<std::byte> old = buffer_;
+  if (capacity_ < end + kReadBytes) {
+    buffer_ = reserve_memory(2 * (end + kReadBytes), "a line of input");
+    capacity_ = 2 * (end + kReadBytes);
+  }
+  if (kept > 0) std::memmove(buffer_.get() + end - kept, old.get() + begin_, kept);
+  begin_ = end - kept;
+  end_ = end;
+}
+
+std::size_t BufferedInput::read(std::span<std::byte> buffer) {
+  if (begin_ == end_) return ended_ ? 0 : source_->read(buffer);
+  const std::size_t count = std::min(buffer.size(), end_ - begin_);
+  std::memcpy(buffer.data(), buffer_.get() + begin_, count);
+  begin_ += count;
+  return count;
+}
+
+std::size_t read_fully(Input& input, std::span<std::byte> buffer) {
+  std::size_t done = 0;
+  while (done < buffer.size()) {
+    const std::size_t count = input.read(buffer.subspan(done));
+    if (count == 0) break;
+    done += count;
+  }
+  return done;
+}
+
+std::unique_ptr<Input> read_memory(std::span<const std::byte> bytes) {
+  return std::make_unique<MemoryInput>(bytes);
+}
+
+SharedBytes spool(Input& input) {
+  const char* folder = std::getenv("TMPDIR");
+  const File file = File::create_nameless(folder != nullptr && *folder != 0 ? folder : "/tmp");
+  const std::shared_ptr<std::byte> buffer = reserve_memory(kReadBytes, file.name());
+  while (const std::size_t count = input.read({buffer.get(), kReadBytes})) {
+    file.write({buffer.get(), count});
+  }
+  return map_file(file);
+}
+
+}  // namespace stoker

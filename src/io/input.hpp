@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "io/mapping.hpp"
+
+namespace stoker {
+
+/// Bytes that are read forwards. Errors: DataError.
+class Input {
+ public:
+  virtual ~Input() = default;
+
+  /// Reads up to `buffer.size()` bytes, which is not 0. Returns 0 only at the end.
+  virtual std::size_t read(std::span<std::byte> buffer) = 0;
+};
+
+/// An Input whose coming bytes can be looked at before they are consumed.
+class BufferedInput final : public Input {
+ public:
+  explicit BufferedInput(std::unique_ptr<Input> source) : source_(std::move(source)) {}
+
+  /// All that is buffered, which is at least `count` bytes unless the input ends first. Valid until
+  /// the next `peek` or `read`.
+  std::string_view peek(std::size_t count);
+
+  /// Whether nothing follows what is buffered.
+  [[nodiscard]] bool has_ended() const { return ended_; }
+
+  void consume(std::size_t count) { begin_ += count; }
+
+  std::size_t read(std::span<std::byte> buffer) override;
+
+ private:
+  void make_room();
+
+  std::unique_ptr<Input> source_;
+  std::shared_ptr<std::byte> buffer_;
+  std::size_t capacity_ = 0;
+  std::size_t begin_ = 0;
+  std::size_t end_ = 0;
+  bool ended_ = false;
+};
+
+/// Reads until `buffer` is full or the input ends. Returns the count.
+std::size_t read_fully(Input& input, std::span<std::byte> buffer);
+
+/// `bytes` must outlive the result.
+std::unique_ptr<Input> read_memory(std::span<const std::byte> bytes);
+
+enum class Packing { gzip, raw_deflate };
+
+/// The most that deflate can shrink anything.
+inline constexpr std::size_t kMaxDeflateRatio = 1032;
+
+/// Unpacks `packed`, all of its members if it is gzip. Messages call it `name`.
+std::unique_ptr<Input> inflate(std::unique_ptr<Input> packed, Packing packing, std::string name);
+
+/// Turns UTF-16 into UTF-8. Messages call it `name`.
+std::unique_ptr<Input> decode_utf16(std::unique_ptr<Input> text, bool big_endian, std::string name);
+
+/// Copies what is left of `input` to a nameless file in TMPDIR, and maps that.
+SharedBytes spool(Input& input);
+
+}  // namespace stoker

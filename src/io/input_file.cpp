@@ -1,0 +1,80 @@
+#include "io/input_file.hpp"
+
+#include "core/text.hpp"
+#include "stoker/error.hpp"
+
+namespace stoker {
+namespace {
+
+class FileInput final : public Input {
+ public:
+  explicit FileInput(std::shared_ptr<const File> file) : file_(std::move(file)) {}
+
+  std::size_t read(std::span<std::byte> buffer) override { return file_->read(buffer); }
+
+ private:
+  std::shared_ptr<const File> file_;
+};
+
+}  // namespace
+
+InputFile::InputFile(const std::filesystem::path& path)
+    : file_(std::make_shared<File>(File::open(path))),
+      input_(std::make_unique<BufferedInput>(std::make_unique<FileInput>(file_))),
+      // Standard input may be a file of which a part has been read.
+      regular_(path != "-" && file_->is_regular()) {
+  std::error_code ignored;
+  path_ = std::filesystem::absolute(path, ignored);
+  gzip_ = input_->peek(3).starts_with("\x1f\x8b\x08");
+  if (gzip_) {
+    input_ = std::make_unique<BufferedInput>(inflate(std::move(input_), Packing::gzip, name()));
+  }
+  if (input_->peek(1).empty()) {
+    throw DataError(str(name(), " is empty. Check that whatever wrote it finished."));
+  }
+}
+
+void InputFile::decode_as_utf16(bool big_endian) {
+  input_ = std::make_unique<BufferedInput>(decode_utf16(std::move(input_), big_endian, name()));
+  decoded_ = true;
+}
+
+SharedBytes InputFile::whole() { return is_plain() ? map_file(*file_) : spool(*input_); }
+
+SharedBytes InputFile::exactly(std::size_t size, std::string_view header) {
+  if (is_plain()) {
+    SharedBytes mapped = map_file(*file_);
+    require_size(mapped.bytes.size(), size, name(), header);
+    return mapped;
+  }
+  if (regular_ && size / kMaxDeflateRatio > size_on_disk()) {
+    throw DataError(str(name(), " has ", size_on_disk(), " bytes, which cannot unpack to the ",
+                        size, " that its header (", header,
+                        ") implies. The file looks truncated or ", "damaged; copy it again."));
+  }
+  return unpack_exactly(*input_, size, name(), header);
+}
+
+SharedBytes unpack_exactly(Input& input, std::size_t size, std::string_view name,
+                           std::string_view header) {
+  // Asking for one byte more reaches the end, where the checksum is verified.
+  const std::shared_ptr<std::byte> memory = reserve_memory(size + 1, name);
+  const std::size_t found = read_fully(input, {memory.get(), size + 1});
+  if (found > size) {
+    throw DataError(str(name, " has more than the ", size, " bytes that its header (", header,
+                        ") implies. Check the program that wrote it."));
+  }
+  require_size(found, size, name, header);
+  return {{memory.get(), size}, memory};
+}
+
+void require_size(std::size_t found, std::size_t implied, std::string_view name,
+                  std::string_view header) {
+  if (found == implied) return;
+  throw DataError(str(name, " has ", found, " bytes, but its header (", header, ") implies ",
+                      implied,
+                      found < implied ? ". The file looks truncated; copy it again."
+                                      : ". Check the program that wrote it."));
+}
+
+}  // namespace stoker

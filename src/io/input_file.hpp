@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "io/file.hpp"
+#include "io/input.hpp"
+#include "io/mapping.hpp"
+
+namespace stoker {
+
+/// The contents of a file or pipe, unpacked if they are gzipped. They can be examined before a
+/// format is chosen, without reading a pipe twice. Errors: DataError, also if there are no
+/// contents.
+class InputFile {
+ public:
+  explicit InputFile(const std::filesystem::path& path);
+
+  /// From now on the contents are this UTF-16 text, as UTF-8.
+  void decode_as_utf16(bool big_endian);
+
+  /// Absolute, so that it can be opened again whatever the working folder.
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] const std::string& name() const { return file_->name(); }
+  [[nodiscard]] bool is_gzip() const { return gzip_; }
+  [[nodiscard]] bool can_reopen() const { return regular_; }
+
+  /// Whether the file's own bytes are the contents, so that they can be mapped.
+  [[nodiscard]] bool is_plain() const { return regular_ && !gzip_ && !decoded_; }
+
+  /// Of the file itself, or 0 for a pipe.
+  [[nodiscard]] std::size_t size_on_disk() const { return regular_ ? file_->size() : 0; }
+
+  /// The first 8 KiB, or all if there is less.
+  [[nodiscard]] std::string_view head() { return input_->peek(kHeadBytes).substr(0, kHeadBytes); }
+
+  // Use only one of these.
+
+  [[nodiscard]] BufferedInput& input() { return *input_; }
+
+  /// Everything: mapped, or spooled first.
+  [[nodiscard]] SharedBytes whole();
+
+  /// Everything, mapped or unpacked into memory. It must be `size` bytes, as `header` implies.
+  [[nodiscard]] SharedBytes exactly(std::size_t size, std::string_view header);
+
+ private:
+  static constexpr std::size_t kHeadBytes = 8192;
+
+  std::filesystem::path path_;
+  std::shared_ptr<const File> file_;
+  std::unique_ptr<BufferedInput> input_;
+  bool regular_;
+  bool gzip_ = false;
+  bool decoded_ = false;
+};
+
+/// Reads all of `input`, which must be `size` bytes as `header` implies, into memory.
+SharedBytes unpack_exactly(Input& input, std::size_t size, std::string_view name,
+                           std::string_view header);
+
+/// Throws a DataError that compares the two unless `found` is the size that `header` implies.
+void require_size(std::size_t found, std::size_t implied, std::string_view name,
+                  std::string_view header);
+
+}  // namespace stoker

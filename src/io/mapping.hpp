@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "io/file.hpp"
+
+namespace stoker {
+
+/// Read-only bytes that stay valid for as long as any copy of this lives.
+struct SharedBytes {
+  std::span<const std::byte> bytes;
+  std::shared_ptr<const void> owner;
+
+  [[nodiscard]] SharedBytes part(std::size_t offset, std::size_t count) const {
+    return {bytes.subspan(offset, count), owner};
+  }
+};
+
+/// All of a regular file.
+SharedBytes map_file(const File& file);
+
+/// Fresh memory whose pages cost nothing until they are written, so that a size claimed by a
+/// header does no harm before the data has proved it. Throws a DataError that names `purpose`.
+std::shared_ptr<std::byte> reserve_memory(std::size_t bytes, std::string_view purpose);
+
+/// Whether reading `bytes` is unlikely to wait for a disk, going by a sample of its pages.
+bool is_in_memory(std::span<const std::byte> bytes);
+
+}  // namespace stoker

@@ -1,0 +1,190 @@
+#include "loader/blueprint.hpp"
+
+#include <algorithm>
+
+#include "core/dataset_access.hpp"
+#include "core/locating_source.hpp"
+#include "core/parallel.hpp"
+#include "core/text.hpp"
+
+namespace stoker {
+namespace {
+
+// A run is as long as it takes to make its fixed cost small: a few CUDA calls on a GPU, waking a
+// thread on the CPU. Work done inside next() has almost none, and is best left in the cache.
+constexpr std::size_t kGpuRunBytes = std::size_t{4} << 20;
+constexpr std::size_t kThreadedRunBytes = std::size_t{1} << 20;
+constexpr std::size_t kInlineRunBytes = std::size_t{32} << 10;
+constexpr std::int64_t kMaxRunSteps = 256;
+
+// Keeps products of rows and bytes far from overflowing.
+constexpr std::size_t kMaxBatchBytes = std::size_t{1} << 44;
+
+class Planner {
+ public:
+  explicit Planner(const Requirements& needs)
+      : needs_(needs), options_(needs.options), schema_(needs.data.schema()) {
+    steps_ = {.batch_size = options_.batch_size,
+              .stride = options_.batch_size * options_.shard.world_size,
+              .rank_offset = options_.batch_size * options_.shard.rank,
+              .epoch_size = needs.data.has_size() ? needs.data.size() : kUnknownSize,
+              .last_batch = options_.last_batch};
+    batch_rows_ = options_.last_batch == LastBatch::pad
+                      ? steps_.batch_size
+                      : std::min(steps_.batch_size, steps_.epoch_size);
+    std::size_t delivered = 0;
+    for (const FieldTransform& field : needs.transforms) delivered += size_of(field.delivered());
+    widest_row_ = std::max(delivered, sample_bytes(schema_));
+    if (widest_row_ > kMaxBatchBytes / batch_rows_) {
+      throw OptionError(str("Loader: a batch of ", batch_rows_, " samples of ",
+                            readable_bytes(widest_row_), " fits no machine. Lower `batch_size`."));
+    }
+  }
+
+  [[nodiscard]] Blueprint draw() const {
+    const std::int64_t resident_rows = choose_resident_rows();
+    Blueprint plan{.steps = steps_,
+                   .slot = fitting_layout(resident_rows),
+                   .slot_count = slot_count(),
+                   .threads = choose_threads(resident_rows),
+                   .resident_rows = resident_rows,
+                   .fixed_bytes = fixed_bytes(resident_rows),
+                   .limit = hard_limit()};
+    const std::size_t needed = plan.fixed_bytes + ring_bytes(plan.slot);
+    if (needed > plan.limit) refuse(needed, resident_rows);
+    return plan;
+  }
+
+ private:
+  [[nodiscard]] int slot_count() const { return options_.depth + 1; }
+
+  [[nodiscard]] bool limit_given() const {
+    return options_.memory.bytes != 0 || options_.memory.fraction != 0;
+  }
+
+  [[nodiscard]] std::size_t hard_limit() const {
+    const MemoryInfo& memory = needs_.memory;
+    if (!limit_given()) return memory.free;
+    const double share = options_.memory.fraction * static_cast<double>(memory.total);
+    return std::min(memory.free, options_.memory.bytes + static_cast<std::size_t>(share));
+  }
+
+  // What a loader takes without being asked.
+  [[nodiscard]] std::size_t soft_limit() const {
+    const bool asked = limit_given() || options_.placement == Placement::resident;
+    return asked ? hard_limit() : needs_.memory.free / 4;
+  }
+
+  [[nodiscard]] std::size_t fixed_bytes(std::int64_t resident_rows) const {
+    constexpr std::size_t kMoreThanAnyMemory = std::size_t{1} << 62;
+    if (static_cast<std::size_t>(resident_rows) > kMoreThanAnyMemory / sample_bytes(schema_)) {
+      return kMoreThanAnyMemory;
+    }
+    return table_bytes(needs_.transforms) + block_bytes(schema_, resident_rows);
+  }
+
+  [[nodiscard]] std::size_t ring_bytes(const SlotLayout& slot) const {
+    return slot_count() * slot.device_bytes();
+  }
+
+  [[nodiscard]] std::int64_t choose_resident_rows() const {
+    const std::int64_t all = steps_.epoch_size;
+    if (options_.placement == Placement::resident) return all;
+    if (options_.placement == Placement::streamed || needs_.on_host || all == kUnknownSize)
+      return 0;
+    if (fixed_bytes(all) + ring_bytes(layout(1, all)) <= soft_limit()) {
+      if (needs_.most_resident_rows >= all) return all;
+    } else if (!limit_given()) {
+      return 0;
+    }
+    // An eighth of the limit is for the ring, which needs long runs to keep the bus busy.
+    const std::size_t ring = ring_bytes(layout_within(soft_limit() / 8, 1));
+    const std::size_t taken = ring + fixed_bytes(0) + schema_.size() * kColumnAlignment;
+    if (taken > soft_limit()) return 0;
+    const auto fitting = static_cast<std::int64_t>((soft_limit() - taken) / sample_bytes(schema_));
+    return std::min({fitting, all - 1, needs_.most_resident_rows});
+  }
+
+  [[nodiscard]] int choose_threads(std::int64_t resident_rows) const {
+    if (resident_rows == steps_.epoch_size && !needs_.on_host) return 0;  // nothing to read
+    if (!needs_.data.has_size()) return std::min(options_.threads.value_or(1), 1);
+    if (options_.threads) return *options_.threads;
+    const bool cheap =
+        resident_rows == steps_.epoch_size || is_cheap(*DatasetAccess::indexed(needs_.data));
+    if (!cheap) return std::min(usable_cores(), 16);
+    // Handing a batch over costs more than filling it, unless a bus is waiting to be fed.
+    return needs_.on_host ? 0 : std::clamp(usable_cores() - 1, 1, 8);
+  }
+
+  [[nodiscard]] SlotLayout fitting_layout(std::int64_t resident_rows) const {
+    const bool partly = resident_rows > 0 && resident_rows < steps_.epoch_size;
+    const std::size_t spare = soft_limit() - std::min(soft_limit(), fixed_bytes(resident_rows));
+    // Half of what is spare is left for the ring to grow into.
+    return layout_within(partly ? std::min(spare, soft_limit() / 8) : spare / 2, resident_rows);
+  }
+
+  // The longest runs worth having whose ring fits `budget`, or runs of one step.
+  [[nodiscard]] SlotLayout layout_within(std::size_t budget, std::int64_t resident_rows) const {
+    const std::size_t wanted = !needs_.on_host                     ? kGpuRunBytes
+                               : choose_threads(resident_rows) > 0 ? kThreadedRunBytes
+                                                                   : kInlineRunBytes;
+    auto steps = static_cast<std::int64_t>(wanted / (widest_row_ * batch_rows_));
+    steps = std::clamp<std::int64_t>(steps, 1, std::min(kMaxRunSteps, steps_.count_from(0)));
+    while (steps > 1 && ring_bytes(layout(steps, resident_rows)) > budget) --steps;
+    return layout(steps, resident_rows);
+  }
+
+  [[nodiscard]] SlotLayout layout(std::int64_t steps, std::int64_t resident_rows) const {
+    SlotLayout slot;
+    slot.steps = static_cast<std::int32_t>(steps);
+    slot.rows = steps * batch_rows_;
+    for (const FieldTransform& field : needs_.transforms) {
+      const std::size_t stride = round_up(batch_rows_ * size_of(field.delivered()),
+                                          needs_.on_host ? 64 : kColumnAlignment);
+      slot.output_offsets.push_back(slot.output_bytes);
+      slot.batch_strides.push_back(stride);
+      slot.output_bytes += round_up(stride * steps, kColumnAlignment);
+    }
+    if (resident_rows == steps_.epoch_size) return slot;
+    slot.staging_bytes = block_bytes(schema_, slot.rows);
+    if (resident_rows > 0) {
+      slot.places_offset = slot.staging_bytes;
+      slot.staging_bytes += slot.rows * sizeof(std::int32_t);
+    }
+    return slot;
+  }
+
+  [[noreturn]] void refuse(std::size_t needed, std::int64_t resident_rows) const {
+    const bool callers_limit = hard_limit() < needs_.memory.free;
+    const std::string message = str(
+        "Loader: ", resident_rows > 0 ? "the resident rows and the ring need " : "the ring needs ",
+        needed, " bytes (", readable_bytes(needed), ") on ", options_.device.name(), ", but ",
+        callers_limit ? "`memory` allows " : "what is free is ", hard_limit(), " bytes. ",
+        callers_limit ? "Raise `memory`" : "Free some memory",
+        resident_rows > 0 ? ", or set `placement` to automatic."
+                          : ", or lower `batch_size` or `depth`.");
+    if (callers_limit) throw OptionError(message);
+    throw DeviceError(message);
+  }
+
+  const Requirements& needs_;
+  const LoaderOptions& options_;
+  const Schema& schema_;
+  Steps steps_;
+  std::int64_t batch_rows_ = 0;
+  std::size_t widest_row_ = 0;
+};
+
+}  // namespace
+
+Blueprint draw_blueprint(const Requirements& needs) { return Planner(needs).draw(); }
+
+std::size_t table_bytes(const std::vector<FieldTransform>& transforms) {
+  std::size_t bytes = 0;
+  for (const FieldTransform& field : transforms) {
+    bytes += round_up(field.table().size(), kColumnAlignment);
+  }
+  return bytes;
+}
+
+}  // namespace stoker

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "backends/backend.hpp"
+#include "stoker/dataset.hpp"
+#include "stoker/loader_options.hpp"
+#include "transform/field_transform.hpp"
+
+namespace stoker {
+
+/// Where things lie in a ring slot's device memory: the delivered fields, then the staging area.
+/// On a GPU the staging area has a twin in pinned memory.
+struct SlotLayout {
+  std::int32_t steps = 0;                   ///< The most batches in a run.
+  std::int64_t rows = 0;                    ///< The most rows in a run.
+  std::vector<std::size_t> output_offsets;  ///< For each field.
+  std::vector<std::size_t> batch_strides;   ///< For each field.
+  std::size_t output_bytes = 0;
+  std::size_t places_offset = 0;  ///< In the staging area, after the columns; 0 if there are none.
+  std::size_t staging_bytes = 0;  ///< 0 if every row is resident.
+
+  [[nodiscard]] std::size_t device_bytes() const { return output_bytes + staging_bytes; }
+};
+
+/// Every decision about a loader's memory and threads.
+struct Blueprint {
+  Steps steps;
+  SlotLayout slot;
+  int slot_count = 0;
+  int threads = 0;
+  std::int64_t resident_rows = 0;
+  std::size_t fixed_bytes = 0;  ///< On the device, outside the ring.
+  std::size_t limit = 0;        ///< On all device bytes. The ring grows only within it.
+
+  [[nodiscard]] bool all_resident() const { return resident_rows == steps.epoch_size; }
+};
+
+/// What a blueprint is drawn from.
+struct Requirements {
+  const Dataset& data;
+  const LoaderOptions& options;
+  const std::vector<FieldTransform>& transforms;
+  bool on_host = true;
+  MemoryInfo memory;
+  std::int64_t most_resident_rows = kUnknownSize;  ///< Lowered after an allocation has failed.
+};
+
+/// Throws OptionError if the caller's limit is too small, and DeviceError if the device is.
+Blueprint draw_blueprint(const Requirements& needs);
+
+/// The device bytes that the tables of means and scales take, each aligned like a column.
+std::size_t table_bytes(const std::vector<FieldTransform>& transforms);
+
+}  // namespace stoker

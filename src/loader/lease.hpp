@@ -1,0 +1,33 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "stoker/batch.hpp"
+
+namespace stoker {
+
+class Ring;
+class Slot;
+
+/// What a Batch points to. Each slot has one for each step, made in advance, so that delivering a
+/// batch allocates nothing.
+struct Lease {
+  Lease(Slot& home, std::int32_t step_in_run);
+  Lease(const Lease&) = delete;
+  Lease& operator=(const Lease&) = delete;
+
+  /// Delivers this step of the slot's run. The batch keeps `owner`, and so the slot, alive.
+  [[nodiscard]] Batch grant(const std::shared_ptr<Ring>& owner);
+
+  Slot& slot;
+  std::int32_t step;
+  Ring* ring = nullptr;
+  std::atomic<int> owners = 0;
+  std::vector<Tensor> tensors;
+  std::vector<StreamView> other_streams;  ///< From Batch::use_on.
+};
+
+}  // namespace stoker

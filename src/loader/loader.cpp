@@ -1,0 +1,49 @@
+#include "stoker/loader.hpp"
+
+#include "loader/pipeline.hpp"
+#include "loader/state.hpp"
+
+namespace stoker {
+
+class Loader::Impl {
+ public:
+  Impl(const Dataset& data, const LoaderOptions& options)
+      : pipeline(data, options,
+                 options.device.is_cuda() ? make_cuda_backend(options.device) : make_cpu_backend()),
+        state_format(data, options) {}
+
+  Pipeline pipeline;
+  StateFormat state_format;
+};
+
+Loader::Loader(const Dataset& data, const LoaderOptions& options)
+    : impl_(std::make_unique<Impl>(data, options)) {}
+
+Loader::~Loader() = default;
+Loader::Loader(Loader&&) noexcept = default;
+Loader& Loader::operator=(Loader&&) noexcept = default;
+
+Batch Loader::next() { return impl_->pipeline.next(); }
+
+Loader::Epoch Loader::epoch() & { return {impl_.get(), position().epoch}; }
+
+Loader::Epoch Loader::epoch(std::int64_t number) & {
+  seek({number, 0});
+  return epoch();
+}
+
+Position Loader::position() const { return impl_->pipeline.position(); }
+void Loader::seek(Position position) { impl_->pipeline.seek(position); }
+
+std::string Loader::save_state() const { return impl_->state_format.write(position()); }
+void Loader::load_state(std::string_view state) { seek(impl_->state_format.read(state)); }
+
+Plan Loader::plan() const { return impl_->pipeline.plan(); }
+Stats Loader::stats() const { return impl_->pipeline.stats(); }
+
+void Loader::Epoch::advance() {
+  batch_.reset();
+  batch_ = loader_->pipeline.next_in(number_);
+}
+
+}  // namespace stoker

@@ -1,0 +1,143 @@
+#include "loader/pipeline.hpp"
+
+#include "core/dataset_access.hpp"
+#include "core/text.hpp"
+#include "loader/option_checks.hpp"
+#include "loader/verdict.hpp"
+
+namespace stoker {
+namespace {
+
+std::shared_ptr<Ring> build_ring(const Dataset& data, const LoaderOptions& options,
+                                 const std::shared_ptr<Backend>& backend) {
+  check_options(data, options);
+  const std::vector<FieldTransform> transforms =
+      compile_transforms(data.schema(), options.transforms);
+  const StreamView stream = backend->accept(options.stream);
+  Requirements needs{data, options, transforms, backend->is_host(), backend->memory_info()};
+  while (true) {
+    const Blueprint blueprint = draw_blueprint(needs);
+    try {
+      return std::make_shared<Ring>(
+          std::make_unique<Workshop>(backend, stream, data.schema(), transforms, blueprint));
+    } catch (const OutOfMemory&) {
+      // Another process took the memory first, or not all that is free can be had.
+      if (options.placement != Placement::automatic || blueprint.resident_rows == 0) throw;
+      needs.most_resident_rows = blueprint.resident_rows / 2;
+    }
+  }
+}
+
+}  // namespace
+
+Pipeline::Pipeline(const Dataset& data, const LoaderOptions& options,
+                   const std::shared_ptr<Backend>& backend)
+    : ring_(build_ring(data, options, backend)) {
+  const Workshop& workshop = ring_->workshop();
+  BadRows bad_rows = upload(workshop, data, options);
+  if (data.has_size()) {
+    ring_->start(
+        make_indexed_feed(DatasetAccess::indexed(data), workshop, options, std::move(bad_rows)));
+    restart();
+  } else {
+    // Reading waits for the first batch, so that a pipe can still seek.
+    ring_->start(make_sequential_feed(data, workshop, options));
+  }
+}
+
+Batch Pipeline::next() {
+  while (true) {
+    if (std::optional<Batch> batch = next_in(position_.epoch)) return std::move(*batch);
+  }
+}
+
+std::optional<Batch> Pipeline::next_in(std::int64_t epoch) {
+  if (position_.epoch != epoch) return std::nullopt;
+  const Workshop& workshop = ring_->workshop();
+  if (workshop.backend->is_capturing(workshop.stream)) {
+    throw OptionError(
+        "next: the loader's stream is capturing a graph. Take batches outside the capture, and "
+        "use Tensor::copy_to to bring each to an address that the graph reads.");
+  }
+  if (!first_call_) first_call_ = Clock::now();
+  if (failed_ && !is_sequential()) restart();  // the cause may have passed
+  if (!reach_step()) return std::nullopt;
+  if (const std::exception_ptr error = slot_->error_in(step_)) {
+    failed_ = true;
+    std::rethrow_exception(error);
+  }
+  slot_->hand_over();
+  Batch batch = slot_->lease(step_).grant(ring_);
+  leave_step();
+  ++stats_.batches;
+  stats_.samples += batch.valid();
+  stats_.seconds = std::chrono::duration<double>(Clock::now() - *first_call_).count();
+  return batch;
+}
+
+bool Pipeline::reach_step() {
+  if (!started_) restart();
+  if (slot_ != nullptr) return true;
+  Slot& slot = ring_->front(stats_);
+  if (slot.run().step_count == 0) {
+    position_ = position_after(slot.run(), 0);
+    ring_->pop();
+    return false;
+  }
+  slot_ = &slot;
+  step_ = 0;
+  return true;
+}
+
+void Pipeline::leave_step() {
+  failed_ = false;
+  position_ = position_after(slot_->run(), ++step_);
+  if (step_ < slot_->run().step_count) return;
+  slot_ = nullptr;
+  ring_->pop();
+}
+
+void Pipeline::restart() {
+  slot_ = nullptr;
+  failed_ = false;
+  started_ = true;
+  ring_->restart(position_);
+}
+
+void Pipeline::seek(Position target) {
+  const Steps& steps = blueprint().steps;
+  if (target.epoch < 0 || target.epoch >= kUnknownSize || target.sample < 0 ||
+      target.sample > std::min(steps.epoch_size, kUnknownSize / 2)) {
+    throw OptionError(str("seek: there is no sample ", target.sample, " in epoch ", target.epoch,
+                          ". Both count from 0",
+                          is_sequential() ? "" : str(", and an epoch has ", steps.epoch_size),
+                          "."));
+  }
+  if (!steps.exists(target.sample)) target = {target.epoch + 1, 0};
+  if (target == position_ && !failed_) return;
+
+  const std::int64_t distance = target.sample - position_.sample;
+  if (is_sequential() && started_ && target.epoch == position_.epoch && distance > 0 &&
+      distance % steps.stride == 0) {
+    // The rows in between may have been read already, and a pipe cannot give them again.
+    while (position_ != target && position_.epoch == target.epoch && reach_step()) leave_step();
+    return;
+  }
+  position_ = target;
+  if (started_) restart();
+}
+
+Plan Pipeline::plan() const {
+  const Backend& backend = *ring_->workshop().backend;
+  const std::size_t slots = ring_->slot_count();
+  return {.device = backend.device(),
+          .placement = blueprint().all_resident() ? Placement::resident : Placement::streamed,
+          .resident_rows = blueprint().resident_rows,
+          .device_bytes = ring_->device_bytes(slots),
+          .pinned_bytes = backend.is_host() ? 0 : slots * blueprint().slot.staging_bytes,
+          .threads = blueprint().threads};
+}
+
+Stats Pipeline::stats() const { return with_verdict(stats_, plan(), is_sequential()); }
+
+}  // namespace stoker

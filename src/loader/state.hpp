@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "stoker/loader.hpp"
+
+namespace stoker {
+
+/// Writes and reads saved states; docs/order.md gives the format.
+class StateFormat {
+ public:
+  StateFormat(const Dataset& data, const LoaderOptions& options);
+
+  [[nodiscard]] std::string write(Position position) const;
+
+  /// Throws DataError if `state` is damaged, or if its positions would mean other samples here.
+  [[nodiscard]] Position read(std::string_view state) const;
+
+ private:
+  std::string rows_;
+  std::string schema_;
+  std::string seed_;
+  std::string order_;
+};
+
+}  // namespace stoker

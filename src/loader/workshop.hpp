@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "backends/backend.hpp"
+#include "core/columns.hpp"
+#include "loader/blueprint.hpp"
+
+namespace stoker {
+
+/// What all of a loader's slots work with, and none changes: the back end, the recipes, and the
+/// device memory outside the ring. It does not hold the data set, which batches may outlive.
+struct Workshop {
+  /// Allocates the fixed memory; `upload` fills it. Throws OutOfMemory.
+  Workshop(std::shared_ptr<Backend> hardware, StreamView callers_stream, Schema stored,
+           std::vector<FieldTransform> compiled, Blueprint plan);
+
+  /// Throws DataError if a transform would refuse the value that sample `row` has in a field.
+  /// `stored(field)` gives its address.
+  template <class Stored>
+  void check_values(std::int64_t row, const Stored& stored) const {
+    for (const std::size_t field : checked_fields)
+      transforms[field].check_value(stored(field), row);
+  }
+
+  /// The same for rows that have been read into `columns`.
+  void check_values(std::span<const std::int64_t> rows, const ColumnSet& columns) const;
+
+  std::shared_ptr<Backend> backend;
+  StreamView stream;
+  Schema schema;
+  std::vector<FieldTransform> transforms;
+  std::vector<std::size_t> checked_fields;
+  Blueprint blueprint;
+
+  Memory memory;  ///< The tables of means and scales, then the resident rows.
+  std::vector<Recipe> recipes;
+  ColumnSet resident;
+};
+
+/// Waits for all that is queued on `stream`, without spinning. Gives up if the device has failed.
+void drain(Backend& backend, StreamView stream, Event* spare) noexcept;
+
+}  // namespace stoker

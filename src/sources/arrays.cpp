@@ -1,0 +1,61 @@
+#include "stoker/arrays.hpp"
+
+#include "core/locating_source.hpp"
+#include "core/text.hpp"
+#include "stoker/error.hpp"
+
+namespace stoker {
+namespace {
+
+std::int64_t count_samples(const Array& array) {
+  const Field& field = array.field();
+  const std::size_t bytes = array.bytes().size();
+  if (bytes == 0) throw DataError(str("from_arrays: ", in_quotes(field.name), " is empty."));
+  if (bytes % size_of(field) != 0) {
+    throw DataError(str("from_arrays: ", in_quotes(field.name), " has ",
+                        bytes / size_of(field.dtype), " elements, which is no whole number of ",
+                        "samples of shape ", field.shape, ". Give the shape of one sample."));
+  }
+  return static_cast<std::int64_t>(bytes / size_of(field));
+}
+
+class ArraySource final : public LocatingSource {
+ public:
+  explicit ArraySource(std::vector<Array> arrays) : arrays_(std::move(arrays)) {
+    for (const Array& array : arrays_) schema_.push_back(array.field());
+    check_schema(schema_);
+    size_ = count_samples(arrays_[0]);
+    for (const Array& array : arrays_) {
+      if (const std::int64_t size = count_samples(array); size != size_) {
+        throw DataError(str("from_arrays: ", in_quotes(array.field().name), " has ", size,
+                            " samples, but ", in_quotes(schema_[0].name), " has ", size_,
+                            ". Check that each shape is that of one sample."));
+      }
+    }
+  }
+
+  const Schema& schema() const override { return schema_; }
+  std::string describe() const override { return "arrays in memory"; }
+  std::int64_t size() const override { return size_; }
+  bool is_cheap() const override { return true; }
+
+  void locate(std::span<const std::int64_t> rows, Columns /*scratch*/,
+              Addresses addresses) const override {
+    for (std::size_t field = 0; field < arrays_.size(); ++field) {
+      addresses.point_at(field, rows, arrays_[field].bytes().data(), size_of(schema_[field]));
+    }
+  }
+
+ private:
+  std::vector<Array> arrays_;
+  Schema schema_;
+  std::int64_t size_ = 0;
+};
+
+}  // namespace
+
+Dataset from_arrays(std::vector<Array> arrays) {
+  return std::make_shared<ArraySource>(std::move(arrays));
+}
+
+}  // namespace stoker

@@ -1,0 +1,79 @@
+#include <algorithm>
+
+#include "core/elements.hpp"
+#include "core/text.hpp"
+#include "sources/dense.hpp"
+#include "sources/idx/idx_types.hpp"
+#include "sources/openers.hpp"
+#include "sources/signature.hpp"
+#include "stoker/error.hpp"
+#include "stoker/idx.hpp"
+
+namespace stoker {
+namespace {
+
+struct Header {
+  DenseLayout layout;
+  std::size_t bytes;
+};
+
+Header read_header(InputFile& file) {
+  const std::string_view head = file.head();
+  if (signature_of(head).format != Format::idx) refuse_format(file, "an IDX file");
+  const std::size_t rank = static_cast<unsigned char>(head[3]);
+  if (rank == 0) {
+    throw DataError(str(file.name(), " has no dimension to take samples along. Its header may be ",
+                        "damaged; copy it again."));
+  }
+  const std::size_t bytes = 4 + 4 * rank;
+  if (head.size() < bytes) require_size(head.size(), bytes, file.name(), str(rank, " dimensions"));
+  Shape extents;
+  for (std::size_t at = 4; at < bytes; at += 4) {
+    extents.push_back(__builtin_bswap32(load<std::uint32_t>(&head[at])));
+  }
+  return {{.dtype = std::ranges::find(kIdxTypes, head[2], &IdxType::code)->dtype,
+           .rows = extents[0],
+           .shape = {extents.begin() + 1, extents.end()},
+           .swapped = true},
+          bytes};
+}
+
+}  // namespace
+
+bool looks_like_idx(InputFile& file) {
+  try {
+    const Header header = read_header(file);
+    const std::size_t size = header.bytes + header.layout.checked_bytes(file.name());
+    return !file.is_plain() || size == file.size_on_disk();
+  } catch (const DataError&) {
+    return false;
+  }
+}
+
+Dataset read_idx(InputFile& file, bool add_channel) {
+  auto [layout, header_bytes] = read_header(file);
+  const std::size_t bytes = layout.checked_bytes(file.name());
+  const SharedBytes contents = file.exactly(header_bytes + bytes, layout.summary());
+  if (add_channel && layout.shape.size() == 2) layout.shape.insert(layout.shape.begin(), 1);
+  return dense_dataset(contents.part(header_bytes, bytes), layout,
+                       str(file.is_gzip() ? "gzipped " : "", "IDX ", file.name()));
+}
+
+Dataset open_idx(const std::filesystem::path& path) {
+  InputFile file(path);
+  return read_idx(file, false);
+}
+
+Dataset open_idx(const std::filesystem::path& images, const std::filesystem::path& labels) {
+  InputFile image_file(images);
+  const Dataset pictures = read_idx(image_file, true);
+  const Dataset answers = open_idx(labels);
+  if (pictures.schema()[0].shape.empty() && answers.schema()[0].shape.size() >= 2) {
+    throw DataError(str("open_idx: ", quoted_path(images), " holds scalars and ",
+                        quoted_path(labels), " pictures of ", answers.schema()[0].shape,
+                        ". Give the images first."));
+  }
+  return zip(pictures, answers);
+}
+
+}  // namespace stoker

@@ -1,0 +1,166 @@
+#include <array>
+#include <optional>
+
+#include "core/text.hpp"
+#include "sources/lmdb/datum.hpp"
+#include "sources/lmdb/protobuf.hpp"
+#include "sources/lmdb/record_format.hpp"
+#include "sources/pictures/picture_decoder.hpp"
+#include "stoker/error.hpp"
+
+namespace stoker {
+namespace {
+
+struct Datum {
+  std::array<std::int32_t, 3> extents{};
+  Value data;
+  std::int32_t label = 0;
+  std::size_t floats = 0;
+  bool encoded = false;
+
+  [[nodiscard]] Shape shape() const { return {extents.begin(), extents.end()}; }
+};
+
+// The first `room.size() / 4` values of `float_data` go to `room`.
+inline Datum parse_datum(Value value, std::span<std::byte> room = {}) {
+  using protozero::tag_and_type;
+  Datum datum;
+  for (auto message = read_message(value); message.next();) {
+    switch (message.tag_and_type()) {
+      case tag_and_type(DatumField::kChannels, Wire::varint):
+      case tag_and_type(DatumField::kHeight, Wire::varint):
+      case tag_and_type(DatumField::kWidth, Wire::varint): {
+        const std::size_t axis = message.tag() - DatumField::kChannels;
+        datum.extents[axis] = message.get_int32();
+        break;
+      }
+      case tag_and_type(DatumField::kData, Wire::length_delimited):
+        datum.data = get_bytes(message);
+        break;
+      case tag_and_type(DatumField::kLabel, Wire::varint):
+        datum.label = message.get_int32();
+        break;
+      case tag_and_type(DatumField::kFloatData, Wire::fixed32):
+      case tag_and_type(DatumField::kFloatData, Wire::length_delimited):
+        for_each_repeated<float>(message, [&](float element) {
+          if (datum.floats < room.size() / 4) store(&room[4 * datum.floats], element);
+          ++datum.floats;
+        });
+        break;
+      case tag_and_type(DatumField::kEncoded, Wire::varint):
+        datum.encoded = message.get_uint64() != 0;
+        break;
+      default:
+        // A label of another type, as some forks of Caffe write, must not read as 0.
+        if (message.tag() <= DatumField::kEncoded)
+          throw protozero::unknown_pbf_wire_type_exception();
+        message.skip();
+    }
+  }
+  return datum;
+}
+
+[[noreturn]] void refuse_unparsable(Value value) {
+  throw DataError(str("the value is not a Datum like the first record's: it has ", value.size(),
+                      " bytes and starts with ", in_quotes(as_text(value), 16),
+                      ". Leave it out with `key_filter`, or convert the data again."));
+}
+
+inline Datum require_datum(Value value, std::span<std::byte> room = {}) {
+  try {
+    return parse_datum(value, room);
+  } catch (const protozero::exception&) {
+    refuse_unparsable(value);
+  }
+}
+
+class RawDatumFormat final : public RecordFormat {
+ public:
+  RawDatumFormat(const Datum& first, const LmdbOptions& options)
+      : extents_(first.extents), in_floats_(first.data.empty()) {
+    schema = {data_field(in_floats_ ? DType::f32 : DType::u8, first.shape(), options),
+              {"label", DType::i64, {}}};
+    if (first.data.size() > size_of(schema[0])) schema[0].dtype = options.dtype.value_or(DType::u8);
+    name = "Caffe Datums";
+    cheap = !in_floats_;
+    bytes_ = size_of(schema[0]);
+    if (!matches(first)) refuse(first, {});
+  }
+
+  void decode(const std::string_view& /*key*/, Value value, const Destination& to) const override {
+    const Datum datum = require_datum(value, {to.claim(0), in_floats_ ? bytes_ : 0});
+    if (!matches(datum)) refuse(datum, value);
+    if (!in_floats_) to.refer(0, datum.data.data());
+    store<std::int64_t>(to.claim(1), datum.label);
+  }
+
+ private:
+  [[nodiscard]] bool matches(const Datum& datum) const {
+    const bool sized =
+        in_floats_ ? datum.data.empty() && 4 * datum.floats == bytes_ : datum.data.size() == bytes_;
+    return sized && datum.extents == extents_ && !datum.encoded;
+  }
+
+  [[noreturn]] void refuse(const Datum& datum, Value value) const {
+    const Shape shape(extents_.begin(), extents_.end());
+    const auto values = static_cast<std::size_t>(elements_of(schema[0]));
+    if (datum.data.empty() && datum.floats == 0) refuse_unparsable(value);
+    if (datum.encoded) {
+      throw DataError("the Datum is encoded, but the first record is raw. Store all in one way.");
+    }
+    if (datum.extents != extents_) {
+      throw DataError(str("the Datum has shape ", datum.shape(), ", but the first record has ",
+                          shape, ". Store all at one size, or leave it out with `key_filter`."));
+    }
+    const std::size_t width = datum.data.size() % values == 0 ? datum.data.size() / values : 0;
+    const char* hint = width == 4 ? "f32" : width == 8 ? "f64" : width == 2 ? "u16" : nullptr;
+    throw DataError(str(
+        "the Datum declares shape ", shape, " (", values, " values of ", schema[0].dtype,
+        "), but has ",
+        datum.data.empty() ? str(datum.floats, " values in float_data")
+                           : str(datum.data.size(), " bytes in its data field"),
+        hint != nullptr ? str(". If those are wider elements, set `dtype`, perhaps to ", hint, ".")
+                        : ". Check the program that wrote it."));
+  }
+
+  std::array<std::int32_t, 3> extents_;
+  bool in_floats_;
+  std::size_t bytes_ = 0;
+};
+
+class EncodedDatumFormat final : public RecordFormat {
+ public:
+  EncodedDatumFormat(const Datum& first, const LmdbOptions& options)
+      : decoder_(first.data, options.shape, options.bgr) {
+    schema = {{"data", DType::u8, decoder_.shape()}, {"label", DType::i64, {}}};
+    name = "Caffe Datums with encoded pictures";
+  }
+
+  void decode(const std::string_view& /*key*/, Value value, const Destination& to) const override {
+    const Datum datum = require_datum(value);
+    if (!datum.encoded) {
+      throw DataError("the Datum is raw, but the first record is encoded. Store all in one way.");
+    }
+    decoder_.decode(datum.data, to.claim(0));
+    store<std::int64_t>(to.claim(1), datum.label);
+  }
+
+ private:
+  PictureDecoder decoder_;
+};
+
+}  // namespace
+
+std::unique_ptr<RecordFormat> datum_format(Value first, const LmdbOptions& options) {
+  Datum datum;
+  try {
+    datum = parse_datum(first);
+  } catch (const protozero::exception&) {
+    return nullptr;
+  }
+  if (datum.data.empty() && datum.floats == 0) return nullptr;
+  if (datum.encoded) return std::make_unique<EncodedDatumFormat>(datum, options);
+  return std::make_unique<RawDatumFormat>(datum, options);
+}
+
+}  // namespace stoker

@@ -1,0 +1,78 @@
+#include "sources/lmdb/record_format.hpp"
+
+#include "core/text.hpp"
+#include "sources/pictures/picture_decoder.hpp"
+#include "sources/signature.hpp"
+#include "stoker/error.hpp"
+
+namespace stoker {
+namespace {
+
+class CustomFormat final : public RecordFormat {
+ public:
+  explicit CustomFormat(const LmdbOptions& options) : decoder_(options.decoder) {
+    schema = options.schema;
+    name = "records for a custom decoder";
+  }
+
+  void decode(const std::string_view& key, Value value, const Destination& to) const override {
+    const ColumnSet row = to.scratch.rows(to.row, 1);
+    decoder_(key, value, row);
+    to.addresses.from_row(to.row).point_into(row, 1);
+  }
+
+ private:
+  decltype(LmdbOptions::decoder) decoder_;
+};
+
+class BarePictureFormat final : public RecordFormat {
+ public:
+  BarePictureFormat(Value first, const LmdbOptions& options)
+      : decoder_(first, options.shape, options.bgr) {
+    schema = {{"data", DType::u8, decoder_.shape()}};
+    name = "picture files";
+  }
+
+  void decode(const std::string_view& /*key*/, Value value, const Destination& to) const override {
+    decoder_.decode(value, to.claim(0));
+  }
+
+ private:
+  PictureDecoder decoder_;
+};
+
+}  // namespace
+
+std::unique_ptr<RecordFormat> choose_record_format(Value first, const LmdbOptions& options) {
+  if (options.decoder) return std::make_unique<CustomFormat>(options);
+  const Signature found = signature_of(as_text(first).substr(0, 1024));
+  if (found.format == Format::jpeg || found.format == Format::png) {
+    if (!options.shape.empty()) return std::make_unique<BarePictureFormat>(first, options);
+    throw DataError(
+        str("the value is a bare ", found.what.substr(2), " of ",
+            PictureDecoder(first, {}, false).shape(),
+            ", not a Datum or TensorProtos. Set `shape` to read such pictures without ",
+            "labels, and `key_filter` if there are other records; or give a `decoder`."));
+  }
+  if (found.format == Format::pickle) {
+    throw DataError(
+        "the values are Python pickles, which only Python can read. Save their data as Datums or "
+        "as npz, or give a `decoder`.");
+  }
+  if (auto format = datum_format(first, options)) return format;
+  if (auto format = tensor_protos_format(first, options)) return format;
+  throw DataError(str("the value is neither a Datum nor TensorProtos: it has ", first.size(),
+                      " bytes, starts with ", in_quotes(as_text(first), 16), " and seems to be ",
+                      found.what,
+                      ". Give a `decoder`, or leave such records out with `key_filter`."));
+}
+
+Field data_field(DType dtype, const Shape& shape, const LmdbOptions& options) {
+  if (const auto objection = objection_to(dtype, shape)) {
+    throw DataError(str(*objection, ". Check the program that wrote it."));
+  }
+  if (options.shape.empty()) return {"data", dtype, shape};
+  return reshaped({"data", dtype, shape}, options.shape);
+}
+
+}  // namespace stoker

@@ -1,0 +1,214 @@
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "core/text.hpp"
+#include "sources/lmdb/protobuf.hpp"
+#include "sources/lmdb/record_format.hpp"
+#include "stoker/error.hpp"
+
+namespace stoker {
+namespace {
+
+// The field numbers of Caffe2's message `TensorProto`.
+enum Tag : protozero::pbf_tag_type {
+  kDims = 1,
+  kType = 2,
+  kFloats = 3,
+  kInt32s = 4,
+  kBytes = 5,
+  kDoubles = 9,
+  kInt64s = 10,
+};
+
+struct TensorType {
+  std::int64_t code;
+  DType dtype;
+  Tag stored_in;
+};
+
+constexpr auto kTensorTypes = std::to_array<TensorType>({{1, DType::f32, kFloats},
+                                                         {2, DType::i32, kInt32s},
+                                                         {3, DType::u8, kBytes},
+                                                         {5, DType::u8, kInt32s},
+                                                         {6, DType::u8, kInt32s},
+                                                         {7, DType::i8, kInt32s},
+                                                         {8, DType::u16, kInt32s},
+                                                         {9, DType::i16, kInt32s},
+                                                         {10, DType::i64, kInt64s},
+                                                         {12, DType::f16, kInt32s},
+                                                         {13, DType::f64, kDoubles}});
+
+struct TensorHeader {
+  std::int64_t type = 1;
+  std::array<std::int64_t, kMaxDimensions> dims{};
+  std::size_t rank = 0;
+
+  [[nodiscard]] Shape shape() const { return {dims.begin(), dims.begin() + rank}; }
+  bool operator==(const TensorHeader&) const = default;
+};
+
+TensorHeader header_of(Value tensor) {
+  TensorHeader header;
+  for (auto message = read_message(tensor); message.next();) {
+    if (message.tag() == kDims) {
+      for_each_repeated<std::int64_t>(message, [&](std::int64_t extent) {
+        if (header.rank == header.dims.size()) throw protozero::invalid_length_exception();
+        header.dims[header.rank++] = extent;
+      });
+    } else if (message.tag() == kType && message.wire_type() == Wire::varint) {
+      header.type = message.get_int64();
+    } else {
+      message.skip();
+    }
+  }
+  return header;
+}
+
+template <class Use>
+void for_each_tensor(Value value, const Use& use) {
+  for (auto message = read_message(value); message.next();) {
+    if (message.tag() != 1 || message.wire_type() != Wire::length_delimited) {
+      throw protozero::invalid_tag_exception();
+    }
+    use(get_bytes(message));
+  }
+}
+
+// Takes the values of one tensor, as far as there is room, and counts them all.
+class ValueSink {
+ public:
+  ValueSink(const Field& field, std::byte* out)
+      : dtype_(field.dtype), room_(elements_of(field)), out_(out) {}
+
+  void add_integer(std::int64_t value) {
+    visit_dtype(dtype_, [&]<class T>(T) {
+      using Stored =
+          std::conditional_t<std::is_integral_v<T>, T, std::uint16_t>;  // f16 is its bits
+      if (!std::in_range<Stored>(value)) {
+        throw DataError(
+            str("a tensor of ", dtype_, " holds ", value, ". Check the program that wrote it."));
+      }
+      add(static_cast<Stored>(value));
+    });
+  }
+
+  template <class T>
+  void add(T value) {
+    if (count_ < room_) store(out_ + count_ * sizeof(T), value);
+    ++count_;
+  }
+
+  [[nodiscard]] std::int64_t count() const { return count_; }
+
+ private:
+  DType dtype_;
+  std::int64_t room_;
+  std::byte* out_;
+  std::int64_t count_ = 0;
+};
+
+class TensorProtosFormat final : public RecordFormat {
+ public:
+  TensorProtosFormat(std::vector<TensorHeader> headers, const LmdbOptions& options)
+      : headers_(std::move(headers)) {
+    name = "Caffe2 TensorProtos";
+    for (const TensorHeader& header : headers_) {
+      const auto* type = std::ranges::find(kTensorTypes, header.type, &TensorType::code);
+      if (type == kTensorTypes.end()) {
+        throw DataError(str("tensor ", schema.size(), " is of Caffe2's type ", header.type,
+                            ", which is not numeric. Give a `decoder`."));
+      }
+      stored_in_.push_back(type->stored_in);
+      Field field =
+          data_field(type->dtype, header.shape(), schema.empty() ? options : LmdbOptions{});
+      if (schema.size() == 1) {
+        field = {"label", is_integer(field.dtype) ? DType::i64 : field.dtype,
+                 elements_of(field) == 1 ? Shape{} : field.shape};
+      } else if (schema.size() > 1) {
+        field.name = str("tensor", schema.size());
+      }
+      schema.push_back(field);
+    }
+  }
+
+  void decode(const std::string_view& /*key*/, Value value, const Destination& to) const override {
+    std::size_t count = 0;
+    try {
+      for_each_tensor(value, [&](Value tensor) {
+        if (count < schema.size()) decode_tensor(count, tensor, to);
+        ++count;
+      });
+    } catch (const protozero::exception&) {
+      count = 0;
+    }
+    if (count == schema.size()) return;
+    throw DataError(str("the value holds ", count, " whole tensors, but the first record has ",
+                        schema.size(),
+                        ". Leave it out with `key_filter`, or convert the data again."));
+  }
+
+ private:
+  void decode_tensor(std::size_t field, Value tensor, const Destination& to) const {
+    const TensorHeader header = header_of(tensor);
+    const TensorHeader& expected = headers_[field];
+    if (header != expected) {
+      throw DataError(str("tensor ", field, " has type ", header.type, " and shape ",
+                          header.shape(), ", but in the first record type ", expected.type,
+                          " and shape ", expected.shape(), ". Store all at one size."));
+    }
+    const std::int64_t count = read_values(field, tensor, to);
+    if (count != elements_of(schema[field])) {
+      throw DataError(str("tensor ", field, " has shape ", header.shape(), " but ", count,
+                          " values. Check the program that wrote it."));
+    }
+  }
+
+  [[nodiscard]] std::int64_t read_values(std::size_t field, Value tensor,
+                                         const Destination& to) const {
+    const Tag tag = stored_in_[field];
+    ValueSink sink(schema[field], to.claim(field));
+    Value bytes;
+    for (auto message = read_message(tensor); message.next(tag);) {
+      if (tag == kFloats) {
+        for_each_repeated<float>(message, [&](float value) { sink.add(value); });
+      } else if (tag == kDoubles) {
+        for_each_repeated<double>(message, [&](double value) { sink.add(value); });
+      } else if (tag != kBytes) {
+        for_each_repeated<std::int64_t>(message,
+                                        [&](std::int64_t value) { sink.add_integer(value); });
+      } else if (message.wire_type() == Wire::length_delimited) {
+        bytes = get_bytes(message);
+      } else {
+        throw protozero::unknown_pbf_wire_type_exception();
+      }
+    }
+    if (tag == kBytes && schema[field].dtype == DType::u8) {
+      to.refer(field, bytes.data());
+      return std::ssize(bytes);
+    }
+    for (const std::byte byte : bytes) sink.add_integer(static_cast<std::int64_t>(byte));
+    return sink.count();
+  }
+
+  std::vector<TensorHeader> headers_;
+  std::vector<Tag> stored_in_;
+};
+
+}  // namespace
+
+std::unique_ptr<RecordFormat> tensor_protos_format(Value first, const LmdbOptions& options) {
+  std::vector<TensorHeader> headers;
+  try {
+    for_each_tensor(first, [&](Value tensor) {
+      if (headers.size() == kMaxFields) throw protozero::invalid_length_exception();
+      headers.push_back(header_of(tensor));
+    });
+  } catch (const protozero::exception&) {
+    return nullptr;
+  }
+  if (headers.empty()) return nullptr;
+  return std::make_unique<TensorProtosFormat>(std::move(headers), options);
+}
+
+}  // namespace stoker

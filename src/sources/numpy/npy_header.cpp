@@ -1,0 +1,180 @@
+#include "sources/numpy/npy_header.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <optional>
+
+#include "core/elements.hpp"
+#include "core/fields.hpp"
+#include "core/text.hpp"
+#include "stoker/error.hpp"
+
+namespace stoker {
+namespace {
+
+constexpr std::string_view kNpyMagic = "\x93NUMPY";
+constexpr std::size_t kMaxHeaderBytes = std::size_t{1} << 20;
+
+struct NpyType {
+  std::string_view code;
+  DType dtype;
+};
+
+constexpr auto kNpyTypes = std::to_array<NpyType>({{"u1", DType::u8},
+                                                   {"i1", DType::i8},
+                                                   {"u2", DType::u16},
+                                                   {"i2", DType::i16},
+                                                   {"u4", DType::u32},
+                                                   {"i4", DType::i32},
+                                                   {"u8", DType::u64},
+                                                   {"i8", DType::i64},
+                                                   {"f2", DType::f16},
+                                                   {"f4", DType::f32},
+                                                   {"f8", DType::f64},
+                                                   {"b1", DType::u8}});
+
+// Reads the Python dict that describes an array.
+class DictParser {
+ public:
+  DictParser(std::string_view text, std::string_view name) : rest_(text), name_(name) {}
+
+  DenseLayout parse() {
+    std::optional<std::string_view> descr;
+    std::optional<bool> fortran_order;
+    std::optional<Shape> extents;
+    expect("{");
+    while (!accept("}")) {
+      const std::string_view key = string();
+      expect(":");
+      if (key == "descr") {
+        if (accept("[")) refuse("has a structured dtype. Save each of its fields as an array");
+        descr = string();
+      } else if (key == "fortran_order") {
+        fortran_order = accept("True");
+        if (!*fortran_order) expect("False");
+      } else if (key == "shape") {
+        extents = tuple();
+      } else {
+        malformed("'descr', 'fortran_order' or 'shape' as a key");
+      }
+      accept(",");
+    }
+    if (!descr || !fortran_order || !extents) malformed("'descr', 'fortran_order' and 'shape'");
+    const DType dtype = dtype_named(*descr);
+    if (extents->empty()) {
+      refuse("holds a single number, so it has no dimension to take samples along. Save an array");
+    }
+    return {.dtype = dtype,
+            .rows = extents->front(),
+            .shape = {extents->begin() + 1, extents->end()},
+            .swapped = descr->starts_with('>'),
+            .fortran_order = *fortran_order};
+  }
+
+ private:
+  [[noreturn]] void refuse(std::string_view reason) const {
+    throw DataError(str(name_, " ", reason, "."));
+  }
+
+  [[noreturn]] void malformed(std::string_view expected) const {
+    refuse(str("has a damaged npy header: expected ", expected, " at ", in_quotes(rest_, 24),
+               ". Save or copy it again"));
+  }
+
+  bool accept(std::string_view token) {
+    rest_.remove_prefix(std::min(rest_.size(), rest_.find_first_not_of(" \t\r\n")));
+    if (!rest_.starts_with(token)) return false;
+    rest_.remove_prefix(token.size());
+    return true;
+  }
+
+  void expect(std::string_view token) {
+    if (!accept(token)) malformed(token);
+  }
+
+  std::string_view string() {
+    accept("u");  // Python 2
+    const char quote = accept("'") ? '\'' : accept("\"") ? '"' : '\0';
+    const std::size_t end = rest_.find(quote);
+    if (quote == 0 || end == std::string_view::npos) malformed("a string");
+    const std::string_view text = rest_.substr(0, end);
+    rest_.remove_prefix(end + 1);
+    return text;
+  }
+
+  Shape tuple() {
+    Shape extents;
+    expect("(");
+    while (!accept(")")) {
+      std::int64_t extent = -1;
+      const char* end = std::from_chars(rest_.data(), rest_.data() + rest_.size(), extent).ptr;
+      if (extent < 0) malformed("an extent");
+      rest_.remove_prefix(end - rest_.data());
+      extents.push_back(extent);
+      accept("L");  // Python 2
+      accept(",");
+    }
+    return extents;
+  }
+
+  [[nodiscard]] DType dtype_named(std::string_view descr) const {
+    const std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
+    const auto* known = std::ranges::find(kNpyTypes, code, &NpyType::code);
+    if (known != kNpyTypes.end()) return known->dtype;
+    const char* what = code.starts_with('O')           ? "Python objects, which are pickled"
+                       : code.starts_with('c')         ? "complex numbers"
+                       : code.find_first_of("SU") == 0 ? "strings"
+                       : code.find_first_of("Mm") == 0 ? "dates or durations"
+                                                       : "no type that a batch can hold";
+    refuse(str("has the dtype ", in_quotes(descr), ": ", what,
+               ". Save a rectangular array of integers or of floats of up to 64 bits"));
+  }
+
+  std::string_view rest_;
+  std::string_view name_;
+};
+
+}  // namespace
+
+NpyHeader peek_npy_header(BufferedInput& input, std::string_view name) {
+  const auto peek = [&](std::size_t count) {
+    const std::string_view text = input.peek(count);
+    if (text.size() >= count) return text;
+    throw DataError(
+        str(name, " ends inside its npy header, so it looks truncated. Copy it again."));
+  };
+  const std::string_view start = peek(12);
+  if (!start.starts_with(kNpyMagic)) {
+    throw DataError(str(name, " is not an npy array: it starts with ", in_quotes(start, 12), "."));
+  }
+  const int version = static_cast<unsigned char>(start[6]);
+  if (version < 1 || version > 3) {
+    throw DataError(str(name, " is of npy version ", version,
+                        ", and 1 to 3 are known. Save it with an earlier version."));
+  }
+  const std::size_t offset = version == 1 ? 10 : 12;
+  const std::size_t length =
+      version == 1 ? load<std::uint16_t>(&start[8]) : load<std::uint32_t>(&start[8]);
+  if (length > kMaxHeaderBytes) {
+    throw DataError(str(name, " claims a header of ", length, " bytes, and the limit is ",
+                        kMaxHeaderBytes, ". It may be damaged; copy it again."));
+  }
+  return {DictParser(peek(offset + length).substr(offset, length), name).parse(), offset + length};
+}
+
+std::string make_npy_header(const Field& field, std::int64_t rows) {
+  constexpr std::size_t kMostDigits = 20;
+  std::string dict = str("{'descr': '", size_of(field.dtype) == 1 ? '|' : '<',
+                         std::ranges::find(kNpyTypes, field.dtype, &NpyType::dtype)->code,
+                         "', 'fortran_order': False, 'shape': (", rows, ",");
+  for (const std::int64_t extent : field.shape) dict += str(" ", extent, ",");
+  dict += "), }";
+  const std::size_t longest = dict.size() - str(rows).size() + kMostDigits;
+  dict.resize(round_up(10 + longest + 1, 64) - 11, ' ');
+  dict += '\n';
+  return str(kNpyMagic, '\1', '\0', static_cast<char>(dict.size()),
+             static_cast<char>(dict.size() >> 8), dict);
+}
+
+}  // namespace stoker

@@ -1,0 +1,38 @@
+#include "stoker/open.hpp"
+
+#include "core/text.hpp"
+#include "sources/openers.hpp"
+#include "sources/signature.hpp"
+#include "stoker/error.hpp"
+
+namespace stoker {
+
+Dataset open(const std::filesystem::path& path, const OpenOptions& options) {
+  std::error_code ignored;
+  if (std::filesystem::is_directory(path, ignored)) return open_lmdb(path, options.lmdb);
+  InputFile file(path);
+  const Format format = signature_of(file.head()).format;
+  // A first label and pixels of 0, 0, 8, 3 spell IDX's signature, but CIFAR's size then tells.
+  if (options.cifar.classes || ((format == Format::unknown || format == Format::idx) &&
+                                !looks_like_idx(file) && looks_like_cifar(file))) {
+    return read_cifar(file, options.cifar);
+  }
+  switch (format) {
+    case Format::text:
+      return read_text(std::move(file), options.csv);
+    case Format::idx:
+      return read_idx(file, false);
+    case Format::npy:
+      return read_npy(file);
+    case Format::zip:
+      return read_npz(file, options.npz);
+    case Format::lmdb:
+      if (file.is_plain()) return open_lmdb(path, options.lmdb);
+      throw DataError(str(file.name(), " is an LMDB database, which cannot be read from a pipe or ",
+                          "while gzipped. Unpack it to a file."));
+    default:
+      refuse_format(file, "text, LMDB, IDX, npy, npz or CIFAR");
+  }
+}
+
+}  // namespace stoker

@@ -1,0 +1,133 @@
+#include "sources/signature.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/text.hpp"
+#include "stoker/error.hpp"
+
+namespace stoker {
+namespace {
+
+using namespace std::string_view_literals;
+
+struct Magic {
+  std::size_t offset;
+  std::string_view bytes;
+  Signature signature;
+};
+
+constexpr std::string_view kUnpack = "Unpack it first.";
+constexpr std::string_view kExport = "Save its data as npy, npz or CSV.";
+constexpr std::string_view kOnePicture = "One picture is no data set; put many in an LMDB.";
+constexpr Signature kLmdb{Format::lmdb, "an LMDB database", "Use open_lmdb."};
+constexpr Signature kZip{Format::zip, "a zip archive", "If it is an npz file, use open_npz."};
+
+constexpr auto kMagics = std::to_array<Magic>({
+    {0, "\x93NUMPY", {Format::npy, "an npy file", "Use open_npy."}},
+    {0, "PK\3\4", kZip},
+    {0, "PK\5\6", kZip},
+    {16, "\xde\xc0\xef\xbe", kLmdb},
+    {12, "\xde\xc0\xef\xbe", kLmdb},  // from a 32-bit machine
+    {24, "\xde\xc0\xef\xbe", kLmdb},  // from LMDB 1.0
+    {16, "\xbe\xef\xc0\xde", kLmdb},  // from a big-endian machine
+    {0, "\xff\xd8\xff", {Format::jpeg, "a JPEG file", kOnePicture}},
+    {0, "\x89PNG\r\n", {Format::png, "a PNG file", kOnePicture}},
+    {0, "GIF89a", {Format::foreign, "a GIF file", kOnePicture}},
+    {0, "\x89HDF\r\n", {Format::foreign, "an HDF5 file", kExport}},
+    {0, "PAR1\x15", {Format::foreign, "a Parquet file", kExport}},
+    {0, "ARROW1\0"sv, {Format::foreign, "an Arrow file", kExport}},
+    {0, "SQLite format 3\0"sv, {Format::foreign, "an SQLite database", kExport}},
+    {0, "MATLAB 5.0 MAT-file", {Format::foreign, "a MATLAB file", kExport}},
+    {0, "\xd0\xcf\x11\xe0", {Format::foreign, "an Excel workbook", kExport}},
+    {0, "%PDF-", {Format::foreign, "a PDF document", kExport}},
+    {0, "\177ELF", {Format::foreign, "a program", "Check the path."}},
+    {0, "\xff\xfe\0\0"sv, {Format::foreign, "UTF-32 text", "Save it as UTF-8."}},
+    {0, "\0\0\xfe\xff"sv, {Format::foreign, "UTF-32 text", "Save it as UTF-8."}},
+    {0, "\x1f\x8b\x08", {Format::foreign, "gzipped data", kUnpack}},
+    {4, "1AY&SY", {Format::foreign, "a bzip2 archive", kUnpack}},
+    {0, "\3757zXZ", {Format::foreign, "an xz archive", kUnpack}},
+    {0, "\x28\xb5\x2f\xfd", {Format::foreign, "a Zstandard archive", kUnpack}},
+    {0, "7z\xbc\xaf", {Format::foreign, "a 7-Zip archive", kUnpack}},
+    {257, "ustar\0"sv, {Format::foreign, "a tar archive", kUnpack}},
+    {257, "ustar  \0"sv, {Format::foreign, "a tar archive", kUnpack}},
+    {0,
+     "version https://git-lfs",
+     {Format::foreign, "a Git LFS pointer", "Fetch the data with `git lfs pull`."}},
+});
+
+bool is_idx(std::string_view head) {
+  return head.size() >= 4 && head.starts_with("\0\0"sv) &&
+         "\x08\x09\x0b\x0c\x0d\x0e"sv.find(head[2]) != std::string_view::npos && head[3] >= 0 &&
+         head[3] <= 33;
+}
+
+bool is_pickle(std::string_view head) {
+  return head.size() >= 3 && head[0] == '\x80' && head[1] >= 2 && head[1] <= 5;
+}
+
+bool is_text(std::string_view head) {
+  const auto is_stray = [](unsigned char byte) {
+    return byte < ' ' &&
+           "\t\n\r\f\v\x1a\x1b\x1e\x1f"sv.find(static_cast<char>(byte)) == std::string_view::npos;
+  };
+  return encoding_of(head) != Encoding::bytes || std::ranges::none_of(head, is_stray);
+}
+
+Signature signature_of_text(std::string_view head) {
+  head.remove_prefix(std::min(head.size(), head.find_first_not_of(" \t\r\n\xef\xbb\xbf")));
+  for (const std::string_view start : {"<!DOCTYPE", "<!doctype", "<html", "<HTML", "<?xml"}) {
+    if (head.starts_with(start)) {
+      return {Format::foreign, "a web page or XML", "If it was downloaded, the download failed."};
+    }
+  }
+  for (const std::string_view start : {"{\"", "{\n", "{\r", "[{", "[[", "[\n", "[\r"}) {
+    if (head.starts_with(start)) return {Format::foreign, "JSON", kExport};
+  }
+  return {Format::text, "text", "Use open_csv."};
+}
+
+}  // namespace
+
+Encoding encoding_of(std::string_view head) {
+  if (head.starts_with("\xff\xfe")) return Encoding::utf16le;
+  if (head.starts_with("\xfe\xff")) return Encoding::utf16be;
+  const auto is_mostly_ascii = [&](std::size_t low) {
+    std::size_t ascii = 0;
+    for (std::size_t at = 0; at + 1 < head.size(); at += 2) {
+      const char byte = head[at + low];
+      if (head[at + 1 - low] == 0 &&
+          (byte >= ' ' || byte == '\t' || byte == '\n' || byte == '\r')) {
+        ++ascii;
+      }
+    }
+    return ascii >= 2 && ascii * 20 >= head.size() * 9;
+  };
+  if (is_mostly_ascii(0)) return Encoding::utf16le;
+  return is_mostly_ascii(1) ? Encoding::utf16be : Encoding::bytes;
+}
+
+Signature signature_of(std::string_view head) {
+  for (const Magic& magic : kMagics) {
+    if (head.size() > magic.offset && head.substr(magic.offset).starts_with(magic.bytes)) {
+      return magic.signature;
+    }
+  }
+  if (is_idx(head)) return {Format::idx, "an IDX file", "Use open_idx."};
+  if (is_pickle(head)) return {Format::pickle, "a Python pickle", kExport};
+  if (is_text(head)) return signature_of_text(head);
+  return {Format::unknown, "binary data of no known kind", kExport};
+}
+
+void refuse_format(InputFile& file, std::string_view expected) {
+  const Signature found = signature_of(file.head());
+  throw DataError(str(file.name(), " is not ", expected, ": it starts with ",
+                      in_quotes(file.head(), 16), " and seems to be ", found.what, ". ",
+                      found.remedy));
+}
+
+std::string guess_line(std::string_view what, std::string_view option) {
+  return str("\n  guessed ", what, " (option `", option, "`)");
+}
+
+}  // namespace stoker

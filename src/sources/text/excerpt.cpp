@@ -1,0 +1,65 @@
+#include "sources/text/excerpt.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "stoker/error.hpp"
+
+namespace stoker {
+namespace {
+
+// Enough to outweigh title lines, and little enough to be examined in a millisecond or so.
+bool is_enough(std::size_t bytes, std::size_t rows) {
+  constexpr std::size_t kKibibyte = 1024;
+  return (bytes >= 64 * kKibibyte && rows >= 12) || (bytes >= kKibibyte * kKibibyte && rows >= 3);
+}
+
+}  // namespace
+
+Excerpt peek_excerpt(BufferedInput& input, const CsvOptions& options, std::string_view file) {
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  constexpr std::size_t kMaxExcerptBytes = 2 * kMaxRecordBytes;
+  // Under a delimiter that no text holds, only a line's first quote can join it to the next line.
+  const Syntax lines{.delimiter = '\0', .comments = options.comments};
+  Excerpt excerpt;
+  std::string_view text = input.peek(kByteOrderMark.size());
+  std::size_t end = text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
+  excerpt.offset = end;
+  std::size_t rows = 0;
+  std::size_t row_bytes = 0;
+  for (std::int64_t line = 1; !is_enough(row_bytes, rows) && end < kMaxExcerptBytes;) {
+    const std::optional<Record> record =
+        end < text.size() ? first_record(text.substr(end), lines, !input.has_ended())
+                          : std::nullopt;
+    if (!record) {
+      if (input.has_ended()) break;
+      text = input.peek(text.size() + std::max<std::size_t>(text.size() - end, 1));
+      continue;
+    }
+    require_readable(*record, file, line);
+    end += record->length;
+    line += record->lines;
+    if (excerpt.first_line <= options.skip_lines.value_or(0)) {
+      excerpt.offset = end;
+      excerpt.first_line = line;
+    } else if (record->kind == Record::Kind::cells) {
+      ++rows;
+      row_bytes += record->length;
+    }
+  }
+  text = input.peek(end + 1);
+  excerpt.is_whole = text.size() == end;
+  excerpt.text = text.substr(excerpt.offset, end - excerpt.offset);
+  return excerpt;
+}
+
+std::size_t Row::count(CellKind kind) const { return std::ranges::count(kinds, kind); }
+std::size_t Row::numbers() const { return std::ranges::count_if(kinds, is_number); }
+
+std::size_t Row::filled_width() const {
+  std::size_t width = cells.size();
+  while (width > 0 && cells[width - 1].text.empty()) --width;
+  return width;
+}
+
+}  // namespace stoker

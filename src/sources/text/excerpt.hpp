@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "io/input.hpp"
+#include "sources/text/numbers.hpp"
+#include "sources/text/records.hpp"
+#include "stoker/csv.hpp"
+
+// The start of a text file, from which its layout is guessed.
+namespace stoker {
+
+/// Whole lines from the start of a file. The same file always gives the same, however it arrives.
+struct Excerpt {
+  std::string_view text;
+  std::size_t offset = 0;  ///< Of `text` in the file: past a byte-order mark and `skip_lines`.
+  std::int64_t first_line = 1;
+  bool is_whole = false;  ///< Nothing follows.
+};
+
+/// Consumes nothing. Valid until `input` is next used.
+Excerpt peek_excerpt(BufferedInput& input, const CsvOptions& options, std::string_view file);
+
+/// One record of an excerpt.
+struct Row {
+  std::size_t offset = 0;
+  std::int64_t line = 0;
+  std::int64_t next_line = 0;
+  std::string_view text;
+  std::string_view comment_above;  ///< The line just before, if that is a comment.
+  std::vector<Cell> cells;
+  std::vector<CellKind> kinds;
+
+  [[nodiscard]] std::size_t count(CellKind kind) const;
+  [[nodiscard]] std::size_t numbers() const;
+
+  /// The cells up to the last that is not empty.
+  [[nodiscard]] std::size_t filled_width() const;
+
+  /// Whether it has `width` cells, and perhaps trailing delimiters.
+  [[nodiscard]] bool fits(std::size_t width) const {
+    return cells.size() >= width && filled_width() <= width;
+  }
+};
+
+/// An excerpt, cut by one syntax.
+struct Table {
+  Syntax syntax;
+  std::vector<Row> rows;
+  std::size_t width = 0;  ///< Of most rows that hold numbers, less columns that all leave empty.
+};
+
+/// Tries the delimiters and decimal marks that `options` leave open, and keeps those under which
+/// the rows are most regular and most numeric. Throws DataError if numbers could mean two things.
+Table find_table(const Excerpt& excerpt, const CsvOptions& options, std::string_view file);
+
+}  // namespace stoker

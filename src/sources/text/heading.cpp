@@ -1,0 +1,279 @@
+#include "sources/text/heading.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "core/text.hpp"
+#include "stoker/error.hpp"
+
+namespace stoker {
+namespace {
+
+class HeadingFinder {
+ public:
+  HeadingFinder(const Table& table, const CsvOptions& options, std::string_view file)
+      : table_(table), rows_(table.rows), width_(table.width), options_(options), file_(file) {
+    // A column is numeric if it is so in most rows that hold a number at all.
+    std::vector<std::int64_t> lead(width_);
+    for (const Row& row : rows_) {
+      for (std::size_t i = 0; i < width_ && row.fits(width_); ++i) {
+        if (is_number(row.kinds[i])) lead[i] += 2;
+      }
+      if (row.fits(width_) && row.numbers() > 0) {
+        for (std::size_t i = 0; i < width_; ++i) lead[i] -= row.kinds[i] == CellKind::text ? 1 : 0;
+      }
+    }
+    for (const std::int64_t votes : lead) numeric_.push_back(votes > 0);
+    numeric_columns_ = std::ranges::count(numeric_, true);
+  }
+
+  [[nodiscard]] Heading find() const {
+    std::optional<std::size_t> header;
+    std::size_t data = 0;
+    if (options_.skip_lines) {
+      if (options_.header ? *options_.header : is_header(0)) header = data++;
+    } else {
+      find_in_preamble(header, data);
+    }
+    Heading heading{.first_data_row = data, .names = {}};
+    if (header) {
+      heading.header_line = rows_[*header].line;
+      heading.names = names_of(rows_[*header].cells);
+    } else if (options_.header != false && data < rows_.size()) {
+      heading.names = names_in_comment(rows_[data].comment_above);
+      if (!heading.names.empty()) heading.header_line = rows_[data].line - 1;
+    }
+    if (const std::size_t first = header.value_or(data); first > 0) {
+      heading.title_lines = rows_[first - 1].next_line - 1;
+      if (!header && !options_.delimiter && !options_.decimal) refuse_decimals_in_doubt(first);
+    }
+    return heading;
+  }
+
+ private:
+  void find_in_preamble(std::optional<std::size_t>& header, std::size_t& data) const {
+    for (; data < rows_.size(); ++data) {
+      if (options_.header != false && (!header || may_follow_title(*header, data)) &&
+          is_header(data)) {
+        header = data;
+      } else if (header ? !ends_in_header(*header, data) : is_data(rows_[data])) {
+        break;
+      }
+    }
+    if (header) return;
+    // With no header to end the titles, one that is mostly numbers is taken for damaged data.
+    data =
+        std::ranges::find_if_not(rows_.begin(), rows_.begin() + static_cast<std::ptrdiff_t>(data),
+                                 [&](const Row& row) { return is_title(row); }) -
+        rows_.begin();
+    if (data == rows_.size()) data = 0;
+    if (options_.header == true) header = data++;
+  }
+
+  // Two rows of names, one under the other, are a header and a bad row. But a title can have as
+  // many words as the table has columns, or stand apart.
+  [[nodiscard]] bool may_follow_title(std::size_t first, std::size_t second) const {
+    return numeric_columns_ > 0 && rows_[second].numbers() == 0 &&
+           (table_.syntax.delimiter == ' ' || !rows_[first].fits(width_) ||
+            rows_[first].filled_width() < width_ || rows_[first].next_line < rows_[second].line);
+  }
+
+  // Whether what seemed the header is a title after all, with more title lines and a header below.
+  [[nodiscard]] bool ends_in_header(std::size_t seeming, std::size_t from) const {
+    constexpr std::size_t kReach = 16;
+    for (std::size_t i = from; i < std::min(rows_.size(), from + kReach); ++i) {
+      if (i > from && may_follow_title(seeming, i) && is_header(i)) return true;
+      if (is_data(rows_[i]) || rows_[i].fits(width_)) break;
+    }
+    return false;
+  }
+
+  [[nodiscard]] std::size_t text_over_numbers(const Row& row, std::size_t shift = 0) const {
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < row.cells.size() && i + shift < width_; ++i) {
+      if (row.kinds[i] == CellKind::text && numeric_[i + shift]) ++count;
+    }
+    return count;
+  }
+
+  [[nodiscard]] bool is_data(const Row& row) const {
+    if (row.count(CellKind::text) == 0) return true;
+    if (numeric_columns_ == 0) return row.fits(width_);
+    return row.numbers() > 0 && text_over_numbers(row) == 0 && row.filled_width() <= width_ + 1;
+  }
+
+  [[nodiscard]] bool is_title(const Row& row) const {
+    const std::size_t words = row.count(CellKind::text);
+    if (!row.fits(width_)) return row.numbers() <= words;
+    // Spreadsheets pad a title with delimiters. In a column of names it could be a sample's.
+    return row.filled_width() <= std::max<std::size_t>(width_ / 2, 1) && width_ > 1 &&
+           row.numbers() < words && (numeric_[0] || !recurs_in_first_column(row));
+  }
+
+  [[nodiscard]] bool recurs_in_first_column(const Row& row) const {
+    return std::ranges::any_of(rows_, [&](const Row& other) {
+      return &other != &row && other.cells[0].text == row.cells[0].text;
+    });
+  }
+
+  [[nodiscard]] bool has_known_name(const Row& row) const {
+    std::vector<Column> asked = options_.skip;
+    if (const auto& labels = options_.label.columns) {
+      asked.insert(asked.end(), labels->begin(), labels->end());
+    }
+    return std::ranges::any_of(row.cells, [&](const Cell& cell) {
+      return is_label_name(cell.text) || std::ranges::any_of(asked, [&](const Column& column) {
+               const auto* name = std::get_if<std::string>(&column.id);
+               return name != nullptr && *name == cell.text;
+             });
+    });
+  }
+
+  // Whether `row` has a known name in a column that never holds it again, as a class would.
+  [[nodiscard]] bool is_named(const Row& row) const {
+    return has_known_name(row) &&
+           (rows_.size() == 1 || std::ranges::count_if(rows_, [&](const Row& other) {
+                                   return other.fits(width_) && other.numbers() == row.numbers() &&
+                                          has_known_name(other);
+                                 }) <= 1);
+  }
+
+  [[nodiscard]] bool is_header(std::size_t index) const {
+    const Row& row = rows_[index];
+    const std::size_t words = row.count(CellKind::text);
+    if (!row.fits(width_)) {
+      // R leaves out the name of its column of row names.
+      return width_ > 1 && row.cells.size() == width_ - 1 && words == row.cells.size() &&
+             index + 1 < rows_.size() && has_row_names(index + 1);
+    }
+    if (numeric_columns_ == 0) return is_named(row) || (width_ > 1 && words == width_);
+    if (2 * text_over_numbers(row) > numeric_columns_) return true;
+    if (row.numbers() == 0) return 2 * words >= width_ && text_over_numbers(row) > 0;
+    return numbers_its_columns(index);
+  }
+
+  // R quotes row names, or counts them from 1.
+  [[nodiscard]] bool has_row_names(std::size_t first) const {
+    std::map<std::string_view, int> seen;
+    bool counted = true;
+    bool named = true;
+    for (std::size_t i = first; i < rows_.size(); ++i) {
+      const Cell& cell = rows_[i].cells[0];
+      counted = counted && (cell.text == str(i - first + 1) || cell.text == str(i - first));
+      named =
+          named && (cell.quoted || rows_[i].kinds[0] == CellKind::text) && ++seen[cell.text] == 1;
+    }
+    // A lone word above two columns is as likely a title.
+    return (counted || named) && (width_ > 2 || rows_[first].cells[0].quoted || counted);
+  }
+
+  [[nodiscard]] std::vector<double> numbers_in(const Row& row) const {
+    std::vector<double> numbers;
+    for (std::size_t i = 0; i < row.cells.size(); ++i) {
+      if (is_number(row.kinds[i]))
+        numbers.push_back(*parse_double(row.cells[i].text, table_.syntax.decimal));
+    }
+    return numbers;
+  }
+
+  static std::size_t equal_steps(const std::vector<double>& numbers, double step) {
+    std::size_t count = 0;
+    for (std::size_t i = 1; i < numbers.size(); ++i)
+      count += numbers[i] - numbers[i - 1] == step ? 1 : 0;
+    return count;
+  }
+
+  // pandas numbers unnamed columns from 0, and tables over time name theirs by year.
+  [[nodiscard]] bool numbers_its_columns(std::size_t index) const {
+    const Row& row = rows_[index];
+    const std::vector<double> numbers = numbers_in(row);
+    const std::size_t count = numbers.size();
+    const bool plain = std::ranges::all_of(row.cells, [&](const Cell& cell) {
+      return kind_of(cell.text, table_.syntax.decimal) == CellKind::text ||
+             cell.text.find_first_not_of("0123456789") == std::string_view::npos;
+    });
+    if (!plain || equal_steps(numbers, 1) != count - 1) return false;
+    const bool has_words = row.count(CellKind::text) > 0;
+    if (has_words && is_named(row)) return true;
+    const bool years = count >= 2 && numbers[0] >= 1800 && numbers[0] <= 2200;
+    if (years ? !has_words : numbers[0] != 0) return false;
+
+    const auto below = std::span(rows_).subspan(index + 1).first(
+        std::min<std::size_t>(8, rows_.size() - index - 1));
+    if (below.empty()) return false;
+    if (text_over_numbers(row) > 0 && count >= 2) return true;
+    if (row.cells[0].text.empty() && has_row_names(index + 1)) return true;
+    const bool also_counting = std::ranges::all_of(below, [&](const Row& other) {
+      const std::vector<double> values = numbers_in(other);
+      return values.size() >= 2 && 2 * equal_steps(values, values[1] - values[0]) >= values.size();
+    });
+    if (count < 2 || (also_counting && count > 2)) return false;
+    const bool reals_below = std::ranges::all_of(
+        below, [](const Row& other) { return other.count(CellKind::real) > 0; });
+    if (years || count >= (reals_below ? 3 : 16)) return true;
+    if (options_.header || (!reals_below && count < 4)) return options_.header.value_or(false);
+    if (count == 2 && row.cells.size() > 2) return false;
+    throw DataError(
+        str(file_, ", line ", row.line, ": ", in_quotes(row.text), " could be a sample, ",
+            "or the header that pandas gives unnamed columns. Say which with `header`."));
+  }
+
+  // A word above rows such as 1,5 is a title over two columns, or a header over decimal commas.
+  void refuse_decimals_in_doubt(std::size_t first) const {
+    const Row& above = rows_[first - 1];
+    const auto is_pair = [](const Row& row) {
+      return row.cells.size() <= 2 &&
+             row.text.find_first_not_of("-0123456789,") == std::string_view::npos;
+    };
+    if (table_.syntax.delimiter != ',' || width_ != 2 || above.cells.size() != 1 ||
+        first == rows_.size() || above.next_line != rows_[first].line ||
+        !std::ranges::all_of(std::span(rows_).subspan(first), is_pair)) {
+      return;
+    }
+    throw DataError(
+        str(file_, ", line ", rows_[first].line, ": ", in_quotes(rows_[first].text),
+            " could be two columns or one number. Set `delimiter` or `decimal` to ','."));
+  }
+
+  [[nodiscard]] std::vector<std::string> names_of(const std::vector<Cell>& cells) const {
+    std::vector<std::string> names(cells.size() + 1 == width_ ? 1 : 0);
+    for (const Cell& cell : cells) names.push_back(name_in(cell, options_.encoding == "latin-1"));
+    names.resize(width_);
+    return names;
+  }
+
+  // numpy.savetxt puts its header in a comment. Only one that names a column of use is trusted.
+  [[nodiscard]] std::vector<std::string> names_in_comment(std::string_view comment) const {
+    if (comment.empty()) return {};
+    Row row;
+    for (CellCutter cutter(comment.substr(comment.find('#') + 1), table_.syntax);
+         !cutter.done() && row.cells.size() <= width_;) {
+      row.cells.push_back(cutter.next());
+    }
+    if (row.cells.size() != width_ || !has_known_name(row)) return {};
+    if (row.cells[0].text.empty()) row.cells[0].text = "#";
+    return names_of(row.cells);
+  }
+
+  const Table& table_;
+  const std::vector<Row>& rows_;
+  std::size_t width_;
+  const CsvOptions& options_;
+  std::string_view file_;
+  std::vector<bool> numeric_;
+  std::size_t numeric_columns_ = 0;
+};
+
+}  // namespace
+
+Heading find_heading(const Table& table, const CsvOptions& options, std::string_view file) {
+  return HeadingFinder(table, options, file).find();
+}
+
+bool is_label_name(std::string_view name) {
+  if (name.size() > 6) return false;
+  const std::string lowered = lower_case(name);
+  return lowered == "label" || lowered == "class" || lowered == "target";
+}
+
+}  // namespace stoker

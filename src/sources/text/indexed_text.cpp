@@ -1,0 +1,97 @@
+#include "core/columns.hpp"
+#include "core/text.hpp"
+#include "sources/text/row_parser.hpp"
+#include "sources/text/text_sources.hpp"
+
+namespace stoker {
+namespace {
+
+// Only messages need line numbers, so only a few rows keep theirs.
+constexpr std::size_t kRowsPerMilestone = 256;
+
+struct Index {
+  std::vector<std::uint64_t> offsets;
+  std::vector<std::int64_t> milestone_lines;
+};
+
+class IndexedText final : public Source {
+ public:
+  IndexedText(SharedBytes contents, Index index, RowParser parser)
+      : contents_(std::move(contents)), index_(std::move(index)), parser_(std::move(parser)) {}
+
+  const Schema& schema() const override { return parser_.schema(); }
+  std::vector<std::string> class_names() const override { return parser_.classes(); }
+  std::string describe() const override { return parser_.describe("indexed"); }
+  std::int64_t size() const override { return std::ssize(index_.offsets); }
+
+  void read(std::span<const std::int64_t> rows, Columns out) const override {
+    if (rows.empty()) return;
+    const ColumnSet columns(out, rows.size());
+    const std::string_view text = as_text(contents_.bytes);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const Record record =
+          *first_record(text.substr(index_.offsets[rows[i]]), parser_.layout().syntax, false);
+      if (const auto fault =
+              parser_.parse(record, columns.at(0, i), columns.at(out.size() - 1, i))) {
+        parser_.refuse(line_of(rows[i]), *fault);
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] std::int64_t line_of(std::size_t row) const {
+    const std::size_t milestone = row / kRowsPerMilestone;
+    const std::size_t begin = index_.offsets[milestone * kRowsPerMilestone];
+    std::int64_t line = index_.milestone_lines[milestone];
+    std::string_view between = as_text(contents_.bytes).substr(begin, index_.offsets[row] - begin);
+    while (!between.empty()) {
+      const Record record = *first_record(between, parser_.layout().syntax, false);
+      between.remove_prefix(record.length);
+      line += record.lines;
+    }
+    return line;
+  }
+
+  SharedBytes contents_;
+  Index index_;
+  RowParser parser_;
+};
+
+}  // namespace
+
+Dataset index_text(TextFile file, const CsvOptions& options) {
+  constexpr std::size_t kReportEvery = std::size_t{8} << 20;
+  const TextLayout& layout = file.layout;
+  const SharedBytes whole = file.contents.whole();
+  const SharedBytes contents =
+      whole.part(layout.data_offset, whole.bytes.size() - layout.data_offset);
+  const std::int64_t total = std::ssize(contents.bytes);
+
+  Index index;
+  LabelCensus census(layout, options);
+  std::size_t reported = 0;
+  for_each_sample(as_text(contents.bytes), layout, layout.data_line,
+                  [&](const Record& record, std::size_t offset, std::int64_t line) {
+                    require_readable(record, layout.file, line);
+                    if (index.offsets.size() % kRowsPerMilestone == 0) {
+                      index.milestone_lines.push_back(line);
+                    }
+                    index.offsets.push_back(offset);
+                    census.count(record);
+                    if (options.progress && offset >= reported + kReportEvery) {
+                      reported = offset;
+                      options.progress(static_cast<std::int64_t>(offset), total);
+                    }
+                  });
+  if (options.progress) options.progress(total, total);
+  index.offsets.shrink_to_fit();
+  census.require_sensible_guess();
+  return std::make_shared<IndexedText>(contents, std::move(index),
+                                       RowParser(layout, census.coding(), options));
+}
+
+Dataset open_csv(const std::filesystem::path& path, const CsvOptions& options) {
+  return index_text(examine_text(InputFile(path), options), options);
+}
+
+}  // namespace stoker

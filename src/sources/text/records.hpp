@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// Cuts text into records, and records into cells.
+namespace stoker {
+
+inline constexpr std::size_t kMaxRecordBytes = std::size_t{64} << 20;
+inline constexpr std::size_t kMaxColumns = std::size_t{1} << 20;
+
+struct Syntax {
+  char delimiter = ',';  ///< A space means any run of spaces and tabs.
+  char decimal = '.';
+  bool comments = true;
+
+  /// Whether `letter` is space around a cell, or for a space delimiter, between cells.
+  [[nodiscard]] bool is_blank(char letter) const {
+    return letter == ' ' || (letter == '\t' && delimiter != '\t');
+  }
+};
+
+/// One line, or several if a quoted cell holds line ends.
+struct Record {
+  enum class Kind { cells, blank, comment, unclosed_quote, too_long };
+
+  Kind kind = Kind::cells;
+  std::string_view text;   ///< Without its line end.
+  std::size_t length = 0;  ///< With it.
+  std::int64_t lines = 1;
+  bool has_quotes = false;
+};
+
+/// The record that starts `text`, which is not empty. Nothing if that depends on what follows
+/// `text`, which can only be while `more_follows`.
+std::optional<Record> first_record(std::string_view text, const Syntax& syntax, bool more_follows);
+
+/// Throws a DataError for a record that nothing can be made of, and past which there is no way on.
+void require_readable(const Record& record, std::string_view file, std::int64_t line);
+
+struct Cell {
+  std::string_view
+      text;  ///< Without quotes or the space around it. Inner quotes are still doubled.
+  bool quoted = false;
+  bool malformed = false;  ///< Something follows its closing quote. `text` is then all of it.
+};
+
+/// Yields the cells of a record, one after another.
+class CellCutter {
+ public:
+  CellCutter(std::string_view record, const Syntax& syntax);
+
+  [[nodiscard]] bool done() const { return done_; }
+  Cell next();
+
+ private:
+  void skip_blanks();
+  [[nodiscard]] std::size_t find_delimiter(std::size_t from) const;
+
+  std::string_view rest_;
+  const Syntax& syntax_;
+  bool done_ = false;
+};
+
+/// The cell as UTF-8, with doubled quotes undone. Bytes that are not UTF-8 are taken as Latin-1,
+/// and with `latin1` all are.
+std::string name_in(const Cell& cell, bool latin1);
+
+/// The offset of the first LF, CR or quote at or after `from`, or the size of `text`. Uses SIMD.
+std::size_t find_line_end_or_quote(std::string_view text, std::size_t from);
+
+}  // namespace stoker

@@ -1,0 +1,138 @@
+#include <mutex>
+
+#include "core/text.hpp"
+#include "sources/openers.hpp"
+#include "sources/text/row_parser.hpp"
+#include "sources/text/text_sources.hpp"
+#include "stoker/error.hpp"
+
+namespace stoker {
+namespace {
+
+class TextReader final : public SequentialSource::Reader {
+ public:
+  TextReader(InputFile file, const RowParser& parser, const CsvOptions& options)
+      : file_(std::move(file)),
+        parser_(parser),
+        census_(parser.layout(), options),
+        line_(parser.layout().data_line) {
+    const std::size_t offset = parser.layout().data_offset;
+    file_.input().consume(std::min(offset, file_.input().peek(offset).size()));
+  }
+
+  // An error that leaves the input where it is comes again on every later call.
+  bool read(Columns out) override {
+    const TextLayout& layout = parser_.layout();
+    while (const std::optional<Record> record = next_record()) {
+      require_readable(*record, layout.file, line_);
+      const std::int64_t line = std::exchange(line_, line_ + record->lines);
+      file_.input().consume(record->length);
+      if (record->kind != Record::Kind::cells) continue;
+      if (census_.is_suspect()) census_.count(*record);
+      const auto fault = parser_.parse(*record, out.front().data(), out.back().data());
+      if (fault) parser_.refuse(line, *fault);
+      return true;
+    }
+    if (census_.is_suspect()) census_.require_sensible_guess();
+    return false;
+  }
+
+ private:
+  std::optional<Record> next_record() {
+    BufferedInput& input = file_.input();
+    // Doubling keeps the time linear in a long line; a short one is passed on as soon as it ends.
+    constexpr std::size_t kShortLine = 4096;
+    for (std::string_view text = input.peek(1); !text.empty();
+         text = input.peek(text.size() + (text.size() < kShortLine ? 1 : text.size()))) {
+      if (auto record = first_record(text, parser_.layout().syntax, !input.has_ended()))
+        return record;
+    }
+    return std::nullopt;
+  }
+
+  InputFile file_;
+  const RowParser& parser_;
+  LabelCensus census_;
+  std::int64_t line_;
+};
+
+class StreamedText final : public SequentialSource {
+ public:
+  StreamedText(InputFile file, RowParser parser, CsvOptions options)
+      : parser_(std::move(parser)), options_(std::move(options)) {
+    if (file.can_reopen()) {
+      path_ = file.path();
+    } else {
+      pipe_.emplace(std::move(file));
+    }
+  }
+
+  const Schema& schema() const override { return parser_.schema(); }
+  std::vector<std::string> class_names() const override { return parser_.classes(); }
+  std::string describe() const override { return parser_.describe("streamed"); }
+
+  std::unique_ptr<Reader> open() const override {
+    return std::make_unique<TextReader>(path_.empty() ? take_pipe() : reopen(), parser_, options_);
+  }
+
+ private:
+  [[nodiscard]] InputFile reopen() const {
+    InputFile file(path_);
+    decode_text(file, options_);
+    return file;
+  }
+
+  [[nodiscard]] InputFile take_pipe() const {
+    const std::scoped_lock lock(mutex_);
+    if (!pipe_) {
+      throw DataError(str(parser_.layout().file, " is a pipe, and cannot be read a second time. ",
+                          "Save it to a file, or use open_csv, which does so."));
+    }
+    return *std::exchange(pipe_, std::nullopt);
+  }
+
+  RowParser parser_;
+  CsvOptions options_;
+  std::filesystem::path path_;
+  mutable std::mutex mutex_;
+  mutable std::optional<InputFile> pipe_;
+};
+
+LabelCensus census_of_excerpt(const TextFile& file, const CsvOptions& options) {
+  LabelCensus census(file.layout, options);
+  for_each_sample(file.excerpt_data, file.layout, 0,
+                  [&](const Record& record, std::size_t /*offset*/, std::int64_t /*line*/) {
+                    if (record.kind == Record::Kind::cells) census.count(record);
+                  });
+  return census;
+}
+
+Dataset stream_text(TextFile file, const CsvOptions& options) {
+  const LabelCensus census = census_of_excerpt(file, options);
+  if (file.excerpt_is_whole) census.require_sensible_guess();
+  if (census.needs_classes()) {
+    std::vector<std::string> names = census.names();
+    for (std::string& name : names) name = in_quotes(name);
+    throw OptionError(str(file.layout.file,
+                          " has text labels, which a stream cannot number before ",
+                          "it has seen them all. List them in `classes` (so far: ", list_of(names),
+                          "), or use open_csv."));
+  }
+  return std::make_shared<StreamedText>(std::move(file.contents),
+                                        RowParser(file.layout, census.coding(), options), options);
+}
+
+}  // namespace
+
+Dataset stream_csv(const std::filesystem::path& path, const CsvOptions& options) {
+  return stream_text(examine_text(InputFile(path), options), options);
+}
+
+Dataset read_text(InputFile file, const CsvOptions& options) {
+  TextFile text = examine_text(std::move(file), options);
+  const bool indexed =
+      text.contents.can_reopen() || census_of_excerpt(text, options).needs_classes();
+  return (indexed ? index_text : stream_text)(std::move(text), options);
+}
+
+}  // namespace stoker

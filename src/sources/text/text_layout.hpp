@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "io/input_file.hpp"
+#include "sources/text/records.hpp"
+#include "stoker/csv.hpp"
+
+namespace stoker {
+
+/// Where a text file's samples are, and what each of its columns is for.
+struct TextLayout {
+  /// Neighbouring columns that go to neighbouring elements of one field, or nowhere.
+  struct Stretch {
+    enum class Use { data, label, skip };
+
+    Use use;
+    std::size_t first_column;
+    std::size_t count;
+    std::size_t first_element;
+  };
+
+  std::string file;  ///< In quotes, for messages.
+  Syntax syntax;
+  bool latin1 = false;
+  std::size_t data_offset = 0;  ///< Of the first sample, in the decoded text.
+  std::int64_t data_line = 1;
+
+  std::size_t width = 0;
+  std::vector<std::string> names;  ///< One for each column, or none.
+  std::vector<Stretch> stretches;  ///< Cover all columns, in order.
+  std::size_t data_columns = 0;
+  std::vector<std::size_t> label_columns;
+  bool label_guessed = false;
+
+  std::string guesses;  ///< Lines for the description.
+
+  /// Such as `column 3 ("age")`.
+  [[nodiscard]] std::string column_name(std::size_t column) const;
+};
+
+/// A file that is ready to be read from its start, and what its first lines have shown.
+struct TextFile {
+  InputFile contents;
+  TextLayout layout;
+  std::string excerpt_data;  ///< The samples among those lines.
+  bool excerpt_is_whole = false;
+};
+
+/// Guesses what `options` leave open. Errors: DataError, OptionError.
+TextFile examine_text(InputFile file, const CsvOptions& options);
+
+/// Makes the contents of `file` UTF-8 or Latin-1. Returns the encoding that it found.
+std::string decode_text(InputFile& file, const CsvOptions& options);
+
+}  // namespace stoker

@@ -1,0 +1,51 @@
+#include "sources/writing.hpp"
+
+#include "core/convert.hpp"
+#include "core/dataset_access.hpp"
+#include "core/text.hpp"
+#include "stoker/error.hpp"
+
+namespace stoker {
+
+std::int64_t write_chunks(const Dataset& data, const WriteOptions& options,
+                          const std::function<void(const Chunk&)>& write) {
+  std::int64_t done = 0;
+  for_each_chunk(data, [&](const ColumnSet& columns, std::size_t rows) {
+    write({columns, done, rows});
+    done += static_cast<std::int64_t>(rows);
+    if (options.progress) options.progress(done, data.has_size() ? data.size() : 0);
+  });
+  if (done == 0) throw DataError(str(title_of(data), " has no samples to write."));
+  return done;
+}
+
+void convert_exactly(const Chunk& chunk, const Schema& schema, std::size_t field, DType to,
+                     std::vector<std::byte>& out, std::string_view output) {
+  const std::span<const std::byte> in = chunk.bytes(field);
+  const DType from = schema[field].dtype;
+  if (from == to) return out.assign(in.begin(), in.end());
+  const std::size_t count = in.size() / size_of(from);
+  out.resize(count * size_of(to));
+  const std::size_t done =
+      convert_elements(in.data(), from, out.data(), to, count, Fidelity::exact);
+  if (done == count) return;
+  std::string value;
+  append_element(value, &in[done * size_of(from)], from);
+  throw DataError(str("cannot write ", output, ": sample ",
+                      chunk.first + static_cast<std::int64_t>(done) / elements_of(schema[field]),
+                      " has ", value, " in ", in_quotes(schema[field].name), ", and this format's ",
+                      to,
+                      " would lose precision. Write npz or CSV, or choose a narrower `dtype`."));
+}
+
+void require_data_and_label(const Schema& schema, std::string_view operation) {
+  require_field(schema, "data", operation);
+  for (const Field& field : schema) {
+    if (field.name != "data" && field.name != "label") {
+      throw OptionError(str(operation, ": the format holds only \"data\" and \"label\", so ",
+                            in_quotes(field.name), " would be lost. Write npz or CSV."));
+    }
+  }
+}
+
+}  // namespace stoker

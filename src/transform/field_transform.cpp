@@ -1,0 +1,247 @@
+#include "transform/field_transform.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/fields.hpp"
+#include "core/text.hpp"
+#include "stoker/error.hpp"
+
+namespace stoker {
+namespace {
+
+template <class... Parts>
+[[noreturn]] void refuse_transform(const Transform& transform, const Parts&... parts) {
+  throw OptionError(str("the transform of ", in_quotes(transform.field), ": ", parts...));
+}
+
+bool normalizes(const Transform& transform) {
+  return !transform.mean.empty() || !transform.scale.empty();
+}
+
+bool moves_elements(const Transform& transform) {
+  const Crop& crop = transform.crop;
+  return crop.height != 0 || crop.width != 0 || crop.pad != 0 || crop.random || transform.flip ||
+         transform.layout.value_or(transform.stored_layout) != transform.stored_layout;
+}
+
+DType delivered_dtype(const Field& stored, const Transform& transform) {
+  if (transform.dtype) return *transform.dtype;
+  if (!normalizes(transform) && transform.one_hot == 0) return stored.dtype;
+  return stored.dtype == DType::f64 ? DType::f64 : DType::f32;
+}
+
+void check_one_hot(const Field& stored, const Transform& transform) {
+  if (transform.one_hot < 0) {
+    refuse_transform(transform, "`one_hot` is ", transform.one_hot,
+                     ". Give the number of classes.");
+  }
+  if (!is_integer(stored.dtype) || elements_of(stored) != 1) {
+    refuse_transform(transform, "`one_hot` needs one integer for each sample, but the field is ",
+                     stored, ". Set `field` to the label.");
+  }
+  if (normalizes(transform) || moves_elements(transform)) {
+    refuse_transform(transform, "`one_hot` combines only with `dtype`. Remove the other options.");
+  }
+}
+
+// A picture's extents, whatever the order in which they are stored.
+struct Extents {
+  std::int64_t channels;
+  std::int64_t height;
+  std::int64_t width;
+
+  [[nodiscard]] Axes axes(Layout layout) const {
+    const auto c = static_cast<std::int32_t>(channels);
+    const auto h = static_cast<std::int32_t>(height);
+    const auto w = static_cast<std::int32_t>(width);
+    return layout == Layout::hwc && c > 1 ? Axes{h, w, 1, w * c, c} : Axes{h, w, h * w, w, 1};
+  }
+
+  [[nodiscard]] Shape shape(Layout layout) const {
+    return layout == Layout::hwc ? Shape{height, width, channels} : Shape{channels, height, width};
+  }
+};
+
+Extents stored_extents(const Field& stored, const Transform& transform) {
+  const Shape& shape = stored.shape;
+  if (shape.size() == 2) return {1, shape[0], shape[1]};
+  if (shape.size() != 3) {
+    refuse_transform(transform,
+                     "`crop`, `flip` and `layout` need a picture of 2 or 3 dimensions, but the ",
+                     "field is ", stored, ". Give the source a `shape`.");
+  }
+  if (transform.stored_layout == Layout::hwc) return {shape[2], shape[0], shape[1]};
+  return {shape[0], shape[1], shape[2]};
+}
+
+Extents cropped_extents(const Extents& in, const Transform& transform) {
+  constexpr std::int64_t kMaxPad = 1 << 16;
+  const Crop& crop = transform.crop;
+  if (crop.height < 0 || crop.width < 0 || crop.pad < 0 || crop.pad > kMaxPad) {
+    refuse_transform(transform, "the crop is ", crop.height, "x", crop.width, " with pad ",
+                     crop.pad, ". None may be negative, and the pad at most ", kMaxPad, ".");
+  }
+  const Extents out{in.channels, crop.height > 0 ? crop.height : in.height,
+                    crop.width > 0 ? crop.width : in.width};
+  if (out.height > in.height + 2 * crop.pad || out.width > in.width + 2 * crop.pad) {
+    refuse_transform(transform, "a crop of ", out.height, "x", out.width,
+                     " does not fit pictures of ", in.height, "x", in.width, " with pad ", crop.pad,
+                     ". Crop less, pad more, or check `stored_layout`.");
+  }
+  return out;
+}
+
+Shape delivered_shape(const Field& stored, const Transform& transform) {
+  if (transform.one_hot != 0) return {transform.one_hot};
+  if (!moves_elements(transform)) return stored.shape;
+  const Extents out = cropped_extents(stored_extents(stored, transform), transform);
+  if (stored.shape.size() == 2) return {out.height, out.width};
+  return out.shape(transform.layout.value_or(transform.stored_layout));
+}
+
+Picture picture_for(const Field& stored, const Transform& transform) {
+  const Extents in = stored_extents(stored, transform);
+  const Extents out = cropped_extents(in, transform);
+  const Layout layout = transform.layout.value_or(transform.stored_layout);
+  const Shape shape = out.shape(layout);
+  return {.channels = static_cast<std::int32_t>(in.channels),
+          .in = in.axes(transform.stored_layout),
+          .out = out.axes(layout),
+          .pad = static_cast<std::int32_t>(transform.crop.pad),
+          .random = transform.crop.random,
+          .flip = transform.flip,
+          .channels_last = layout == Layout::hwc,
+          .innermost = Divisor(static_cast<std::uint32_t>(shape[2])),
+          .middle = Divisor(static_cast<std::uint32_t>(shape[1]))};
+}
+
+// A mean or a scale as the user gave it, looked up by stored element.
+class Coefficients {
+ public:
+  Coefficients(const Field& stored, const Transform& transform, const char* name,
+               const std::vector<double>& values, double neutral)
+      : values_(values.empty() ? std::vector{neutral} : values) {
+    const std::int64_t elements = elements_of(stored);
+    const Channels channels = channels_of(stored, transform.stored_layout);
+    const std::int64_t count = std::ssize(values_);
+    if (count != 1 && count != elements && count != channels.count) {
+      refuse_transform(transform, "`", name, "` has ", count, " values, but the field is ", stored,
+                       ". Give 1, one for each of its ", channels.count,
+                       " channels (see `stored_layout`), or one for each of its ", elements,
+                       " elements.");
+    }
+    run_ = count == 1 ? elements : count == elements ? 1 : channels.run;
+  }
+
+  [[nodiscard]] std::int64_t run() const { return run_; }
+  [[nodiscard]] double at(std::int64_t element) const {
+    return values_[element / run_ % std::ssize(values_)];
+  }
+
+ private:
+  std::vector<double> values_;
+  std::int64_t run_ = 1;
+};
+
+template <class Real>
+std::vector<std::byte> tabulate(const Field& stored, const Transform& transform, Divisor& sharing) {
+  const Coefficients means(stored, transform, "mean", transform.mean, 0);
+  const Coefficients scales(stored, transform, "scale", transform.scale, 1);
+  const std::int64_t elements = elements_of(stored);
+  std::int64_t run = std::min(means.run(), scales.run());
+  if (run != elements && run % 4 != 0) run = 1;
+  sharing = Divisor(static_cast<std::uint32_t>(run));
+
+  const std::int64_t entries = elements / run;
+  std::vector<std::byte> table(2 * entries * sizeof(Real));
+  for (std::int64_t i = 0; i < entries; ++i) {
+    const auto mean = static_cast<Real>(means.at(i * run));
+    const auto scale = static_cast<Real>(scales.at(i * run));
+    if (!std::isfinite(mean) || !std::isfinite(scale) || scale == 0) {
+      refuse_transform(transform, "element ", i * run, " has mean ", means.at(i * run),
+                       " and scale ", scales.at(i * run), ". Both must be finite in ",
+                       dtype_of<Real>(), ", and the scale not zero.");
+    }
+    store(&table[i * sizeof(Real)], mean);
+    store(&table[(entries + i) * sizeof(Real)], scale);
+  }
+  return table;
+}
+
+bool needs_double(DType dtype) {
+  return visit_dtype(dtype, []<class T>(T) { return kNeedsDouble<T>; });
+}
+
+}  // namespace
+
+Channels channels_of(const Field& field, Layout layout) {
+  const std::int64_t elements = elements_of(field);
+  if (field.shape.empty() || field.shape.size() == 2) return {1, elements};
+  if (layout == Layout::hwc) return {field.shape.back(), 1};
+  return {field.shape[0], elements / field.shape[0]};
+}
+
+FieldTransform::FieldTransform(const Field& stored, const Transform& transform) {
+  if (transform.one_hot != 0) check_one_hot(stored, transform);
+  delivered_ = {stored.name, delivered_dtype(stored, transform),
+                delivered_shape(stored, transform)};
+  if (const auto objection = objection_to(delivered_.dtype, delivered_.shape)) {
+    refuse_transform(transform, *objection, ".");
+  }
+
+  recipe_.in = stored.dtype;
+  recipe_.out = delivered_.dtype;
+  recipe_.exact = recipe_.in == recipe_.out && !normalizes(transform);
+  recipe_.in_double = needs_double(recipe_.in) || needs_double(recipe_.out);
+  recipe_.in_elements = static_cast<std::uint32_t>(elements_of(stored));
+  recipe_.out_elements = static_cast<std::uint32_t>(elements_of(delivered_));
+  recipe_.in_bytes = static_cast<std::uint32_t>(size_of(stored));
+  recipe_.out_bytes = static_cast<std::uint32_t>(size_of(delivered_));
+  if (transform.one_hot != 0) {
+    recipe_.kind = Recipe::Kind::one_hot;
+    return;
+  }
+  if (!recipe_.exact) {
+    recipe_.kind = Recipe::Kind::convert;
+    table_ = recipe_.in_double ? tabulate<double>(stored, transform, recipe_.sharing)
+                               : tabulate<float>(stored, transform, recipe_.sharing);
+  }
+  if (moves_elements(transform)) {
+    recipe_.kind = Recipe::Kind::picture;
+    recipe_.picture = picture_for(stored, transform);
+  }
+}
+
+Recipe FieldTransform::recipe(const std::byte* table) const {
+  Recipe bound = recipe_;
+  bound.means = table;
+  bound.scales = table + table_.size() / 2;
+  return bound;
+}
+
+void FieldTransform::check_value(const std::byte* stored, std::int64_t row) const {
+  const double label = load_as_double(stored, recipe_.in);
+  if (label >= 0 && label < recipe_.out_elements) return;
+  throw DataError(str("sample ", row, ": ", in_quotes(delivered_.name), " is ", label,
+                      ", but `one_hot` allows 0 to ", recipe_.out_elements - 1,
+                      ". Raise `one_hot`, or number the classes from 0."));
+}
+
+std::vector<FieldTransform> compile_transforms(const Schema& schema,
+                                               const std::vector<Transform>& transforms) {
+  std::vector<const Transform*> chosen(schema.size());
+  for (const Transform& transform : transforms) {
+    const Transform*& place = chosen[require_field(schema, transform.field, "`transforms`")];
+    if (place != nullptr) refuse_transform(transform, "there are two. Merge them into one.");
+    place = &transform;
+  }
+  const Transform none;
+  std::vector<FieldTransform> compiled;
+  for (std::size_t i = 0; i < schema.size(); ++i) {
+    compiled.emplace_back(schema[i], chosen[i] != nullptr ? *chosen[i] : none);
+  }
+  return compiled;
+}
+
+}  // namespace stoker

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "stoker/transform.hpp"
+#include "transform/recipe.hpp"
+
+namespace stoker {
+
+/// A Transform, checked against the field that it applies to.
+class FieldTransform {
+ public:
+  /// Throws OptionError if `transform` does not suit `stored`.
+  FieldTransform(const Field& stored, const Transform& transform);
+
+  [[nodiscard]] const Field& delivered() const { return delivered_; }
+
+  /// The means, then the scales. Empty if the recipe does no arithmetic.
+  [[nodiscard]] std::span<const std::byte> table() const { return table_; }
+
+  /// The recipe for a processor that has a copy of `table()` at `table`.
+  [[nodiscard]] Recipe recipe(const std::byte* table) const;
+
+  [[nodiscard]] bool checks_values() const { return recipe_.kind == Recipe::Kind::one_hot; }
+
+  /// If `checks_values()`: throws DataError unless the value of sample `row` can be transformed.
+  void check_value(const std::byte* stored, std::int64_t row) const;
+
+ private:
+  Field delivered_;
+  Recipe recipe_;
+  std::vector<std::byte> table_;
+};
+
+/// One for each field of `schema`, in its order. Throws OptionError.
+std::vector<FieldTransform> compile_transforms(const Schema& schema,
+                                               const std::vector<Transform>& transforms);
+
+/// How the elements of a sample fall into channels: element i is in `i / run % count`.
+struct Channels {
+  std::int64_t count = 1;
+  std::int64_t run = 1;
+};
+
+/// A flat sample's channels are its columns, and a two-dimensional sample has one.
+Channels channels_of(const Field& field, Layout layout);
+
+}  // namespace stoker

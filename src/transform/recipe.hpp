@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "core/elements.hpp"
+#include "core/host_device.hpp"
+#include "stoker/schema.hpp"
+#include "transform/divisor.hpp"
+#include "transform/picture.hpp"
+
+namespace stoker {
+
+/// A subtraction feeding a multiplication cannot be fused, so every processor rounds it alike.
+template <class Real>
+STOKER_HOST_DEVICE Real normalize(Real value, Real mean, Real scale) {
+  return (value - mean) * scale;
+}
+
+/// A checked Transform for one field, as plain data that can be passed to a kernel.
+struct Recipe {
+  enum class Kind {
+    copy,     ///< The bytes, unchanged.
+    convert,  ///< Each element, normalised and converted.
+    picture,  ///< Elements also move; see `picture`.
+    one_hot,
+  };
+
+  Kind kind = Kind::copy;
+  DType in{};
+  DType out{};
+  bool exact = true;       ///< Elements keep their bits.
+  bool in_double = false;  ///< The type of the arithmetic, and of `means` and `scales`.
+  std::uint32_t in_elements = 0;
+  std::uint32_t out_elements = 0;
+  std::uint32_t in_bytes = 0;
+  std::uint32_t out_bytes = 0;
+
+  /// How many stored elements in a row share a mean and a scale: all, 1, or a multiple of 4.
+  Divisor sharing;
+  const void* means = nullptr;
+  const void* scales = nullptr;
+
+  Picture picture;
+};
+
+}  // namespace stoker
