@@ -1,0 +1,11 @@
+find_package(CLI11 2 REQUIRED)
+
+stoker_add_program(stoker_cli
+  SOURCES bench.cpp canvas.cpp cat.cpp convert.cpp devices.cpp flags.cpp info.cpp main.cpp
+          output.cpp show.cpp source.cpp survey.cpp
+  LIBRARIES CLI11::CLI11 ZLIB::ZLIB)
+set_target_properties(stoker_cli PROPERTIES OUTPUT_NAME stoker)
+target_include_directories(stoker_cli PRIVATE ..)
+target_compile_definitions(stoker_cli PRIVATE STOKER_VERSION="${PROJECT_VERSION}")
+# Parsing flags takes no time, and optimising CLI11 takes most of a minute.
+set_source_files_properties(flags.cpp main.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -1,0 +1,72 @@
+#include <chrono>
+#include <cstdio>
+#include <sstream>
+
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+
+namespace stoker::cli {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+// A copy to pageable memory returns only when the batch, and so each one before it, has arrived.
+void wait_for(const Batch& batch, const Schema& schema) {
+  const Field* smallest = &schema.front();
+  for (const Field& field : schema)
+    smallest = size_of(field) < size_of(*smallest) ? &field : smallest;
+  std::vector<std::byte> host(batch[smallest->name].bytes().size());
+  batch[smallest->name].copy_to(host.data());
+}
+
+void measure(const Dataset& data, const LoaderOptions& options, double seconds, bool one_pass) {
+  const Clock::time_point opened = Clock::now();
+  Loader loader(data, options);
+  const double setup = seconds_since(opened);
+
+  const Clock::time_point started = Clock::now();
+  for (bool done = false; !done;) {
+    const Batch batch = loader.next();
+    done = seconds_since(started) >= seconds || (one_pass && loader.position().epoch > 0);
+    if (done) wait_for(batch, data.schema());
+  }
+  const double rate = static_cast<double>(loader.stats().samples) / seconds_since(started);
+  std::array<char, 64> figures;
+  std::snprintf(figures.data(), figures.size(), "%12.0f %9.3f  ", rate, setup);
+  std::ostringstream line;
+  line << figures.data() << loader.plan() << '\n';
+  print(line.str());
+  flush_output();
+}
+
+}  // namespace
+
+void bench(const SourceFlags& source, LoaderOptions options, double seconds) {
+  const Dataset data = open_source(source);
+  if (!has_field(data, "data")) options.transforms.clear();
+  print("   samples/s   setup s  plan\n");
+  if (!data.has_size()) {
+    if (options.shuffle_window == 0) options.order = Order::sequential;
+    options.device = Device::best();
+    return measure(data, options, seconds, true);
+  }
+  std::vector devices = {Device::cpu()};
+  if (Device::best().is_cuda()) devices.push_back(Device::best());
+  for (const Device device : devices) {
+    for (const Placement placement : {Placement::streamed, Placement::resident}) {
+      options.device = device;
+      options.placement = placement;
+      try {
+        measure(data, options, seconds, false);
+      } catch (const DeviceError& error) {
+        std::fprintf(stderr, "stoker: not measured: %s\n", with_flag_names(error.what()).c_str());
+      }
+    }
+  }
+}
+
+}  // namespace stoker::cli

@@ -1,0 +1,99 @@
+#include "cli/canvas.hpp"
+
+#include <zlib.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cerrno>
+#include <fstream>
+#include <new>
+#include <stoker/error.hpp>
+#include <string>
+#include <system_error>
+
+namespace stoker::cli {
+namespace {
+
+// A font of 3x5 dots. Each octal digit is one row of a glyph.
+constexpr std::string_view kLetters = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ .,-+_?";
+constexpr std::array<int, kLetters.size()> kGlyphs = {
+    075557, 026227, 071747, 071717, 055711, 074717, 074757, 071122, 075757, 075717, 025755,
+    065656, 034443, 065556, 074647, 074644, 034553, 055755, 072227, 011152, 055655, 044447,
+    057755, 065555, 025552, 065644, 025563, 065655, 034216, 072222, 055557, 055552, 055775,
+    055255, 055222, 071247, 000000, 000002, 000024, 000700, 002720, 000007, 061202};
+
+std::string big_endian(std::size_t value) {
+  return {static_cast<char>(value >> 24), static_cast<char>(value >> 16),
+          static_cast<char>(value >> 8), static_cast<char>(value)};
+}
+
+const Bytef* bytes_of(const std::string& text) {
+  return reinterpret_cast<const Bytef*>(text.data());
+}
+
+std::string png_chunk(std::string_view type, const std::string& contents) {
+  const std::string body = std::string(type) + contents;
+  return big_endian(contents.size()) + body + big_endian(crc32_z(0, bytes_of(body), body.size()));
+}
+
+std::string deflated(const std::string& text) {
+  uLongf size = compressBound(text.size());
+  std::string packed(size, '\0');
+  if (compress(reinterpret_cast<Bytef*>(packed.data()), &size, bytes_of(text), text.size()) !=
+      Z_OK) {
+    throw std::bad_alloc();
+  }
+  packed.resize(size);
+  return packed;
+}
+
+}  // namespace
+
+Canvas::Canvas(int width, int height, Colour background)
+    : width_(width),
+      height_(height),
+      pixels_(static_cast<std::size_t>(width) * height, background) {}
+
+void Canvas::fill(int left, int top, int width, int height, Colour colour) {
+  for (int y = std::max(top, 0); y < std::min(top + height, height_); ++y) {
+    for (int x = std::max(left, 0); x < std::min(left + width, width_); ++x) {
+      pixels_[static_cast<std::size_t>(y) * width_ + x] = colour;
+    }
+  }
+}
+
+void Canvas::write(int left, int top, std::string_view text, Colour colour) {
+  for (const char letter : text) {
+    const auto capital = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+    const int glyph = kGlyphs[std::min(kLetters.find(capital), kLetters.size() - 1)];
+    for (int dot = 0; dot < 15; ++dot) {
+      if ((glyph >> (14 - dot) & 1) != 0)
+        fill(left + dot % 3 * 2, top + 2 + dot / 3 * 2, 2, 2, colour);
+    }
+    left += kLetterWidth;
+  }
+}
+
+// Written here because libpng is optional, and a picture with no filters takes three chunks.
+void Canvas::save_png(const std::filesystem::path& path) const {
+  std::string lines;
+  for (std::size_t i = 0; i < pixels_.size(); ++i) {
+    if (i % width_ == 0) lines += '\0';
+    lines.append(pixels_[i].begin(), pixels_[i].end());
+  }
+  const std::string eight_bit_rgb = {8, 2, 0, 0, 0};
+  const std::string png =
+      "\x89PNG\r\n\x1a\n" +
+      png_chunk("IHDR", big_endian(width_) + big_endian(height_) + eight_bit_rgb) +
+      png_chunk("IDAT", deflated(lines)) + png_chunk("IEND", "");
+  std::ofstream file(path, std::ios::binary);
+  const bool opened = file.is_open();
+  if (file << png << std::flush) return;
+  const std::string cause = std::generic_category().message(errno);
+  std::error_code ignored;
+  if (opened && std::filesystem::is_regular_file(path, ignored))
+    std::filesystem::remove(path, ignored);
+  throw DataError("cannot write " + path.string() + ": " + cause + ". Choose another place.");
+}
+
+}  // namespace stoker::cli

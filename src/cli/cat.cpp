@@ -1,0 +1,52 @@
+#include <algorithm>
+
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+
+namespace stoker::cli {
+namespace {
+
+template <class T>
+bool append_if_holds(std::string& line, const Tensor& tensor) {
+  if (tensor.dtype() != dtype_of<T>()) return false;
+  for (const T value : std::span(tensor.data<T>(), tensor.bytes().size() / sizeof(T))) {
+    append_number(line, value);
+    line += ',';
+  }
+  return true;
+}
+
+template <class... Types>
+void append_values(std::string& line, const Tensor& tensor) {
+  (append_if_holds<Types>(line, tensor) || ...);
+}
+
+}  // namespace
+
+void cat(const SourceFlags& source, LoaderOptions options) {
+  const Dataset data = open_source(source);
+  Schema fields = data.schema();
+  std::stable_partition(fields.begin(), fields.end(),
+                        [](const Field& field) { return field.name != "label"; });
+  for (const Field& field : fields) {
+    if (field.dtype == DType::f16 || field.dtype == DType::bf16) {
+      options.transforms.push_back({.field = field.name, .dtype = DType::f32});
+    }
+  }
+  options.batch_size = 1;  // so that every sample before a bad one is printed
+
+  Loader loader(data, options);
+  std::string line;
+  for (const Batch& batch : loader.epoch()) {
+    line.clear();
+    for (const Field& field : fields) {
+      append_values<float, std::uint8_t, std::int64_t, double, std::int8_t, std::uint16_t,
+                    std::int16_t, std::uint32_t, std::int32_t, std::uint64_t>(line,
+                                                                              batch[field.name]);
+    }
+    line.back() = '\n';
+    print(line);
+  }
+}
+
+}  // namespace stoker::cli

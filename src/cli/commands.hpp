@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <stoker/stoker.hpp>
+#include <string>
+
+#include "cli/source.hpp"
+
+// The commands. Each throws stoker::Error.
+namespace stoker::cli {
+
+void info(const SourceFlags& source, Layout stored_layout, bool json);
+void cat(const SourceFlags& source, LoaderOptions options);
+void show(const SourceFlags& source, LoaderOptions options, const std::filesystem::path& png);
+void bench(const SourceFlags& source, LoaderOptions options, double seconds);
+void devices();
+
+struct ConvertFlags {
+  std::filesystem::path output;
+  std::string format;  ///< By the output's name if empty.
+  std::filesystem::path labels_output;
+  bool force = false;
+};
+
+void convert(const SourceFlags& source, const ConvertFlags& flags);
+
+}  // namespace stoker::cli

@@ -1,0 +1,102 @@
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+
+namespace stoker::cli {
+namespace {
+
+std::string format_named_by(const std::filesystem::path& output) {
+  const std::string name = (output.has_filename() ? output : output.parent_path()).filename();
+  if (name.ends_with(".csv")) return "csv";
+  if (name.ends_with(".npz")) return "npz";
+  if (name.ends_with("lmdb") || name.find('.') == std::string::npos) {
+    return name.find("idx") == std::string::npos || name.ends_with("lmdb") ? "lmdb" : "idx";
+  }
+  if (name.ends_with(".idx") || name.ends_with("-ubyte")) return "idx";
+  throw OptionError("the name " + output.string() + " does not tell the format. End it in .lmdb, " +
+                    ".csv, .npz or .idx, or give --to.");
+}
+
+// train-images-idx3-ubyte has train-labels-idx1-ubyte beside it, and x.idx has x-labels.idx.
+std::filesystem::path labels_beside(const std::filesystem::path& images) {
+  std::string name = images.filename();
+  const std::size_t word = name.rfind("images");
+  if (word == std::string::npos) {
+    name = images.stem().string() + "-labels" + images.extension().string();
+  } else {
+    name.replace(word, 6, "labels");
+    if (const std::size_t rank = name.rfind("idx3"); rank != std::string::npos)
+      name[rank + 3] = '1';
+  }
+  return images.parent_path() / name;
+}
+
+// Whether a float has the value, or prints as the same decimal number, as 0.1 does.
+bool survives_as_float(double value) {
+  const auto narrow = static_cast<float>(value);
+  if (narrow == value || std::isnan(value)) return true;
+  if (value == std::trunc(value) && std::abs(value) < 0x1p53) return false;
+  std::array<char, 32> text;
+  double read_back = 0;
+  std::from_chars(text.data(), std::to_chars(text.begin(), text.end(), narrow).ptr, read_back);
+  return read_back == value;
+}
+
+// Text has no dtype. It is kept as f32 only if a first pass shows that this loses no digit.
+Dataset open_losslessly(SourceFlags source) {
+  std::error_code ignored;
+  const auto can_reread = [&](const std::filesystem::path& path) {
+    return path.empty() || (path != "-" && !std::filesystem::is_other(path, ignored));
+  };
+  if (!can_reread(source.path) || !can_reread(source.labels_path)) {
+    source.wide_text = true;
+    return open_source(source);
+  }
+  Dataset usual = open_source(source);
+  if (!format_of(usual).ends_with("text") && source.labels_path.empty()) return usual;
+  source.wide_text = true;
+  const Dataset wide = open_source(source);
+  std::vector<std::string> doubtful;
+  for (std::size_t i = 0; i < wide.schema().size(); ++i) {
+    if (wide.schema()[i].dtype != usual.schema()[i].dtype)
+      doubtful.push_back(wide.schema()[i].name);
+  }
+  if (doubtful.empty()) return usual;
+  ProgressBar bar("checking precision");
+  Loader loader(wide, {.batch_size = 1, .order = Order::sequential});
+  for (const Batch& batch : loader.epoch()) {
+    bar.update(loader.position().sample, wide.has_size() ? wide.size() : 0);
+    for (const std::string& name : doubtful) {
+      const std::span values(batch[name].data<double>(),
+                             batch[name].bytes().size() / sizeof(double));
+      if (!std::ranges::all_of(values, survives_as_float)) return wide;
+    }
+  }
+  return usual;
+}
+
+}  // namespace
+
+void convert(const SourceFlags& source, const ConvertFlags& flags) {
+  const std::string format = flags.format.empty() ? format_named_by(flags.output) : flags.format;
+  const Dataset data = open_losslessly(source);
+  ProgressBar bar("writing");
+  const WriteOptions options{.overwrite = flags.force, .progress = bar.callback()};
+  if (format == "lmdb") write_lmdb(data, flags.output, options);
+  if (format == "csv") write_csv(data, flags.output, options);
+  if (format == "npz") write_npz(data, flags.output, options);
+  if (format == "idx") {
+    const bool derive = flags.labels_output.empty() && has_field(data, "label");
+    write_idx(data, flags.output, derive ? labels_beside(flags.output) : flags.labels_output,
+              options);
+  }
+  // No format here has room for them, and without them the numbers mean nothing.
+  for (std::size_t label = 0; const std::string& name : data.class_names()) {
+    std::fprintf(stderr, "class %zu is %s\n", label++, json_string(name, 120).c_str());
+  }
+}
+
+}  // namespace stoker::cli

@@ -1,0 +1,130 @@
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+
+#include "cli/canvas.hpp"
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+
+namespace stoker::cli {
+namespace {
+
+constexpr Colour kPaper = {40, 44, 52};
+constexpr Colour kInk = {235, 235, 235};
+constexpr Colour kNotFinite = {255, 0, 255};
+constexpr int kGap = 6;
+
+// The pictures of a batch of f64, whose range is stretched from black to white.
+class Pictures {
+ public:
+  Pictures(const Tensor& tensor, Layout layout)
+      : values_(tensor.data<double>(), tensor.bytes().size() / sizeof(double)), layout_(layout) {
+    const Shape& shape = tensor.shape();
+    const bool last = layout == Layout::hwc && shape.size() == 4;
+    channels_ = shape.size() == 3 ? 1 : static_cast<int>(shape[last ? 3 : 1]);
+    height = static_cast<int>(shape[shape.size() - (last ? 3 : 2)]);
+    width = static_cast<int>(shape[shape.size() - (last ? 2 : 1)]);
+    for (const double value : values_) {
+      if (!std::isfinite(value)) continue;
+      lowest = std::min(lowest, value);
+      highest = std::max(highest, value);
+    }
+  }
+
+  // With fewer than three channels, the first is shown in grey.
+  [[nodiscard]] Colour at(std::int64_t sample, std::int64_t y, std::int64_t x) const {
+    const std::int64_t plane = std::int64_t{height} * width;
+    Colour colour;
+    for (int part = 0; part < 3; ++part) {
+      const int channel = channels_ < 3 ? 0 : part;
+      const std::int64_t pixel = y * width + x;
+      const double value =
+          values_[sample * channels_ * plane +
+                  (layout_ == Layout::hwc ? pixel * channels_ + channel : channel * plane + pixel)];
+      if (!std::isfinite(value)) return kNotFinite;
+      const double share =
+          highest > lowest ? (value / 2 - lowest / 2) / (highest / 2 - lowest / 2) : 0;
+      colour[part] = static_cast<std::uint8_t>(std::lround(255 * share));
+    }
+    return colour;
+  }
+
+  int height = 0;
+  int width = 0;
+  double lowest = HUGE_VAL;
+  double highest = -HUGE_VAL;
+
+ private:
+  std::span<const double> values_;
+  Layout layout_;
+  int channels_ = 0;
+};
+
+std::string caption(const Batch& batch, std::int64_t sample,
+                    const std::vector<std::string>& names) {
+  const Tensor& labels = batch["label"];
+  const double label = labels.data<double>()[labels.bytes().size() / 8 / batch.size() * sample];
+  const bool named = label >= 0 && label < static_cast<double>(names.size());
+  return named ? names[static_cast<std::size_t>(label)] : rounded(label);
+}
+
+// A flat sample whose size is a square is taken for a grey picture.
+Dataset as_pictures(const Dataset& data) {
+  const Field field = data.select({"data"}).schema()[0];
+  if (field.shape.size() == 2 || field.shape.size() == 3) return data;
+  const std::int64_t side = std::lround(std::sqrt(elements_of(field)));
+  if (field.shape.size() == 1 && side * side == elements_of(field))
+    return data.reshape({1, side, side});
+  throw OptionError("a sample has " + std::to_string(elements_of(field)) +
+                    " values, which make no picture. Give --shape, such as 3x32x32.");
+}
+
+}  // namespace
+
+void show(const SourceFlags& source, LoaderOptions options, const std::filesystem::path& png) {
+  const Dataset data = as_pictures(open_source(source));
+  const bool labelled = has_field(data, "label");
+  const std::vector<std::string> names = data.class_names();
+  Transform transform = options.transforms.at(0);
+  // No picture has hundreds of channels and a width of three.
+  const Shape shape = data.select({"data"}).schema()[0].shape;
+  if (shape.size() == 3 && shape[0] > 4 && shape[2] <= 4) transform.stored_layout = Layout::hwc;
+  transform.dtype = DType::f64;
+  options.transforms = {transform};
+  if (labelled) options.transforms.push_back({.field = "label", .dtype = DType::f64});
+  if (!data.has_size() && options.shuffle_window == 0) options.order = Order::sequential;
+  options.depth = 1;
+  options.threads = 0;
+  const Batch batch = Loader(data, options).next();
+  const Pictures pictures(batch["data"], transform.stored_layout);
+
+  // Small pictures are enlarged by a whole factor, and large ones sampled.
+  const int longest = std::max(pictures.height, pictures.width);
+  const int zoom = std::max(1, 112 / longest);
+  const int step = (longest + 255) / 256;
+  const int tile_width = std::max(pictures.width * zoom / step, 1);
+  const int tile_height = std::max(pictures.height * zoom / step, 1);
+  const int cell_width = std::max(tile_width, 6 * Canvas::kLetterWidth) + kGap;
+  const int cell_height = tile_height + (labelled ? Canvas::kLetterHeight : 0) + kGap;
+  const auto count = static_cast<int>(batch.size());
+  const auto columns = static_cast<int>(std::ceil(std::sqrt(count)));
+  Canvas sheet(kGap + columns * cell_width, kGap + (count + columns - 1) / columns * cell_height,
+               kPaper);
+  for (int sample = 0; sample < count; ++sample) {
+    const int left = kGap + sample % columns * cell_width;
+    const int top = kGap + sample / columns * cell_height;
+    for (int y = 0; y < tile_height; ++y) {
+      for (int x = 0; x < tile_width; ++x) {
+        sheet.fill(left + x, top + y, 1, 1, pictures.at(sample, y * step / zoom, x * step / zoom));
+      }
+    }
+    if (!labelled) continue;
+    sheet.write(left, top + tile_height,
+                caption(batch, sample, names).substr(0, cell_width / Canvas::kLetterWidth), kInk);
+  }
+  sheet.save_png(png);
+  std::fprintf(stderr, "%d samples of %dx%d; black is %s and white is %s\n", count, pictures.height,
+               pictures.width, rounded(pictures.lowest).c_str(), rounded(pictures.highest).c_str());
+}
+
+}  // namespace stoker::cli

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <stoker/stoker.hpp>
+#include <string>
+#include <vector>
+
+namespace stoker::cli {
+
+/// What the command line says about the input.
+struct SourceFlags {
+  std::filesystem::path path;
+  std::filesystem::path labels_path;
+  std::vector<std::string> label;  ///< Indices, names or members; or just "none".
+  std::vector<std::string> skip;
+  std::optional<DType> dtype;
+  Shape shape;
+  std::string key_prefix;
+  bool stream = false;
+  bool wide_text = false;  ///< Reads text as f64 where no dtype is given.
+  OpenOptions options;     ///< Those that need no translation.
+
+  /// The flags given that only some formats take, each with the name of those formats.
+  std::vector<std::pair<std::string, std::string>> format_bound;
+};
+
+/// Throws OptionError for a flag that the format would ignore.
+Dataset open_source(const SourceFlags& flags);
+
+/// Such as "indexed text" or "LMDB".
+std::string format_of(const Dataset& data);
+
+bool has_field(const Dataset& data, std::string_view name);
+
+}  // namespace stoker::cli
