@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cmath>
+#include <filesystem>
+#include <stoker/stoker.hpp>
+#include <string>
+
+#include "lenet/model.hpp"
+
+namespace lenet {
+
+/// Caffe scales pixels by 1/256 and subtracts no mean.
+inline stoker::Transform to_input() { return {.dtype = stoker::DType::f32, .scale = {1.0 / 256}}; }
+
+/// `set` is "train" or "t10k". The folder holds MNIST's four files, gzipped or not.
+inline stoker::Dataset open_digits(const std::filesystem::path& folder, const std::string& set) {
+  const auto find = [&](const std::string& name) {
+    return std::filesystem::exists(folder / name) ? folder / name : folder / (name + ".gz");
+  };
+  return stoker::open_idx(find(set + "-images-idx3-ubyte"), find(set + "-labels-idx1-ubyte"));
+}
+
+struct Solver {
+  int batch_size;
+  Descent first_step;
+  float bias_factor;
+  double slowing;  ///< The rate falls as (1 + slowing * iteration)^-0.75.
+
+  [[nodiscard]] Descent step_at(int iteration) const {
+    const auto factor = static_cast<float>(std::pow(1 + slowing * iteration, -0.75));
+    return {first_step.rate * factor, first_step.momentum, first_step.decay};
+  }
+};
+
+inline constexpr Solver kPlainSolver{100, {.rate = 0.1F}, 1, 0};
+inline constexpr Solver kCaffeSolver{
+    64, {.rate = 0.01F, .momentum = 0.9F, .decay = 0.0005F}, 2, 1e-4};
+
+/// Scores the rest of the loader's epoch.
+inline Score evaluate(Model& model, stoker::Loader& loader) {
+  Score total;
+  for (const stoker::Batch& batch : loader.epoch()) {
+    model.forward(batch);
+    const Score score = model.score();
+    total = {total.loss + score.loss, total.correct + score.correct, total.samples + score.samples};
+  }
+  return total;
+}
+
+}  // namespace lenet
