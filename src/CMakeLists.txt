@@ -79,8 +79,10 @@ add_library(stoker_objects OBJECT
   sources/text/label_census.cpp
   sources/text/line_search.cpp
   sources/text/numbers.cpp
+  sources/text/plain_cells.cpp
   sources/text/records.cpp
   sources/text/row_parser.cpp
+  sources/text/short_integers.cpp
   sources/text/streamed_text.cpp
   sources/text/syntax_guess.cpp
   sources/text/text_layout.cpp
@@ -112,6 +114,7 @@ endif()
 # Highway has each of these include itself, once for each instruction set.
 set_source_files_properties(
   backends/cpu/assemble_simd.cpp order/row_order.cpp sources/text/line_search.cpp
+  sources/text/short_integers.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 stoker_configure(stoker_objects)

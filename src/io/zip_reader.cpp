@@ -48,6 +48,7 @@ Region central_directory(const Region& archive) {
   const std::size_t found = archive.from(tail).text().rfind("PK\5\6");
   archive.require(found != std::string_view::npos, "its directory is missing");
   const std::size_t end = tail + found;
+  archive.require(archive.size() - end >= kEndRecord, "its directory is cut short");
   if (end >= kLocator && archive.from(end - kLocator).text().starts_with("PK\6\7")) {
     const Region record = archive.from(archive.u64(end - kLocator + 8));
     archive.require(record.text().starts_with("PK\6\6"), "its zip64 directory is missing");

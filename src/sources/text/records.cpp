@@ -128,12 +128,16 @@ Cell CellCutter::next() {
   }
 
   done_ = end == rest_.size();
-  rest_.remove_prefix(std::min(end + 1, rest_.size()));
+  skip(std::min(end + 1, rest_.size()));
+  return cell;
+}
+
+void CellCutter::skip(std::size_t bytes) {
+  rest_.remove_prefix(bytes);
   if (syntax_.delimiter == ' ') {
     skip_blanks();
     done_ = rest_.empty();
   }
-  return cell;
 }
 
 std::string name_in(const Cell& cell, bool latin1) {

@@ -57,12 +57,17 @@ class CellCutter {
   [[nodiscard]] bool done() const { return done_; }
   Cell next();
 
+  /// The text from the next cell on.
+  [[nodiscard]] std::string_view rest() const { return rest_; }
+  /// Moves past `bytes` of that, which are whole cells and the delimiter after each.
+  void skip(std::size_t bytes);
+
  private:
   void skip_blanks();
   [[nodiscard]] std::size_t find_delimiter(std::size_t from) const;
 
   std::string_view rest_;
-  const Syntax& syntax_;
+  Syntax syntax_;
   bool done_ = false;
 };
 

@@ -7,6 +7,7 @@
 #include "core/fields.hpp"
 #include "core/text.hpp"
 #include "sources/text/numbers.hpp"
+#include "sources/text/plain_cells.hpp"
 #include "stoker/error.hpp"
 
 namespace stoker {
@@ -57,6 +58,14 @@ std::optional<std::string> RowParser::parse(const Record& record, std::byte* dat
   CellCutter cutter(record.text, layout_.syntax);
   for (const TextLayout::Stretch& stretch : layout_.stretches) {
     for (std::size_t i = 0; i < stretch.count; ++i) {
+      if (stretch.use == Use::data && !cutter.done()) {
+        const CellsTaken plain =
+            parse_plain_cells(cutter.rest(), layout_.syntax, dtype_, stretch.count - i,
+                              data + (stretch.first_element + i) * size_of(dtype_));
+        if (plain.cells > 0) cutter.skip(plain.bytes);
+        i += plain.cells;
+        if (i == stretch.count) break;
+      }
       if (cutter.done()) return explain_width(record);
       const Cell cell = cutter.next();
       const std::size_t element = stretch.first_element + i;
