@@ -1,0 +1,100 @@
+#pragma once
+
+#include <dlpack/dlpack.h>
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "stoker/batch.hpp"
+#include "stoker/detail/strided.hpp"
+#include "stoker/error.hpp"
+
+// Between Stoker and DLPack 0.6 or later, without copying.
+namespace stoker {
+namespace detail {
+
+inline DLDataType dlpack_type(DType dtype) {
+  using enum DType;
+  DLDataTypeCode code = kDLInt;
+  if (dtype == u8 || dtype == u16 || dtype == u32 || dtype == u64) code = kDLUInt;
+  if (dtype == f16 || dtype == f32 || dtype == f64) code = kDLFloat;
+  if (dtype == bf16) code = kDLBfloat;
+  return {static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(8 * size_of(dtype)), 1};
+}
+
+inline Shape packed_strides(const Shape& extents) {
+  Shape strides(extents.size(), 1);
+  for (std::size_t axis = extents.size(); axis-- > 1;) {
+    strides[axis - 1] = strides[axis] * extents[axis];
+  }
+  return strides;
+}
+
+}  // namespace detail
+
+/// A field for another library to take. DLPack carries no stream: on a GPU, call `Batch::use_on`
+/// first if the consumer's is not the loader's.
+/// Ownership: the result shares the lease until its `deleter` is called, once, on any thread.
+/// Errors: OptionError if there is no such field.
+[[nodiscard]] inline DLManagedTensor* to_dlpack(const Batch& batch, std::string_view field) {
+  struct Export {
+    std::shared_ptr<const Batch> lease;
+    Shape extents;
+    Shape strides;
+    DLManagedTensor managed{};
+  };
+  const Tensor& tensor = batch[field];
+  const Device device = tensor.device();
+  auto* held = new Export{batch.share(), tensor.shape(), detail::packed_strides(tensor.shape())};
+  held->managed = {
+      .dl_tensor = {.data =
+                        batch.size() > 0 ? const_cast<std::byte*>(tensor.bytes().data()) : nullptr,
+                    .device =
+                        device.is_cuda() ? DLDevice{kDLCUDA, device.index()} : DLDevice{kDLCPU, 0},
+                    .ndim = static_cast<int>(held->extents.size()),
+                    .dtype = detail::dlpack_type(tensor.dtype()),
+                    .shape = held->extents.data(),
+                    .strides = held->strides.data(),
+                    .byte_offset = 0},
+      .manager_ctx = held,
+      .deleter = [](DLManagedTensor* self) { delete static_cast<Export*>(self->manager_ctx); }};
+  return &held->managed;
+}
+
+/// One field whose samples lie along the first axis of a host tensor, with any strides. Join fields
+/// with `zip`.
+/// Ownership: takes `managed` over, also if it throws. The memory must not change while a loader
+///   uses it.
+/// Errors: OptionError for another device or dtype; DataError if it is empty.
+[[nodiscard]] inline Dataset from_dlpack(std::string name, DLManagedTensor* managed) {
+  if (managed == nullptr) throw OptionError("from_dlpack: the tensor is a null pointer.");
+  const std::shared_ptr<DLManagedTensor> owner(managed, [](DLManagedTensor* self) {
+    if (self->deleter != nullptr) self->deleter(self);
+  });
+  const DLTensor& tensor = managed->dl_tensor;
+  if (tensor.device.device_type != kDLCPU && tensor.device.device_type != kDLCUDAHost) {
+    throw OptionError("from_dlpack: \"" + name + "\" is not in host memory. Copy it there.");
+  }
+
+  constexpr int kBool = 6;  // has no name before DLPack 0.8
+  const int code = tensor.dtype.code == kBool ? int{kDLUInt} : int{tensor.dtype.code};
+  for (int index = 0; index <= static_cast<int>(DType::f64); ++index) {
+    const DLDataType known = detail::dlpack_type(static_cast<DType>(index));
+    if (known.code != code || known.bits != tensor.dtype.bits || tensor.dtype.lanes != 1) continue;
+    const Shape extents(tensor.shape, tensor.shape + tensor.ndim);
+    return detail::from_strided(
+        std::move(name),
+        {static_cast<DType>(index), static_cast<const std::byte*>(tensor.data) + tensor.byte_offset,
+         extents,
+         tensor.strides != nullptr ? Shape(tensor.strides, tensor.strides + tensor.ndim)
+                                   : detail::packed_strides(extents),
+         owner});
+  }
+  throw OptionError("from_dlpack: \"" + name + "\" has type code " + std::to_string(code) +
+                    " and " + std::to_string(tensor.dtype.bits) +
+                    " bits. Give integers, or floats of 16 to 64 bits.");
+}
+
+}  // namespace stoker
