@@ -23,6 +23,7 @@ struct Job {
   int checkpoint_every = 20;
   double least_accuracy = 0;
   bool cpu = false;
+  bool skip_evaluation = false;
 };
 
 Score sum_over_ranks(Score score) {
@@ -99,6 +100,7 @@ int run(const Job& job) {
     }
   }
 
+  if (job.skip_evaluation) return 0;
   const auto report = [&](const char* name, const stoker::Dataset& data) {
     stoker::Loader pass(data, options);
     const Score score = sum_over_ranks(evaluate(model, pass));
@@ -128,6 +130,7 @@ int main(int argc, char** argv) try {
       ->check(CLI::PositiveNumber);
   app.add_option("--least-accuracy", job.least_accuracy, "Fail below this share");
   app.add_flag("--cpu", job.cpu, "Leave GPUs alone");
+  app.add_flag("--skip-evaluation", job.skip_evaluation, "Only train");
   CLI11_PARSE(app, argc, argv);
 
   std::setvbuf(stdout, nullptr, _IOLBF, 0);

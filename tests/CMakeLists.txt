@@ -1,0 +1,92 @@
+find_package(GTest REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h REQUIRED)
+include(GoogleTest)
+
+# Most of a test's build goes on GoogleTest's headers and on optimising its macros.
+function(stoker_configure_test target)
+  stoker_configure(${target})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+endfunction()
+
+function(stoker_add_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE test_support ${arg_LIBRARIES})
+  stoker_configure_test(${name})
+endfunction()
+
+add_library(test_support STATIC support/files.cpp support/samples.cpp support/transform_cases.cpp)
+target_link_libraries(test_support PUBLIC stoker::stoker GTest::gmock)
+stoker_configure_test(test_support)
+
+stoker_add_tests(host_tests
+  SOURCES
+    adapters/dlpack_test.cpp
+    adapters/eigen_test.cpp
+    backends/simd_test.cpp
+    core/elements_test.cpp
+    core/views_test.cpp
+    io/output_test.cpp
+    loader/epochs_test.cpp
+    loader/errors_test.cpp
+    loader/leases_test.cpp
+    loader/ring_test.cpp
+    loader/shards_test.cpp
+    loader/state_test.cpp
+    loader/stats_test.cpp
+    order/order_test.cpp
+    sources/dense_test.cpp
+    sources/lmdb_test.cpp
+    sources/text_errors_test.cpp
+    sources/text_layout_test.cpp
+    sources/text_numbers_test.cpp
+    sources/text_property_test.cpp
+    support/late_backend.cpp
+    transform/transform_test.cpp
+  LIBRARIES stoker_objects Eigen3::Eigen GTest::gmock_main)
+target_include_directories(host_tests SYSTEM PRIVATE ${DLPACK_INCLUDE_DIR})
+gtest_discover_tests(host_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+
+# These replace operator new, as the sanitizers do.
+if(NOT STOKER_SANITIZE)
+  stoker_add_tests(resource_tests SOURCES loader/resources_test.cpp LIBRARIES GTest::gmock_main)
+  gtest_discover_tests(resource_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+endif()
+
+if(STOKER_BUILD_EXAMPLES)
+  stoker_add_tests(lenet_tests
+    SOURCES examples/lenet_test.cpp LIBRARIES lenet_model GTest::gmock_main)
+  add_test(NAME LeNet.Gradient COMMAND lenet_tests)
+endif()
+
+if(STOKER_CUDA)
+  stoker_add_tests(gpu_tests
+    SOURCES gpu/batches_test.cpp gpu/counters_test.cpp gpu/devices_test.cpp gpu/main.cpp
+            gpu/memory_test.cpp gpu/streams_test.cpp
+    LIBRARIES CUDA::cudart ${CMAKE_DL_LIBS})
+  target_include_directories(gpu_tests SYSTEM PRIVATE ${DLPACK_INCLUDE_DIR})
+  set(suites GpuBatches GpuDevices GpuMemory GpuStreams Simulated)
+  if(STOKER_BUILD_EXAMPLES)
+    target_sources(gpu_tests PRIVATE gpu/lenet_test.cpp)
+    target_link_libraries(gpu_tests PRIVATE lenet_model)
+    list(APPEND suites GpuLeNet)
+  endif()
+  foreach(suite IN LISTS suites)
+    add_test(NAME gpu.${suite} COMMAND gpu_tests --gtest_filter=${suite}.*)
+    set_tests_properties(gpu.${suite} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
+  endforeach()
+endif()
+
+if(TARGET Torch::adapter)
+  stoker_add_tests(torch_tests
+    SOURCES adapters/torch_test.cpp LIBRARIES Torch::adapter GTest::gmock_main)
+  add_test(NAME torch.adapter COMMAND torch_tests)
+  set_tests_properties(torch.adapter PROPERTIES LABELS torch)
+endif()
+
+if(STOKER_BUILD_CLI)
+  add_subdirectory(python)
+endif()

@@ -1,0 +1,56 @@
+#include "stoker/dlpack.hpp"
+
+#include <array>
+
+#include "support/samples.hpp"
+
+namespace stoker::test {
+namespace {
+
+TEST(DlpackAdapter, AnExportSharesTheLeaseAndCanBeImported) {
+  for (int index = 0; index <= static_cast<int>(DType::f64); ++index) {
+    DLManagedTensor* exported = nullptr;
+    {
+      Loader loader(numbered(2).cast(static_cast<DType>(index)), {.batch_size = 2, .seed = 1});
+      loader.seek({0, 1});
+      const Batch batch = loader.next();
+      exported = to_dlpack(batch, "data");
+      EXPECT_EQ(exported->dl_tensor.data, batch["data"].bytes().data());
+    }
+    const Dataset imported = from_dlpack("data", exported);
+    EXPECT_EQ(imported.schema(), (Schema{{"data", static_cast<DType>(index), {3}}}));
+    EXPECT_THAT(values_of(imported), testing::AnyOf(Values{0, 1, 2}, Values{10, 11, 12}));
+  }
+}
+
+class DlpackImport : public testing::Test {
+ protected:
+  int deletions_ = 0;
+  std::array<float, 5> values_ = {0, 1, 2, 3, 4};
+  Shape extents_ = {2, 2};
+  DLManagedTensor managed_{
+      {values_.data(), {kDLCPU, 0}, 2, {kDLFloat, 32, 1}, extents_.data(), nullptr, sizeof(float)},
+      &deletions_,
+      [](DLManagedTensor* self) { ++*static_cast<int*>(self->manager_ctx); }};
+};
+
+TEST_F(DlpackImport, FollowsOffsetAndStridesAndDeletesOnce) {
+  EXPECT_EQ(values_of(from_dlpack("data", &managed_)), (Values{1, 2, 3, 4}));
+  Shape strides = {-1, 2};
+  managed_.dl_tensor.strides = strides.data();
+  const Dataset data = from_dlpack("data", &managed_);
+  EXPECT_EQ(values_of(data), (Values{1, 3, 0, 2}));
+  EXPECT_EQ(deletions_, 1);
+}
+
+TEST_F(DlpackImport, RefusesWhatItCannotReadAndStillDeletes) {
+  const auto importing = [&] { return from_dlpack("data", &managed_); };
+  managed_.dl_tensor.dtype.code = kDLComplex;
+  EXPECT_THAT(importing, fails_with<OptionError>("type code 5"));
+  managed_.dl_tensor.device.device_type = kDLCUDA;
+  EXPECT_THAT(importing, fails_with<OptionError>("host memory"));
+  EXPECT_EQ(deletions_, 2);
+}
+
+}  // namespace
+}  // namespace stoker::test

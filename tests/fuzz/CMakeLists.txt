@@ -1,0 +1,6 @@
+foreach(parser cifar idx npy npz records state text)
+  add_executable(fuzz_${parser} ${parser}.cpp)
+  stoker_configure(fuzz_${parser})
+  target_link_libraries(fuzz_${parser} PRIVATE stoker_objects)
+  target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)
+endforeach()

@@ -1,0 +1,3 @@
+#include "harness.hpp"
+
+void stoker::fuzz::examine(std::string_view input) { read_some(open_npy(as_file(input))); }

@@ -1,0 +1,45 @@
+// The first byte chooses options. Beyond not crashing, the ways of reading must agree.
+#include <array>
+#include <cstring>
+#include <vector>
+
+#include "harness.hpp"
+#include "sources/text/numbers.hpp"
+#include "sources/text/plain_cells.hpp"
+
+namespace stoker::fuzz {
+namespace {
+
+void compare_short_cuts(std::string_view text, const Syntax& syntax, DType dtype) {
+  const std::size_t size = size_of(dtype);
+  std::vector<std::byte> fast(text.size() * size);
+  const CellsTaken taken = parse_plain_cells(text, syntax, dtype, text.size(), fast.data());
+  CellCutter cutter(text, syntax);
+  for (std::size_t i = 0; i < taken.cells; ++i) {
+    std::array<std::byte, 8> slow;
+    require(parse_element(cutter.next().text, syntax.decimal, dtype, slow.data()));
+    require(std::memcmp(slow.data(), &fast[i * size], size) == 0);
+  }
+}
+
+}  // namespace
+
+void examine(std::string_view input) {
+  if (input.empty()) return;
+  const auto choice = static_cast<unsigned char>(input[0]);
+  input.remove_prefix(1);
+
+  CsvOptions options{.dtype = static_cast<DType>(choice % 16 % 12)};
+  if ((choice & 16) != 0) options.missing = 0;
+  if ((choice & 32) != 0) options.label = LabelColumn::none();
+  if ((choice & 64) != 0) options.skip = {0};
+  compare_short_cuts(input, {",; \t"[choice / 64], ".,"[choice / 32 % 2]}, options.dtype);
+
+  const std::filesystem::path path = as_file(input);
+  const Dataset indexed = open_csv(path, options);
+  const std::string rows = read_some(indexed);
+  const Dataset streamed = stream_csv(path, options);
+  require(streamed.schema() != indexed.schema() || read_some(streamed) == rows);
+}
+
+}  // namespace stoker::fuzz

@@ -1,0 +1,135 @@
+// What only a simulator can tell: exactly what was asked of CUDA, and what follows if a call fails.
+#include <map>
+
+#include "gpu/support.hpp"
+
+namespace stoker::test {
+namespace {
+
+std::uint64_t counter(const std::string& name) {
+  return reinterpret_cast<std::uint64_t (*)(const char*)>(simulator_function("cudasim_counter"))(
+      name.c_str());
+}
+
+void fail_call(const char* function, std::uint64_t nth_from_now) {
+  reinterpret_cast<void (*)(const char*, std::uint64_t)>(simulator_function("cudasim_fail"))(
+      function, nth_from_now);
+}
+
+constexpr std::uint64_t kMnistBytes = std::uint64_t{60'000} * (784 + 8);
+
+// What the second epoch of data shaped like MNIST adds to each counter.
+std::map<std::string, std::uint64_t> warm_epoch(Placement placement, MemoryLimit memory = {}) {
+  const auto stream = make_stream();
+  Loader loader(random_bits({"data", DType::u8, {1, 28, 28}}, 60'000),
+                {.batch_size = 100,
+                 .transforms = {{.scale = {1.0 / 256}}},
+                 .device = Device::cuda(),
+                 .stream = stream.get(),
+                 .placement = placement,
+                 .memory = memory});
+  std::map<std::string, std::uint64_t> added;
+  for (int epoch = 0; epoch < 2; ++epoch) {
+    for (const char* name :
+         {"h2d_bytes", "h2d_copies", "kernel_launches", "calls.cudaEventRecord",
+          "calls.cudaStreamWaitEvent", "event_syncs", "pageable_async_copies", "blocking_copies",
+          "device_allocations", "pinned_allocations", "stream_syncs", "device_syncs"}) {
+      added[name] = counter(name);
+    }
+    for (const Batch& batch : loader.epoch()) EXPECT_EQ(batch.size(), 100);
+  }
+  for (auto& [name, count] : added) count = counter(name) - count;
+  added["device_bytes"] = counter("device_bytes");
+  added["resident_rows"] = loader.plan().resident_rows;
+  std::printf("%s\n", testing::PrintToString(added).c_str());
+
+  for (const char* never : {"pageable_async_copies", "blocking_copies", "device_allocations",
+                            "pinned_allocations", "stream_syncs", "device_syncs"}) {
+    EXPECT_EQ(added[never], 0) << never;
+  }
+  added["operations"] = added["kernel_launches"] + added["h2d_copies"] + added["event_syncs"] +
+                        added["calls.cudaEventRecord"] + added["calls.cudaStreamWaitEvent"];
+  return added;
+}
+
+TEST(Simulated, ResidentDataNeverTravelsAgain) {
+  auto added = warm_epoch(Placement::automatic);
+  EXPECT_EQ(added["h2d_bytes"], 0);
+  EXPECT_LE(added["device_bytes"], 64 << 20);
+  EXPECT_THAT(added["operations"], testing::AllOf(testing::Gt(0), testing::Le(600)));
+  EXPECT_EQ(counter("device_bytes") + counter("pinned_bytes"), 0);
+}
+
+TEST(Simulated, StreamedDataTravelsOnceAndNarrow) {
+  auto added = warm_epoch(Placement::streamed);
+  EXPECT_THAT(added["h2d_bytes"], testing::AllOf(testing::Ge(kMnistBytes * 90 / 100),
+                                                 testing::Le(kMnistBytes * 105 / 100)));
+  EXPECT_LE(added["operations"], 600);
+}
+
+TEST(Simulated, HalfResidentDataTravelsByHalf) {
+  constexpr std::size_t kLimit = 26'100'000;
+  auto added = warm_epoch(Placement::automatic, {.bytes = kLimit});
+  EXPECT_NEAR(static_cast<double>(added["resident_rows"]), 30'000, 100);
+  EXPECT_LE(added["h2d_bytes"], kMnistBytes * 55 / 100);
+  EXPECT_LE(added["device_bytes"], kLimit);
+}
+
+std::size_t free_on(int device) { return list_gpus()[device].free_bytes.value(); }
+
+TEST(Simulated, ALoaderLeavesOtherDevicesAloneAndBestAvoidsItsOwn) {
+  const int last = static_cast<int>(list_gpus().size()) - 1;
+  for (const int device : {0, last}) {
+    const std::size_t before = free_on(last - device);
+    Loader loader(
+        numbered(100),
+        {.batch_size = 10, .device = Device::cuda(device), .placement = Placement::streamed});
+    EXPECT_EQ(epoch_rows(loader).size(), 100);
+    EXPECT_EQ(free_on(last - device) == before, last > 0);
+    EXPECT_EQ(Device::best().index() != device, last > 0);
+  }
+}
+
+TEST(Simulated, LosingARaceForMemoryKeepsFewerRows) {
+  fail_call("cudaMalloc", 1);
+  Loader loader(numbered(1000), {.batch_size = 10, .device = Device::cuda()});
+  EXPECT_EQ(loader.plan().resident_rows, 500);
+  EXPECT_EQ(epoch_rows(loader).size(), 1000);
+}
+
+TEST(Simulated, AFailureOfAnyCallLeaksNothingAndSpoilsNoBatch) {
+  const auto run = [](Placement placement, int threads) {
+    Loader loader(
+        numbered(16),
+        {.batch_size = 8, .device = Device::cuda(), .placement = placement, .threads = threads});
+    for (int epoch = 0; epoch < 4; ++epoch) EXPECT_EQ(epoch_rows(loader).size(), 16);
+  };
+  for (const char* function :
+       {"cudaMalloc", "cudaHostAlloc", "cudaMemGetInfo", "cudaStreamCreateWithFlags",
+        "cudaEventCreateWithFlags", "cudaMemcpyAsync", "cudaLaunchKernel", "cudaEventRecord",
+        "cudaStreamWaitEvent", "cudaEventSynchronize", "cudaStreamIsCapturing", "cudaGetDevice"}) {
+    int thrown = 0;
+    for (const Placement placement : {Placement::streamed, Placement::resident}) {
+      bool reached = true;
+      for (std::uint64_t nth = 1; reached; ++nth) {
+        const std::uint64_t before = counter("injected_failures");
+        fail_call(function, nth);
+        // The last failure that is set lies in the second run, which uses it up.
+        for (int attempt = 0; counter("injected_failures") == before; ++attempt) {
+          reached = attempt == 0;
+          try {
+            run(placement, static_cast<int>(nth % 2));
+          } catch (const DeviceError&) {
+            ++thrown;
+          }
+        }
+        ASSERT_EQ(counter("device_bytes") + counter("pinned_bytes"), 0) << function << " " << nth;
+        ASSERT_EQ(cudaGetLastError(), cudaSuccess);
+      }
+    }
+    EXPECT_GT(thrown, 0) << function;
+  }
+}
+
+}  // namespace
+}  // namespace stoker::test

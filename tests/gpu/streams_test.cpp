@@ -1,0 +1,106 @@
+#include <atomic>
+
+#include "gpu/support.hpp"
+
+namespace stoker::test {
+namespace {
+
+constexpr std::int64_t kBatch = 8;
+
+void copy_labels(std::int64_t* to, const std::int64_t* from, cudaStream_t stream) {
+  check(cudaMemcpyAsync(to, from, kBatch * sizeof *to, cudaMemcpyDeviceToDevice, stream));
+}
+
+void append_rows(Rows& all, const Batch& batch) {
+  for (const std::int64_t row : batch.rows()) all.push_back(row);
+}
+
+// The host never waits, so only the ring's events keep these reads right.
+TEST(GpuStreams, ReadersSeeTheirBatchHoweverFarAheadTheHostIs) {
+  const auto own = make_stream();
+  const auto other = make_stream();
+  for (const Placement placement : {Placement::streamed, Placement::resident}) {
+    for (cudaStream_t reader : {own.get(), other.get()}) {
+      const DeviceRows seen(100 * kBatch);
+      Rows expected;
+      {
+        Loader loader(numbered(2 * kBatch), {.batch_size = kBatch,
+                                             .device = Device::cuda(),
+                                             .stream = own.get(),
+                                             .placement = placement});
+        for (int step = 0; step < 100; ++step) {
+          const Batch batch = loader.next();
+          if (reader != own.get()) batch.use_on(reader);
+          copy_labels(seen.get() + step * kBatch, batch["label"].data<std::int64_t>(), reader);
+          append_rows(expected, batch);
+          if (step % 30 == 29) loader.seek({step, 0});
+        }
+      }
+      EXPECT_EQ(seen.download(reader), expected);
+    }
+  }
+}
+
+TEST(GpuStreams, ACapturedGraphIsFedThroughCopyTo) {
+  const auto stream = make_stream();
+  const DeviceRows input(kBatch);
+  const DeviceRows output(kBatch);
+  Loader loader(numbered(3 * kBatch),
+                {.batch_size = kBatch, .device = Device::cuda(), .stream = stream.get()});
+
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t runnable = nullptr;
+  {
+    const Batch held = loader.next();
+    check(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeGlobal));
+    EXPECT_THAT([&] { return loader.next(); }, fails_with<OptionError>("capturing"));
+    EXPECT_THAT([&] { held["label"].copy_to(input.get()); }, fails_with<OptionError>("capturing"));
+    copy_labels(output.get(), input.get(), stream.get());
+  }
+  check(cudaStreamEndCapture(stream.get(), &graph));
+  check(cudaGraphInstantiate(&runnable, graph, 0));
+
+  for (int step = 0; step < 20; ++step) {
+    const Batch batch = loader.next();
+    batch["label"].copy_to(input.get());
+    check(cudaGraphLaunch(runnable, stream.get()));
+    EXPECT_EQ(output.download(stream.get()), batch.rows());
+  }
+  check(cudaGraphExecDestroy(runnable));
+  check(cudaGraphDestroy(graph));
+}
+
+TEST(GpuStreams, WorkersPrefetchDuringAGlobalCapture) {
+  const auto stream = make_stream();
+  const DeviceRows scratch(2 * kBatch);
+  std::atomic<bool> capturing = false;
+  std::atomic<int> reads = 0;
+  const OnRead gated = [&](std::int64_t /*row*/) {
+    capturing.wait(false);
+    ++reads;
+    reads.notify_all();
+  };
+  Loader loader(numbered_source(kBatch, gated), {.batch_size = kBatch,
+                                                 .device = Device::cuda(),
+                                                 .stream = stream.get(),
+                                                 .placement = Placement::streamed,
+                                                 .threads = 1});
+
+  EXPECT_EQ(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeGlobal), cudaSuccess);
+  capturing = true;
+  capturing.notify_all();
+  // Once the one worker is reading the third run, it has queued the first two.
+  for (int count = reads; count <= 2 * kBatch; count = reads) reads.wait(count);
+  copy_labels(scratch.get(), scratch.get() + kBatch, stream.get());
+  cudaGraph_t graph = nullptr;
+  ASSERT_EQ(cudaStreamEndCapture(stream.get(), &graph), cudaSuccess);
+  check(cudaGraphDestroy(graph));
+
+  const DeviceRows labels(kBatch);
+  const Batch batch = loader.next();
+  batch["label"].copy_to(labels.get());
+  EXPECT_EQ(labels.download(stream.get()), batch.rows());
+}
+
+}  // namespace
+}  // namespace stoker::test

@@ -1,0 +1,119 @@
+// The ring as it works for a GPU, on a back end that any machine has.
+#include <cstring>
+
+#include "loader/pipeline.hpp"
+#include "support/late_backend.hpp"
+#include "support/samples.hpp"
+
+namespace stoker::test {
+namespace {
+
+class Ring : public testing::Test {
+ protected:
+  // Reads the labels of each batch on `stream`, and never waits until all are queued.
+  Rows consume(Pipeline& pipeline, int steps, StreamView stream = {}) {
+    const auto seen = std::make_shared<Rows>();
+    for (int step = 0; step < steps; ++step) {
+      const Batch batch = pipeline.next();
+      if (stream.get() != nullptr) batch.use_on(stream);
+      backend_->launch(stream,
+                       [seen, labels = batch["label"].data<std::int64_t>(), count = batch.size()] {
+                         seen->insert(seen->end(), labels, labels + count);
+                       });
+    }
+    backend_->synchronize(stream);
+    return *seen;
+  }
+
+  static Rows on_the_cpu(const Dataset& data, LoaderOptions options, int steps) {
+    options.memory = {};
+    Loader loader(data, options);
+    Rows all;
+    for (int step = 0; step < steps; ++step) {
+      for (const std::int64_t row : checked_rows(loader.next())) all.push_back(row);
+    }
+    return all;
+  }
+
+  std::shared_ptr<LateBackend> backend_ = std::make_shared<LateBackend>();
+};
+
+TEST_F(Ring, OrdersBothWaysWithTheCallersStreams) {
+  const Stream other = backend_->make_stream();
+  for (const Dataset& data : {numbered(50), numbered_stream(50)}) {
+    for (const Placement placement : {Placement::streamed, Placement::automatic}) {
+      for (const int threads : {0, 3}) {
+        for (const StreamView stream : {StreamView(), StreamView(other.get())}) {
+          const LoaderOptions options{
+              .batch_size = 16, .placement = placement, .threads = threads, .shuffle_window = 9};
+          Pipeline pipeline(data, options, backend_);
+          EXPECT_EQ(consume(pipeline, 60, stream), on_the_cpu(data, options, 60));
+        }
+      }
+    }
+  }
+}
+
+TEST_F(Ring, KeepsAsManyRowsAsTheLimitAllows) {
+  const Dataset data = numbered(5000);
+  std::int64_t fewer = -1;
+  for (const std::size_t limit : {8000, 30'000, 60'000, 100'000, 200'000}) {
+    const LoaderOptions options{.batch_size = 32, .memory = {.bytes = limit}};
+    {
+      Pipeline pipeline(data, options, backend_);
+      EXPECT_GT(pipeline.plan().resident_rows, fewer);
+      fewer = pipeline.plan().resident_rows;
+      EXPECT_EQ(consume(pipeline, 200), on_the_cpu(data, options, 200));
+    }
+    EXPECT_LE(backend_->peak_device_bytes, limit);
+    EXPECT_EQ(backend_->live_objects, 0);
+  }
+  EXPECT_EQ(fewer, 5000);
+}
+
+TEST_F(Ring, TakesAQuarterOfWhatIsFreeUnlessToldOtherwise) {
+  backend_->claimed_free = 300'000;
+  const auto rows_kept = [&](const LoaderOptions& options) {
+    return Pipeline(numbered(5000), options, backend_).plan().resident_rows;
+  };
+  EXPECT_EQ(rows_kept({.batch_size = 8}), 0);
+  EXPECT_EQ(rows_kept({.batch_size = 8, .placement = Placement::resident}), 5000);
+  EXPECT_THAT(rows_kept({.batch_size = 8, .memory = {.fraction = 0.1}}),
+              testing::AllOf(testing::Gt(2400), testing::Lt(3000)));
+
+  backend_->claimed_free = 50'000;
+  EXPECT_THAT([&] { rows_kept({.batch_size = 8, .placement = Placement::resident}); },
+              fails_with<DeviceError>("what is free is 50000"));
+}
+
+TEST_F(Ring, KeepsFewerRowsAfterLosingARaceForMemory) {
+  const Dataset data = numbered(5000);
+  const LoaderOptions options{.batch_size = 32, .memory = {.bytes = 200'000}};
+  backend_->really_free = 80'000;
+  Pipeline pipeline(data, options, backend_);
+  EXPECT_THAT(pipeline.plan().resident_rows, testing::AllOf(testing::Gt(0), testing::Lt(5000)));
+  EXPECT_EQ(consume(pipeline, 200), on_the_cpu(data, options, 200));
+}
+
+TEST_F(Ring, AFailureOfAnyCallLeaksNothingAndSpoilsNoBatch) {
+  const Dataset data = numbered(40);
+  for (const Placement placement : {Placement::streamed, Placement::resident}) {
+    const LoaderOptions options{.batch_size = 20, .placement = placement, .threads = 0};
+    int thrown = 0;
+    for (int call = 1; call == 1 || backend_->calls >= call - 1; ++call) {
+      backend_ = std::make_shared<LateBackend>();
+      backend_->failing_call = call;
+      try {
+        Pipeline pipeline(data, options, backend_);
+        EXPECT_EQ(consume(pipeline, 12), on_the_cpu(data, options, 12)) << call;
+      } catch (const DeviceError&) {
+        ++thrown;
+      }
+      ASSERT_EQ(backend_->live_objects, 0) << call;
+    }
+    EXPECT_GT(thrown, 30);
+  }
+}
+
+}  // namespace
+}  // namespace stoker::test

@@ -1,0 +1,64 @@
+import os
+import re
+import signal
+import subprocess
+
+import pytest
+from support import BIN, stoker
+
+ENVIRONMENT = os.environ | {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_btl": "self,vader",
+}
+
+
+def command(ranks, *arguments):
+    launcher = [os.environ["MPIEXEC"], "--oversubscribe", "-n", ranks]
+    return list(map(str, [*launcher, BIN / "data_parallel", *arguments]))
+
+
+def train(ranks, *arguments):
+    return subprocess.check_output(command(ranks, *arguments), env=ENVIRONMENT, text=True)
+
+
+def losses(output):
+    return [float(loss) for loss in re.findall(r"loss (\S+)", output)]
+
+
+def test_two_ranks_follow_one():
+    # 40 steps cross the end of an epoch.
+    one = train(1, "--cpu", "--batch-size", 100, "--iterations", 40, "--least-accuracy", 0.8)
+    two = train(2, "--cpu", "--batch-size", 50, "--iterations", 40, "--least-accuracy", 0.8)
+    assert len(losses(one)) == 40
+    assert losses(two) == pytest.approx(losses(one), rel=1e-3)
+    assert re.search(r"validation accuracy \S+ on 400 samples", two)
+
+
+def test_two_ranks_on_gpus_follow_one():
+    gpus = len(re.findall(rb"^cuda:", stoker("devices").stdout, re.MULTILINE))
+    if gpus == 0 and not os.environ.get("STOKER_GPU_LAUNCHER"):
+        pytest.skip("there is no GPU")
+    two = train(2, "--batch-size", 50, "--iterations", 3, "--skip-evaluation")
+    assert f"rank 1 of 2 on cuda:{min(gpus - 1, 1)}" in two
+    one = train(1, "--cpu", "--batch-size", 100, "--iterations", 3, "--skip-evaluation")
+    assert len(losses(one)) == 3
+    assert losses(two) == pytest.approx(losses(one), rel=1e-5)
+
+
+def test_a_killed_run_ends_with_the_same_weights(tmp_path):
+    job = ["--cpu", "--batch-size", 20, "--iterations", 120, "--checkpoint-every", 7]
+    train(2, *job, "--checkpoint", tmp_path / "calm")
+
+    killed = [*job, "--checkpoint", tmp_path / "killed"]
+    with subprocess.Popen(
+        command(2, *killed), env=ENVIRONMENT, stdout=subprocess.PIPE, text=True
+    ) as launcher:
+        assert any(line.startswith("iteration 10 ") for line in launcher.stdout)
+        for rank in subprocess.check_output(["pgrep", "-P", str(launcher.pid)]).split():
+            os.kill(int(rank), signal.SIGKILL)
+    assert launcher.returncode != 0
+
+    resumed = train(2, *killed)
+    assert 0 < len(losses(resumed)) < 120
+    assert (tmp_path / "killed").read_bytes() == (tmp_path / "calm").read_bytes()

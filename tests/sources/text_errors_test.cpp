@@ -1,0 +1,103 @@
+#include <unistd.h>
+
+#include <array>
+
+#include "support/files.hpp"
+#include "support/samples.hpp"
+
+namespace stoker::test {
+namespace {
+
+class TextErrors : public testing::Test {
+ protected:
+  template <class Thrown, class... Parts>
+  void expect(const std::string& text, const CsvOptions& options, const Parts&... parts) const {
+    SCOPED_TRACE(text.substr(0, 80));
+    const std::filesystem::path path = folder_.write("t.csv", text);
+    for (const auto opener : {open_csv, stream_csv}) {
+      EXPECT_THAT([&] { values_of(opener(path, options)); }, fails_with<Thrown>("t.csv", parts...));
+    }
+  }
+
+  static std::string repeated(const std::string& text, std::size_t times) {
+    std::string all;
+    while (times-- > 0) all += text;
+    return all;
+  }
+
+  Folder folder_;
+};
+
+TEST_F(TextErrors, NameLineColumnTextAndOption) {
+  const std::string start = "a,b,y\n1,2,0\n# note\n3,4,1\n";
+  for (const std::string cell : {"", "?", "NA"}) {
+    expect<DataError>(start + "5," + cell + ",0\n", {}, "line 5, column 1 (\"b\")",
+                      '"' + cell + '"', "`missing`");
+  }
+  expect<DataError>(start + "5,red,0\n", {}, "line 5, column 1", "\"red\"", "`skip`");
+  expect<DataError>(start + "5,1e39,0\n", {}, "line 5", "does not fit f32");
+  expect<DataError>(start + "5,256,0\n", {.dtype = DType::u8}, "line 5", "does not fit u8");
+  expect<DataError>(start + "5,1.5,0\n", {.dtype = DType::i32}, "line 5", "does not fit i32");
+  expect<DataError>(start + "5,6\n", {}, "line 5", "expected 3 columns but found 2");
+  expect<DataError>(start + "5,6,7,8\n", {}, "line 5", "expected 3 columns but found 4");
+  expect<DataError>(start + "5,\"6,0\n", {}, "line 5", "never closed");
+  expect<DataError>(start + "5,\"6\"7,0\n", {}, "line 5", "closing quote");
+  expect<DataError>(start + "#N/A,6,0\n", {}, "line 5", "missing");
+  expect<DataError>("1,a\n2,c\n", {.classes = {"a", "b"}}, "line 2", "\"c\"", "`classes`");
+}
+
+TEST_F(TextErrors, CountLinesThroughQuotesAndFarIntoAFile) {
+  expect<DataError>("n,x,y\r\n" + repeated("\"a\r\nb\",1,0\r\n\r\n", 1000) + "c,x,1\r\n",
+                    {.label = "y", .skip = {"n"}}, "line 3002,");
+}
+
+TEST_F(TextErrors, ABadFirstRowIsNotTakenForATitleOrAHeader) {
+  const std::string rest = "1,2,3,0\n4,5,6,1\n7,8,9,0\n";
+  expect<DataError>("1,x,3,0\n" + rest, {}, "line 1", "\"x\"");
+  expect<DataError>("1,2,0\n" + rest, {}, "line 1", "found 3");
+}
+
+TEST_F(TextErrors, AGuessedLabelThatNeverChangesIsLabelFirstMnist) {
+  const std::string text = repeated("7,0,255,0\n1,9,9,0\n", 5);
+  expect<DataError>(text, {}, "\"0\" in all 10 rows", "`label`");
+  expect<DataError>(repeated(text, 2000), {}, "in all 20000 rows");
+  EXPECT_EQ(open_csv(folder_.write("told", text), {.label = -1}).size(), 10);
+}
+
+TEST_F(TextErrors, WhatCouldMeanTwoThingsIsAQuestion) {
+  expect<DataError>("1,234\t0\n12\t1\n", {}, "decimals or thousands", "`decimal`");
+  expect<DataError>("0,1,2,3\n5,9,2,0\n8,3,3,1\n", {}, "pandas", "`header`");
+}
+
+TEST_F(TextErrors, OptionsThatDoNotSuitTheFileSaySo) {
+  const std::string text = "a,b,c\n1,2,3\n";
+  expect<OptionError>(text, {.label = 3}, "3 columns");
+  expect<OptionError>(text, {.label = "z"}, "\"a\", \"b\", \"c\"");
+  expect<OptionError>(text, {.shape = {3}}, "2 values");
+  expect<OptionError>(text, {.label = 0, .skip = {0}}, "twice");
+  expect<DataError>("a,b,c\n", {}, "only a header");
+  expect<DataError>("\n\n# nothing\n", {}, "no rows");
+}
+
+TEST_F(TextErrors, TextFromTheFileIsEscapedAndCutShort) {
+  expect<DataError>("1,2,0\n3,4,1\n5,\x1b[2J\xff" + std::string(5000, 'x') + ",0\n", {},
+                    "\"\\x1b[2J\\xffxxx", "xxx...\"");
+}
+
+TEST_F(TextErrors, AStreamNeedsItsClassesAndAPipeHasOnePass) {
+  EXPECT_THAT([&] { return stream_csv(folder_.write("t", "1,cat\n2,dog\n")); },
+              fails_with<OptionError>("`classes`", "\"cat\", \"dog\""));
+
+  std::array<int, 2> ends{};
+  ASSERT_EQ(pipe(ends.data()), 0);
+  ASSERT_EQ(write(ends[1], "1,0\n2,1\n", 8), 8);
+  close(ends[1]);
+  Loader loader(stream_csv("/dev/fd/" + std::to_string(ends[0])),
+                {.batch_size = 5, .order = Order::sequential});
+  close(ends[0]);
+  EXPECT_EQ(loader.next().size(), 2);
+  EXPECT_THAT([&] { return loader.next(); }, fails_with<DataError>("second time"));
+}
+
+}  // namespace
+}  // namespace stoker::test
