@@ -16,10 +16,20 @@ stoker_test_example(quickstart)
 stoker_add_program(custom_source SOURCES custom_source/main.cpp)
 stoker_test_example(custom_source)
 
+stoker_add_program(tabular SOURCES tabular/main.cpp LIBRARIES Eigen3::Eigen)
+stoker_test_example(tabular)
+
+set(digits STOKER_DIGITS="${PROJECT_SOURCE_DIR}/data/digits")
+if(TARGET LibTorch::LibTorch)
+  stoker_add_program(cifar10_torch SOURCES cifar10_torch/main.cpp LIBRARIES LibTorch::LibTorch)
+  target_compile_definitions(cifar10_torch PRIVATE ${digits})
+  stoker_test_example(cifar10_torch)
+endif()
+
 add_library(lenet_model STATIC lenet/cpu_engine.cpp lenet/model.cpp)
 stoker_configure(lenet_model)
 target_include_directories(lenet_model PUBLIC .)
-target_compile_definitions(lenet_model PUBLIC STOKER_DIGITS="${PROJECT_SOURCE_DIR}/data/digits")
+target_compile_definitions(lenet_model PUBLIC ${digits})
 target_link_libraries(lenet_model PUBLIC stoker::stoker PRIVATE Eigen3::Eigen)
 if(STOKER_NATIVE_EXAMPLES)
   # GCC 12 warns falsely about its own AVX-512 intrinsics.

@@ -138,6 +138,9 @@ target_compile_features(stoker PUBLIC cxx_std_20)
 target_include_directories(stoker PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(stoker PRIVATE ${libraries})
+if(BUILD_SHARED_LIBS)
+  target_link_options(stoker PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+endif()
 
 if(STOKER_BUILD_CLI)
   add_subdirectory(cli)

@@ -80,11 +80,10 @@ if(STOKER_CUDA)
   endforeach()
 endif()
 
-if(TARGET Torch::adapter)
+if(TARGET LibTorch::LibTorch)
   stoker_add_tests(torch_tests
-    SOURCES adapters/torch_test.cpp LIBRARIES Torch::adapter GTest::gmock_main)
+    SOURCES adapters/torch_test.cpp LIBRARIES LibTorch::LibTorch GTest::gmock_main)
   add_test(NAME torch.adapter COMMAND torch_tests)
-  set_tests_properties(torch.adapter PROPERTIES LABELS torch)
 endif()
 
 if(STOKER_BUILD_CLI)

@@ -16,7 +16,7 @@ namespace lenet {
 namespace {
 
 struct Job {
-  std::string data = STOKER_DIGITS;
+  std::string data = bundled_digits();
   std::string checkpoint;
   int batch_size = 50;
   int iterations = 120;

@@ -8,7 +8,7 @@ namespace lenet {
 
 Settings parse_settings(int argc, char** argv) {
   Settings settings;
-  std::string data = STOKER_DIGITS;
+  std::string data = bundled_digits();
   std::string source = "all";
   std::string solver = "plain";
   std::string device = "best";

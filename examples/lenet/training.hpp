@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <cstdlib>
 #include <filesystem>
 #include <stoker/stoker.hpp>
 #include <string>
@@ -11,6 +12,12 @@ namespace lenet {
 
 /// Caffe scales pixels by 1/256 and subtracts no mean.
 inline stoker::Transform to_input() { return {.dtype = stoker::DType::f32, .scale = {1.0 / 256}}; }
+
+/// The folder of sample digits. The variable is for programs that have left their checkout.
+inline std::string bundled_digits() {
+  const char* folder = std::getenv("STOKER_DIGITS");
+  return folder != nullptr ? folder : STOKER_DIGITS;
+}
 
 /// `set` is "train" or "t10k". The folder holds MNIST's four files, gzipped or not.
 inline stoker::Dataset open_digits(const std::filesystem::path& folder, const std::string& set) {

@@ -28,6 +28,9 @@ using Stream = Owned<CUstream_st>;
 
 enum class MemoryKind { device, pinned };
 
+/// Host memory is put in pages of this size as far as it fills them.
+inline constexpr std::size_t kHugePage = std::size_t{2} << 20;
+
 struct MemoryInfo {
   std::size_t free = 0;
   std::size_t total = 0;

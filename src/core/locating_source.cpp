@@ -1,5 +1,7 @@
 #include "core/locating_source.hpp"
 
+#include "core/prefetch.hpp"
+
 #include <array>
 #include <cstring>
 
@@ -10,6 +12,26 @@ template <std::size_t kBytes>
 void gather_scalars(const std::byte* const* rows, std::size_t count, std::byte* out) {
   for (std::size_t i = 0; i < count; ++i) std::memmove(out + i * kBytes, rows[i], kBytes);
 }
+
+template <class Copy>
+void gather_with(const RowPrefetcher prefetcher, std::span<const std::byte* const> rows,
+                 std::size_t row_bytes, std::byte* out, const Copy& copy) {
+  for (std::size_t i = 0; i < rows.size(); ++i, out += row_bytes) {
+    prefetcher.before(i);
+    if (rows[i] != out) copy(out, rows[i], row_bytes);
+  }
+}
+
+// For rows of a few words, a call of memcpy costs as much as the copy.
+template <std::size_t kWord>
+struct CopyWords {
+  void operator()(std::byte* out, const std::byte* row, std::size_t bytes) const {
+    for (std::size_t at = 0; at + kWord < bytes; at += kWord) {
+      std::memcpy(out + at, row + at, kWord);
+    }
+    std::memcpy(out + bytes - kWord, row + bytes - kWord, kWord);
+  }
+};
 
 }  // namespace
 
@@ -29,7 +51,8 @@ void LocatingSource::read(std::span<const std::int64_t> rows, Columns out) const
     const ColumnSet part = all.rows(first, count);
     locate(rows.subspan(first, count), part, addresses);
     for (std::size_t field = 0; field < part.fields(); ++field) {
-      gather_rows(addresses.of(field), count, part.row_bytes(field), part.at(field, 0));
+      gather_rows(addresses.of(field), count, part.row_bytes(field), part.at(field, 0),
+                  field + 1 < part.fields() ? addresses.of(field + 1) : nullptr);
     }
   }
 }
@@ -50,14 +73,17 @@ bool is_cheap(const Source& source) {
 }
 
 void gather_rows(const std::byte* const* rows, std::size_t count, std::size_t row_bytes,
-                 std::byte* out) {
+                 std::byte* out, const std::byte* const* next_field) {
   if (row_bytes == 8) return gather_scalars<8>(rows, count, out);
   if (row_bytes == 4) return gather_scalars<4>(rows, count, out);
-  const RowPrefetcher prefetcher({rows, count}, row_bytes);
-  for (std::size_t i = 0; i < count; ++i, out += row_bytes) {
-    prefetcher.before(i);
-    if (rows[i] != out) std::memcpy(out, rows[i], row_bytes);
+  const auto gather = [&](const auto& copy) {
+    gather_with({{rows, count}, row_bytes, next_field}, {rows, count}, row_bytes, out, copy);
+  };
+  if (row_bytes < 16 || row_bytes > 256) {
+    return gather(
+        [](void* to, const void* from, std::size_t size) { std::memcpy(to, from, size); });
   }
+  row_bytes < 64 ? gather(CopyWords<16>()) : gather(CopyWords<64>());
 }
 
 }  // namespace stoker

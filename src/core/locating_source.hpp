@@ -60,37 +60,7 @@ void locate(const Source& source, std::span<const std::int64_t> rows, Columns sc
             Addresses addresses);
 bool is_cheap(const Source& source);
 
-/// Asks the CPU to start loading `bytes` bytes.
-inline __attribute__((always_inline)) void prefetch(const std::byte* start, std::size_t bytes) {
-  constexpr std::size_t kCacheLine = 64;
-  for (std::size_t at = 0; at < bytes; at += kCacheLine) __builtin_prefetch(start + at);
-  __builtin_prefetch(start + bytes - 1);
-}
-
-/// Keeps the loads of scattered rows some way ahead of a loop over them.
-class RowPrefetcher {
- public:
-  // About 2 KiB in flight hides a miss. Past 4 KiB of a row the hardware prefetcher has caught on.
-  RowPrefetcher(std::span<const std::byte* const> rows, std::size_t row_bytes)
-      : rows_(rows),
-        ahead_(std::clamp<std::size_t>(2048 / row_bytes, 1, 16)),
-        bytes_(std::min<std::size_t>(row_bytes, 4096)) {
-    for (const std::byte* row : rows.first(std::min(ahead_, rows.size()))) prefetch(row, bytes_);
-  }
-
-  /// Call this before using row `i`.
-  __attribute__((always_inline)) void before(std::size_t i) const {
-    if (i + ahead_ < rows_.size()) prefetch(rows_[i + ahead_], bytes_);
-  }
-
- private:
-  std::span<const std::byte* const> rows_;
-  std::size_t ahead_;
-  std::size_t bytes_;
-};
-
 /// Packs `count` rows at `out`. A row that is already in its place is left alone.
-void gather_rows(const std::byte* const* rows, std::size_t count, std::size_t row_bytes,
-                 std::byte* out);
+void gather_rows(const std::byte* const* rows, std::size_t count, std::size_t row_bytes, std::byte* out, const std::byte* const* next_field = nullptr);
 
 }  // namespace stoker

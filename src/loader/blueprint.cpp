@@ -52,6 +52,11 @@ class Planner {
                    .limit = hard_limit()};
     const std::size_t needed = plan.fixed_bytes + ring_bytes(plan.slot);
     if (needed > plan.limit) refuse(needed, resident_rows);
+    // In scattered small pages, a batch that would fit the cache evicts parts of itself.
+    if (needs_.on_host && !limit_given() && plan.slot.output_bytes >= kHugePage / 8) {
+      const std::size_t bytes = plan.slot.device_bytes();
+      plan.slot.padding_bytes = round_up(bytes, kHugePage) - bytes;
+    }
     return plan;
   }
 

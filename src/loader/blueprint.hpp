@@ -21,8 +21,11 @@ struct SlotLayout {
   std::size_t output_bytes = 0;
   std::size_t places_offset = 0;  ///< In the staging area, after the columns; 0 if there are none.
   std::size_t staging_bytes = 0;  ///< 0 if every row is resident.
+  std::size_t padding_bytes = 0;
 
-  [[nodiscard]] std::size_t device_bytes() const { return output_bytes + staging_bytes; }
+  [[nodiscard]] std::size_t device_bytes() const {
+    return output_bytes + staging_bytes + padding_bytes;
+  }
 };
 
 /// Every decision about a loader's memory and threads.

@@ -138,7 +138,7 @@ class IndexedFeed final : public Feed {
       assemble_on_host(recipes[field], {{addresses.of(field), count},
                                         run.augmentation_key,
                                         run.position_of(piece.step, piece.index),
-                                        slot.output(field, piece.step, piece.index)});
+                                        slot.output(field, piece.step, piece.index), field + 1 < recipes.size() ? addresses.of(field + 1) : nullptr});
     }
   }
 

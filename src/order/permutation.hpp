@@ -33,27 +33,13 @@ class Permutation {
     return walk_inside(encipher(index));
   }
 
-  // The steps, for callers that run many indices side by side.
-
-  [[nodiscard]] STOKER_HOST_DEVICE std::uint32_t high_of(std::uint64_t index) const {
-    return static_cast<std::uint32_t>(index >> low_bits_);
-  }
-
-  [[nodiscard]] STOKER_HOST_DEVICE std::uint32_t low_of(std::uint64_t index) const {
-    return static_cast<std::uint32_t>(index) & low_mask();
-  }
-
-  [[nodiscard]] STOKER_HOST_DEVICE std::uint64_t join(std::uint32_t high, std::uint32_t low) const {
-    return std::uint64_t{high} << low_bits_ | low;
-  }
-
-  STOKER_HOST_DEVICE void run_round_pair(int pair, std::uint32_t& high, std::uint32_t& low) const {
-    const std::uint64_t key = keys_[pair];
-    high += below32(scramble(low ^ static_cast<std::uint32_t>(key)), high_range_);
-    high -= high >= high_range_ ? high_range_ : 0;
-    low += scramble(high ^ static_cast<std::uint32_t>(key >> 32)) >> (32 - low_bits_);
-    low &= low_mask();
-  }
+  // The parts, for `permute_all`, which runs the same rounds with SIMD.
+  static constexpr std::uint32_t kFirstFactor = 0x9e3779b1;
+  static constexpr std::uint32_t kSecondFactor = 0x85ebca6b;
+  static constexpr int kFold = 15;
+  [[nodiscard]] std::uint32_t low_bits() const { return low_bits_; }
+  [[nodiscard]] std::uint32_t high_range() const { return high_range_; }
+  [[nodiscard]] std::uint64_t key_of(int pair) const { return keys_[pair]; }
 
   /// Follows the cycle from an enciphered index until it is back in [0, size).
   [[nodiscard]] STOKER_HOST_DEVICE std::uint64_t walk_inside(std::uint64_t index) const {
@@ -64,17 +50,21 @@ class Permutation {
  private:
   /// Only the high bits of the result are used.
   STOKER_HOST_DEVICE static std::uint32_t scramble(std::uint32_t x) {
-    x *= 0x9e3779b1;
-    return (x ^ x >> 15) * 0x85ebca6b;
+    x *= kFirstFactor;
+    return (x ^ x >> kFold) * kSecondFactor;
   }
 
-  [[nodiscard]] STOKER_HOST_DEVICE std::uint32_t low_mask() const { return (1U << low_bits_) - 1; }
-
   [[nodiscard]] STOKER_HOST_DEVICE std::uint64_t encipher(std::uint64_t index) const {
-    std::uint32_t high = high_of(index);
-    std::uint32_t low = low_of(index);
-    for (int pair = 0; pair < kRoundPairs; ++pair) run_round_pair(pair, high, low);
-    return join(high, low);
+    const std::uint32_t low_mask = (1U << low_bits_) - 1;
+    auto high = static_cast<std::uint32_t>(index >> low_bits_);
+    std::uint32_t low = static_cast<std::uint32_t>(index) & low_mask;
+    for (const std::uint64_t key : keys_) {
+      high += below32(scramble(low ^ static_cast<std::uint32_t>(key)), high_range_);
+      high -= high >= high_range_ ? high_range_ : 0;
+      low += scramble(high ^ static_cast<std::uint32_t>(key >> 32)) >> (32 - low_bits_);
+      low &= low_mask;
+    }
+    return std::uint64_t{high} << low_bits_ | low;
   }
 
   std::uint64_t size_ = 0;

@@ -8,7 +8,7 @@ namespace {
 
 // The slope of the loss along each part's own gradient is that gradient's length.
 TEST(LeNet, HasTheGradientThatFiniteDifferencesGive) {
-  const stoker::Batch batch = stoker::Loader(open_digits(STOKER_DIGITS, "t10k"),
+  const stoker::Batch batch = stoker::Loader(open_digits(bundled_digits(), "t10k"),
                                              {.batch_size = 4, .transforms = {to_input()}})
                                   .next();
   Model model(stoker::Device::cpu(), 4, 1);

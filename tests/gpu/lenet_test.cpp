@@ -7,7 +7,7 @@ namespace {
 std::vector<float> weights_after_two_steps(stoker::Device device, std::vector<float>& gradient) {
   Model model(device, 3, 1);
   stoker::Loader loader(
-      open_digits(STOKER_DIGITS, "t10k"),
+      open_digits(bundled_digits(), "t10k"),
       {.batch_size = 3, .transforms = {to_input()}, .device = device, .stream = model.stream()});
   for (int step = 0; step < 2; ++step) {
     const stoker::Batch batch = loader.next();

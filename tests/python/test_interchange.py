@@ -66,7 +66,9 @@ def test_text_from_savetxt(tmp_path):
 
 def test_datums_from_protobuf(tmp_path):
     pairs = list(zip(PIXELS, REALS, LABELS.tolist(), strict=True))
-    pictures = [Datum(channels=3, height=4, width=5, data=p.tobytes(), label=y) for p, _, y in pairs]
+    pictures = [
+        Datum(channels=3, height=4, width=5, data=p.tobytes(), label=y) for p, _, y in pairs
+    ]
     assert_array_equal(cat(write_datums(tmp_path / "a", pictures)), table(PIXELS, LABELS))
     floats = [Datum(channels=7, height=1, width=1, float_data=r, label=y) for _, r, y in pairs]
     found = cat(write_datums(tmp_path / "b", floats))
@@ -95,6 +97,8 @@ def test_what_convert_writes_is_read_back(tmp_path, features):
 
     words = np.fromfile(tmp_path / "out.idx", ">u4", 1 + features.ndim)
     assert tuple(words[1:]) == features.shape
-    stored = np.fromfile(tmp_path / "out.idx", features.dtype.newbyteorder(">"), offset=words.nbytes)
+    stored = np.fromfile(
+        tmp_path / "out.idx", features.dtype.newbyteorder(">"), offset=words.nbytes
+    )
     assert_array_equal(stored, features.ravel())
     assert_array_equal(np.fromfile(tmp_path / "out-labels.idx", ">i4", offset=8), LABELS)

@@ -66,6 +66,7 @@ TEST_F(TextErrors, AGuessedLabelThatNeverChangesIsLabelFirstMnist) {
 
 TEST_F(TextErrors, WhatCouldMeanTwoThingsIsAQuestion) {
   expect<DataError>("1,234\t0\n12\t1\n", {}, "decimals or thousands", "`decimal`");
+  expect<DataError>("a,b,\"\"\n5,0,1\n7,1,2\n", {}, "row index", "`label`");
   expect<DataError>("0,1,2,3\n5,9,2,0\n8,3,3,1\n", {}, "pandas", "`header`");
 }
 
@@ -76,6 +77,7 @@ TEST_F(TextErrors, OptionsThatDoNotSuitTheFileSaySo) {
   expect<OptionError>(text, {.shape = {3}}, "2 values");
   expect<OptionError>(text, {.label = 0, .skip = {0}}, "twice");
   expect<DataError>("a,b,c\n", {}, "only a header");
+  expect<DataError>(",a,b\n", {}, "only a header");
   expect<DataError>("\n\n# nothing\n", {}, "no rows");
 }
 

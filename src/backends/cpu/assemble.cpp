@@ -25,7 +25,7 @@ void assemble_one_hot(const Recipe& recipe, const HostRows& rows) {
 
 void assemble_on_host(const Recipe& recipe, const HostRows& rows) {
   if (recipe.kind == Recipe::Kind::copy) {
-    gather_rows(rows.stored.data(), rows.stored.size(), recipe.in_bytes, rows.out);
+    gather_rows(rows.stored.data(), rows.stored.size(), recipe.in_bytes, rows.out, rows.next_field);
   } else if (recipe.kind == Recipe::Kind::one_hot) {
     assemble_one_hot(recipe, rows);
   } else if (!assemble_with_simd(recipe, rows)) {

@@ -15,6 +15,7 @@ struct HostRows {
   std::uint64_t augmentation_key = 0;
   std::int64_t first_position = 0;
   std::byte* out = nullptr;
+  const std::byte* const* next_field = nullptr;  ///< The same rows of it, to prefetch.
 };
 
 /// Gathers, augments and converts `rows` in one pass.

@@ -1,7 +1,7 @@
 #include <array>
 
 #include "backends/cpu/assemble.hpp"
-#include "core/locating_source.hpp"
+#include "core/prefetch.hpp"
 
 namespace stoker {
 namespace {
@@ -61,7 +61,7 @@ void assemble_block(const Recipe& recipe, const std::byte* in, Origins origins, 
 
 void assemble_with_scalars(const Recipe& recipe, const HostRows& rows) {
   const bool moves = recipe.kind == Recipe::Kind::picture;
-  const RowPrefetcher prefetcher(rows.stored, recipe.in_bytes);
+  const RowPrefetcher prefetcher(rows.stored, recipe.in_bytes, rows.next_field);
   for (std::size_t row = 0; row < rows.stored.size(); ++row) {
     prefetcher.before(row);
     const Window window = recipe.picture.window_at(

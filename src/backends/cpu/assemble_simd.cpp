@@ -2,7 +2,7 @@
 #include <type_traits>
 
 #include "backends/cpu/assemble.hpp"
-#include "core/locating_source.hpp"
+#include "core/prefetch.hpp"
 
 // Highway compiles this file once for each instruction set.
 #undef HWY_TARGET_INCLUDE
@@ -71,6 +71,13 @@ HWY_INLINE void store_floats(Floats values, Out* to) {
   }
 }
 
+template <class In>
+HWY_INLINE Floats normalize_floats(Floats values, Floats mean, Floats scale) {
+  values = hn::Mul(hn::Sub(values, mean), scale);
+  if constexpr (!std::is_same_v<In, float>) return values;
+  return hn::IfThenElse(hn::Eq(values, values), values, hn::BitCast(kFloats, constant(kFloatNan)));
+}
+
 // The means and scales of a stretch of stored elements: one pair for all, or one for each.
 template <bool kEach>
 struct Coefficients {
@@ -82,10 +89,12 @@ struct Coefficients {
   }
 };
 
-// Converts `count` neighbouring elements, and writes them backwards if `kMirror`.
+// Converts `count` neighbouring elements, and writes them backwards if `kMirror`. Meanwhile it
+// prefetches as many from `coming`: a line at a time, since a burst would stall the loop.
 template <class In, class Out, bool kMirror, bool kEach>
 HWY_INLINE void convert_stretch(const std::byte* in, std::size_t count, Coefficients<kEach> by,
-                                Out* HWY_RESTRICT out) {
+                                Out* HWY_RESTRICT out, const std::byte* coming) {
+  __builtin_prefetch(coming + count * sizeof(In) - 1);
   const std::size_t lanes = hn::Lanes(kFloats);
   if (count < lanes) {
     for (std::size_t i = 0; i < count; ++i) {
@@ -100,28 +109,33 @@ HWY_INLINE void convert_stretch(const std::byte* in, std::size_t count, Coeffici
   const auto convert_at = [&](std::size_t i) HWY_ATTR {
     const Floats mean = kEach ? hn::LoadU(kFloats, by.means + i) : shared_mean;
     const Floats scale = kEach ? hn::LoadU(kFloats, by.scales + i) : shared_scale;
-    Floats values = hn::Mul(hn::Sub(load_floats<In>(in + i * sizeof(In)), mean), scale);
-    if constexpr (std::is_same_v<In, float>) {
-      values =
-          hn::IfThenElse(hn::Eq(values, values), values, hn::BitCast(kFloats, constant(kFloatNan)));
-    }
-    if constexpr (kMirror) {
+    const Floats values = normalize_floats<In>(load_floats<In>(in + i * sizeof(In)), mean, scale);
+if constexpr (kMirror) {
       store_floats(hn::Reverse(kFloats, values), out + count - lanes - i);
     } else {
       store_floats(values, out + i);
     }
   };
+  constexpr std::size_t kLine = kCacheLine / sizeof(In);
+  std::size_t i = 0;
+  for (; i + kLine < count; i += kLine) {
+    __builtin_prefetch(coming + i * sizeof(In));
+    HWY_UNROLL(8)
+    for (std::size_t within = 0; within < kLine; within += lanes) convert_at(i + within);
+  }
+  __builtin_prefetch(coming + i * sizeof(In));
   // The last vector overlaps the one before, so nothing outside the row is touched.
-  for (std::size_t i = 0; i + lanes < count; i += lanes) convert_at(i);
+  for (; i + lanes < count; i += lanes) convert_at(i);
   convert_at(count - lanes);
 }
 
 template <class In, class Out, bool kEach>
 HWY_INLINE void convert_row(const Recipe& recipe, const std::byte* in, Coefficients<kEach> by,
-                            Out* out) {
+                            Out* out, const std::byte* coming) {
   const std::size_t stretch = kEach ? recipe.in_elements : recipe.sharing.value();
   for (std::size_t first = 0; first < recipe.in_elements; first += stretch, by = by.from(1)) {
-    convert_stretch<In, Out, false>(in + first * sizeof(In), stretch, by, out + first);
+    convert_stretch<In, Out, false>(in + first * sizeof(In), stretch, by, out + first,
+                                    coming + first * sizeof(In));
   }
 }
 
@@ -137,27 +151,63 @@ HWY_INLINE void pad_line(const Recipe& recipe, Window window, std::int32_t chann
   }
 }
 
-// The same for all of a plane that has a single mean and scale.
+// The same for elements [first, end) of a plane that has a single mean and scale. It may write a
+// vector's worth from `first` on, as far as `room` allows.
 template <class Out>
-HWY_INLINE void pad_plane(Coefficients<false> by, std::size_t count, Out* plane) {
-  const float blank = normalize(0.0F, *by.means, *by.scales);
-  std::size_t i = 0;
-  for (; i + hn::Lanes(kFloats) <= count; i += hn::Lanes(kFloats)) {
-    store_floats(hn::Set(kFloats, blank), plane + i);
+HWY_INLINE void pad_stretch(float blank, std::int32_t first, std::int32_t end, std::int32_t room,
+                            Out* plane) {
+  const auto lanes = static_cast<std::int32_t>(hn::Lanes(kFloats));
+  for (; first < end && first + lanes <= room; first += lanes) {
+    store_floats(hn::Set(kFloats, blank), plane + first);
   }
-  for (; i < count; ++i) plane[i] = narrow<Out>(blank);
+  for (; first < end; ++first) plane[first] = narrow<Out>(blank);
+}
+
+constexpr std::int32_t kWidestNarrowLine = 64;
+
+// Short lines are mostly edges. So whole vectors are read, into the neighbouring lines if need be,
+// and a mask turns what is padding into stored zeros.
+template <class In, class Out, bool kMirror>
+HWY_INLINE void convert_narrow_lines(const std::byte* in, std::size_t in_stride, std::size_t lines,
+                                     std::size_t width, const float* masks, Coefficients<false> by,
+                                     Out* HWY_RESTRICT out, const std::byte* coming) {
+  const std::size_t lanes = hn::Lanes(kFloats);
+  const Floats mean = hn::Set(kFloats, *by.means);
+  const Floats scale = hn::Set(kFloats, *by.scales);
+  for (; lines > 0; --lines, in += in_stride, coming += in_stride, out += width) {
+    __builtin_prefetch(coming);
+    const auto convert_at = [&](std::size_t x) HWY_ATTR {
+      Floats values = load_floats<In>(in + (kMirror ? width - lanes - x : x) * sizeof(In));
+      if constexpr (kMirror) values = hn::Reverse(kFloats, values);
+      values = hn::And(values, hn::LoadU(kFloats, masks + x));
+      store_floats(normalize_floats<In>(values, mean, scale), out + x);
+    };
+    HWY_UNROLL(8)
+    for (std::size_t x = 0; x < kWidestNarrowLine; x += lanes) {
+      if (x + lanes >= width) break;
+      convert_at(x);
+    }
+    convert_at(width - lanes);
+  }
 }
 
 template <class In, class Out, bool kMirror, bool kEach>
 HWY_INLINE void convert_picture(const Recipe& recipe, Window window, const std::byte* in,
-                                Coefficients<kEach> table, Out* out) {
-  const Picture& picture = recipe.picture;
+                                Coefficients<kEach> table, Out* out, const std::byte* coming) {
+  const Picture picture = recipe.picture;  // a copy cannot alias the output
   const std::int32_t width = picture.out.width;
   const std::int32_t height = picture.out.height;
   const std::int32_t in_stride = picture.in.row_stride;
   const auto [first, end] = inside_columns(picture, window);
   const std::int32_t top = first < end ? std::clamp(-window.top, 0, height) : height;
   const std::int32_t bottom = std::clamp(picture.in.height - window.top, top, height);
+
+  const bool narrow_lines = !kEach && width <= kWidestNarrowLine && width <= picture.in.width &&
+                            width >= static_cast<std::int32_t>(hn::Lanes(kFloats));
+  std::array<float, kWidestNarrowLine> masks;
+  for (std::int32_t x = 0; narrow_lines && x < kWidestNarrowLine; ++x) {
+    masks[x] = same_bits<float>(x >= first && x < end ? ~0U : 0U);
+  }
 
   for (std::int32_t channel = 0; channel < picture.channels; ++channel, out += height * width) {
     const auto by = table.from(kEach ? 0 : recipe.sharing.divide(picture.in.index(channel, 0, 0)));
@@ -167,14 +217,34 @@ HWY_INLINE void convert_picture(const Recipe& recipe, Window window, const std::
         pad_line(recipe, window, channel, y, 0, inside ? first : end, out + y * width);
         pad_line(recipe, window, channel, y, end, width, out + y * width);
       }
-    } else if ((end - first) * (bottom - top) < height * width) {
-      pad_plane(by, height * width, out);
     }
-    std::int32_t source = picture.in.index(channel, window.top + top, std::max(window.left, 0));
-    for (std::int32_t y = top; y < bottom; ++y, source += in_stride) {
+    const float blank = normalize(0.0F, *by.means, *by.scales);
+    std::int32_t written = 0;
+    for (std::int32_t y = top; y < bottom;) {
+      const std::int32_t stored_y = window.top + y;
+      if constexpr (!kEach) {
+        // Only a sample's very first and last lines have no neighbour to read into.
+        const bool at_start = channel == 0 && stored_y == 0;
+        const bool to_end = channel + 1 == picture.channels && window.top + bottom == picture.in.height;
+        const std::int32_t lines = bottom - y - (to_end ? 1 : 0);
+        if (narrow_lines && !at_start && lines > 0) {
+          const std::size_t offset = picture.in.index(channel, stored_y, window.left) * sizeof(In);
+          pad_stretch(blank, written, y * width, height * width, out);
+          convert_narrow_lines<In, Out, kMirror>(in + offset, in_stride * sizeof(In), lines, width,
+                                                 masks.data(), by, out + y * width, coming + offset);
+          y += lines;
+          written = y * width;
+          continue;
+        }
+        pad_stretch(blank, written, y * width + first, height * width, out);
+      }
+      const std::int32_t source = picture.in.index(channel, stored_y, std::max(window.left, 0));
       convert_stretch<In, Out, kMirror>(in + source * sizeof(In), end - first,
-                                        by.from(kEach ? source : 0), out + y * width + first);
+                                        by.from(kEach ? source : 0), out + y * width + first,
+                                        coming + source * sizeof(In));
+      written = y++ * width + end;
     }
+    if constexpr (!kEach) pad_stretch(blank, written, height * width, height * width, out);
   }
 }
 
@@ -182,20 +252,20 @@ template <class In, class Out, bool kEach>
 void convert_rows(const Recipe& recipe, const HostRows& rows) {
   const Coefficients<kEach> table{static_cast<const float*>(recipe.means),
                                   static_cast<const float*>(recipe.scales)};
-  const RowPrefetcher prefetcher(rows.stored, recipe.in_bytes);
+  const RowPrefetcher prefetcher(rows.stored, recipe.in_bytes, rows.next_field);
   auto* out = reinterpret_cast<Out*>(rows.out);
   for (std::size_t i = 0; i < rows.stored.size(); ++i, out += recipe.out_elements) {
-    prefetcher.before(i);
+    const std::byte* const coming = prefetcher.coming(i);
     if (recipe.kind == Recipe::Kind::convert) {
-      convert_row<In>(recipe, rows.stored[i], table, out);
+      convert_row<In>(recipe, rows.stored[i], table, out, coming);
       continue;
     }
     const Window window = recipe.picture.window_at(
         rows.augmentation_key, rows.first_position + static_cast<std::int64_t>(i));
     if (window.flipped) {
-      convert_picture<In, Out, true>(recipe, window, rows.stored[i], table, out);
+      convert_picture<In, Out, true>(recipe, window, rows.stored[i], table, out, coming);
     } else {
-      convert_picture<In, Out, false>(recipe, window, rows.stored[i], table, out);
+      convert_picture<In, Out, false>(recipe, window, rows.stored[i], table, out, coming);
     }
   }
 }

@@ -23,13 +23,19 @@ class CpuBackend final : public Backend {
   }
 
   Memory allocate(MemoryKind /*kind*/, std::size_t bytes) override {
-    void* start = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    const std::size_t mapped = bytes + (bytes >= kHugePage ? kHugePage : 0);
+    void* start = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED) {
       throw OutOfMemory(str("cannot allocate ", readable_bytes(bytes),
                             " of host memory. Lower `batch_size` or `depth`, or stream the data."));
     }
-    madvise(start, bytes, MADV_HUGEPAGE);  // a shuffle misses the TLB on every row otherwise
-    return {static_cast<std::byte*>(start), [bytes](std::byte* memory) { munmap(memory, bytes); }};
+    void* aligned = start;
+    if (std::size_t room = mapped; room > bytes) {
+      std::align(kHugePage, bytes, aligned, room);
+      madvise(aligned, bytes, MADV_HUGEPAGE);  // a shuffle misses the TLB on every row otherwise
+    }
+    return {static_cast<std::byte*>(aligned),
+            [start, mapped](std::byte* /*memory*/) { munmap(start, mapped); }};
   }
 
   void copy(void* to, const void* from, std::size_t bytes, StreamView /*stream*/) override {

@@ -102,21 +102,23 @@ Environment make_environment(std::string_view name) {
   return {environment, mdb_env_close};
 }
 
-Database::Database(const fs::path& path, const LmdbOptions& options)
+Database::Database(const fs::path& path)
     : name_(quoted_path(path)), environment_(make_environment(name_)) {
   const fs::path file = data_file_of(path);
   check_header(file, name_);
   open_environment(file);
+}
 
-  const std::vector<std::string> named = index(options.database, options);
-  if (values_.empty() && named.size() == 1 && !options.key_filter) {
+void Database::scan(const LmdbOptions& options, const Visitor& visit) {
+  const std::vector<std::string> named = walk(options.database, options, visit);
+  if (!visited_ && named.size() == 1 && !options.key_filter) {
     guesses_ = guess_line(str("sub-database: ", in_quotes(named[0])), "database");
-    index(named[0], options);
-  } else if (values_.empty() && !named.empty()) {
+    walk(named[0], options, visit);
+  } else if (!visited_ && !named.empty()) {
     throw DataError(str(name_, " holds the named sub-databases ", list_names(named),
                         ". Choose one with `database`."));
   }
-  if (values_.empty()) {
+  if (!visited_) {
     throw DataError(str(name_, " holds no records",
                         options.key_filter ? " that `key_filter` accepts. Check the filter."
                                            : ". Check that whatever wrote it committed its work."));
@@ -151,22 +153,21 @@ void Database::open_environment(const fs::path& file) {
   transaction_.reset(transaction);
 }
 
-std::vector<std::string> Database::index(const std::string& database, const LmdbOptions& options) {
+std::vector<std::string> Database::walk(const std::string& database, const LmdbOptions& options,
+                                        const Visitor& visit) {
   MDB_dbi handle = 0;
   const int opened =
       mdb_dbi_open(transaction_.get(), database.empty() ? nullptr : database.c_str(), 0, &handle);
   if (!database.empty() && (opened == MDB_NOTFOUND || opened == MDB_INCOMPATIBLE)) {
     throw OptionError(str(name_, " has no sub-database ", in_quotes(database), ". It has [",
-                          list_names(index("", {})), "]. Correct `database`, or leave it unset."));
+                          list_names(walk("", {}, [](auto... /*record*/) {})),
+                          "]. Correct `database`, or leave it unset."));
   }
   check_lmdb(opened, "read", name_);
   MDB_stat status{};
   check_lmdb(mdb_stat(transaction_.get(), handle, &status), "read", name_);
   if (status.ms_entries > used_bytes_) refuse_damaged("it claims more records than it has bytes");
-  if (!options.key_filter) {
-    keys_.reserve(status.ms_entries);
-    values_.reserve(status.ms_entries);
-  }
+
   MDB_cursor* raw_cursor = nullptr;
   check_lmdb(mdb_cursor_open(transaction_.get(), handle, &raw_cursor), "read", name_);
   const std::unique_ptr<MDB_cursor, decltype(&mdb_cursor_close)> cursor(raw_cursor,
@@ -190,8 +191,8 @@ std::vector<std::string> Database::index(const std::string& database, const Lmdb
     if (database.empty() && is_database(text, value.mv_size)) {
       named.emplace_back(text);
     } else if (!options.key_filter || options.key_filter(text)) {
-      keys_.push_back(text);
-      values_.push_back(bytes_of(value));
+      visited_ = true;
+      visit(text, bytes_of(value), status.ms_entries);
     }
     if (options.progress && (seen % kReportEvery == 0 || seen == total))
       options.progress(seen, total);

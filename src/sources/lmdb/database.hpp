@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -22,11 +23,18 @@ void check_lmdb(int status, std::string_view verb, std::string_view name);
 
 Environment make_environment(std::string_view name);
 
-/// A database, open for reading, and where each of its records lies. The records stay in LMDB's
-/// map, so any thread can read them with no further LMDB call. Errors: DataError, OptionError.
+/// A database, open for reading. Its records stay in LMDB's map for as long as it lives, so any
+/// thread can read them with no further LMDB call. Errors: DataError, OptionError.
 class Database {
  public:
-  Database(const std::filesystem::path& path, const LmdbOptions& options);
+  /// `at_most` is the number of records that there may be in all.
+  using Visitor = std::function<void(std::string_view key, std::span<const std::byte> value,
+                                     std::size_t at_most)>;
+
+  explicit Database(const std::filesystem::path& path);
+
+  /// Visits the records that `options` choose, in key order. Throws if there are none.
+  void scan(const LmdbOptions& options, const Visitor& visit);
 
   /// In quotes, for messages.
   [[nodiscard]] const std::string& name() const { return name_; }
@@ -34,19 +42,15 @@ class Database {
   /// Lines for the description.
   [[nodiscard]] const std::string& guesses() const { return guesses_; }
 
-  // In key order. Never empty.
-  [[nodiscard]] const std::vector<std::string_view>& keys() const { return keys_; }
-  [[nodiscard]] const std::vector<std::span<const std::byte>>& values() const { return values_; }
-
   /// The pages in use. Empty if the system does not tell where they are.
   [[nodiscard]] std::span<const std::byte> map() const { return map_; }
 
  private:
   void open_environment(const std::filesystem::path& file);
 
-  /// Indexes the records of one sub-database, and returns the names of those within it.
-  std::vector<std::string> index(const std::string& database, const LmdbOptions& options);
-
+  /// Visits the records of one sub-database, and returns the names of those within it.
+  std::vector<std::string> walk(const std::string& database, const LmdbOptions& options,
+                                const Visitor& visit);
   [[nodiscard]] bool is_database(std::string_view key, std::size_t value_bytes) const;
   [[nodiscard]] bool lies_in_map(std::span<const std::byte> bytes) const;
   [[noreturn]] void refuse_damaged(std::string_view fault) const;
@@ -57,8 +61,7 @@ class Database {
   Transaction transaction_{nullptr, mdb_txn_abort};
   std::size_t used_bytes_ = 0;
   std::span<const std::byte> map_;
-  std::vector<std::string_view> keys_;
-  std::vector<std::span<const std::byte>> values_;
+  bool visited_ = false;
 };
 
 }  // namespace stoker

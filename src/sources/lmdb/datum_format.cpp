@@ -87,11 +87,19 @@ class RawDatumFormat final : public RecordFormat {
     if (!matches(first)) refuse(first, {});
   }
 
-  void decode(const std::string_view& /*key*/, Value value, const Destination& to) const override {
+  void decode(std::string_view /*key*/, Value value, const Destination& to) const override {
     const Datum datum = require_datum(value, {to.claim(0), in_floats_ ? bytes_ : 0});
     if (!matches(datum)) refuse(datum, value);
     if (!in_floats_) to.refer(0, datum.data.data());
     store<std::int64_t>(to.claim(1), datum.label);
+  }
+
+  std::optional<SampleInPlace> find_in_place(Value value) const override try {
+    const Datum datum = parse_datum(value);
+    if (in_floats_ || !matches(datum)) return std::nullopt;
+    return SampleInPlace{datum.data.data(), datum.label};
+  } catch (const protozero::exception&) {
+    return std::nullopt;
   }
 
  private:
@@ -136,7 +144,7 @@ class EncodedDatumFormat final : public RecordFormat {
     name = "Caffe Datums with encoded pictures";
   }
 
-  void decode(const std::string_view& /*key*/, Value value, const Destination& to) const override {
+  void decode(std::string_view /*key*/, Value value, const Destination& to) const override {
     const Datum datum = require_datum(value);
     if (!datum.encoded) {
       throw DataError("the Datum is raw, but the first record is encoded. Store all in one way.");

@@ -9,9 +9,13 @@ namespace {
 
 class LmdbSource final : public LocatingSource {
  public:
-  LmdbSource(const std::filesystem::path& path, const LmdbOptions& options)
-      : database_(path, options) {
-    at_record(0, [&] { format_ = choose_record_format(database_.values()[0], options); });
+  LmdbSource(const std::filesystem::path& path, const LmdbOptions& options) : database_(path) {
+    database_.scan(options, [&](std::string_view key, Value value, std::size_t at_most) {
+      if (records_.empty()) records_.reserve(at_most);
+      records_.push_back({key, value});
+      if (!format_) at_record(0, [&] { format_ = choose_record_format(value, options); });
+      note_place(value, at_most);
+    });
     check_schema(schema());
     // Shows at once whether the first record really is what it seems.
     if (!options.decoder) {
@@ -21,7 +25,7 @@ class LmdbSource final : public LocatingSource {
   }
 
   const Schema& schema() const override { return format_->schema; }
-  std::int64_t size() const override { return std::ssize(database_.values()); }
+  std::int64_t size() const override { return std::ssize(records_); }
   bool is_cheap() const override { return format_->cheap && is_in_memory(database_.map()); }
 
   std::string describe() const override {
@@ -30,35 +34,52 @@ class LmdbSource final : public LocatingSource {
 
   void locate(std::span<const std::int64_t> rows, Columns scratch,
               Addresses addresses) const override {
-    // A record's header and label are at its two ends. Asking for all of them first lets the
-    // misses overlap.
-    const Value* const values = database_.values().data();
-    for (const std::int64_t row : rows) __builtin_prefetch(values + row);
-    for (const std::int64_t row : rows) {
-      __builtin_prefetch(values[row].data());
-      __builtin_prefetch(values[row].data() + values[row].size() - 1);
-    }
     const ColumnSet columns(scratch, rows.size());
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      at_record(rows[i], [&] {
-        format_->decode(database_.keys()[rows[i]], values[rows[i]], {columns, addresses, i});
+      const std::int64_t row = rows[i];
+      if (row < std::ssize(places_)) {
+        addresses.of(0)[i] = places_[row].data;
+        addresses.of(1)[i] = reinterpret_cast<const std::byte*>(&places_[row].label);
+        continue;
+      }
+      if (i + 1 < rows.size()) __builtin_prefetch(records_[rows[i + 1]].value.data());
+      at_record(row, [&] {
+        format_->decode(records_[row].key, records_[row].value, {columns, addresses, i});
       });
     }
   }
 
  private:
+  struct Record {
+    std::string_view key;
+    Value value;
+  };
+
+  // Parsing a small record costs as much as converting it, so that is done once, while the scan has
+  // its page at hand. A larger one lies on pages of its own, which the scan need not read.
+  void note_place(Value value, std::size_t at_most) {
+    constexpr std::size_t kMostBesideItsKey = 2000;
+    if (value.size() > kMostBesideItsKey || places_.size() + 1 < records_.size()) return;
+    if (const std::optional<SampleInPlace> place = format_->find_in_place(value)) {
+      if (places_.empty()) places_.reserve(at_most);
+      places_.push_back(*place);
+    }
+  }
+
   template <class Work>
   void at_record(std::int64_t row, const Work& work) const {
     try {
       work();
     } catch (const DataError& error) {
-      throw DataError(str(database_.name(), ", key ", in_quotes(database_.keys()[row]), " (sample ",
+      throw DataError(str(database_.name(), ", key ", in_quotes(records_[row].key), " (sample ",
                           row, "): ", error.what()));
     }
   }
 
   Database database_;
   std::unique_ptr<RecordFormat> format_;
+  std::vector<Record> records_;
+  std::vector<SampleInPlace> places_;  // of the first records, up to one that has none
 };
 
 }  // namespace

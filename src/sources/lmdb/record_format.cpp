@@ -15,7 +15,7 @@ class CustomFormat final : public RecordFormat {
     name = "records for a custom decoder";
   }
 
-  void decode(const std::string_view& key, Value value, const Destination& to) const override {
+  void decode(std::string_view key, Value value, const Destination& to) const override {
     const ColumnSet row = to.scratch.rows(to.row, 1);
     decoder_(key, value, row);
     to.addresses.from_row(to.row).point_into(row, 1);
@@ -33,7 +33,7 @@ class BarePictureFormat final : public RecordFormat {
     name = "picture files";
   }
 
-  void decode(const std::string_view& /*key*/, Value value, const Destination& to) const override {
+  void decode(std::string_view /*key*/, Value value, const Destination& to) const override {
     decoder_.decode(value, to.claim(0));
   }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -29,6 +30,12 @@ struct Destination {
   }
 };
 
+/// A record whose `data` needs no decoding.
+struct SampleInPlace {
+  const std::byte* data;
+  std::int64_t label;
+};
+
 /// One kind of record, with the schema of the database's first.
 /// Errors: a DataError that says what is wrong; the caller adds the database and the key.
 class RecordFormat {
@@ -36,7 +43,12 @@ class RecordFormat {
   virtual ~RecordFormat() = default;
 
   /// Called from several threads at once.
-  virtual void decode(const std::string_view& key, Value value, const Destination& to) const = 0;
+  virtual void decode(std::string_view key, Value value, const Destination& to) const = 0;
+
+  /// What `decode` would give, if that is such a sample. Nothing for a bad record.
+  [[nodiscard]] virtual std::optional<SampleInPlace> find_in_place(Value /*value*/) const {
+    return std::nullopt;
+  }
 
   Schema schema;
   std::string name;

@@ -132,7 +132,7 @@ class TensorProtosFormat final : public RecordFormat {
     }
   }
 
-  void decode(const std::string_view& /*key*/, Value value, const Destination& to) const override {
+  void decode(std::string_view /*key*/, Value value, const Destination& to) const override {
     std::size_t count = 0;
     try {
       for_each_tensor(value, [&](Value tensor) {

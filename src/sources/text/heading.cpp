@@ -146,7 +146,10 @@ class HeadingFinder {
       return width_ > 1 && row.cells.size() == width_ - 1 && words == row.cells.size() &&
              index + 1 < rows_.size() && has_row_names(index + 1);
     }
-    if (numeric_columns_ == 0) return is_named(row) || (width_ > 1 && words == width_);
+    if (numeric_columns_ == 0) {
+      const std::size_t unnamed_index = row.cells[0].text.empty() ? 1 : 0;
+      return is_named(row) || (width_ > 1 && words + unnamed_index == width_);
+    }
     if (2 * text_over_numbers(row) > numeric_columns_) return true;
     if (row.numbers() == 0) return 2 * words >= width_ && text_over_numbers(row) > 0;
     return numbers_its_columns(index);

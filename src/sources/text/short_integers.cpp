@@ -14,6 +14,25 @@
 
 #include <hwy/highway.h>
 
+#ifndef STOKER_SHORT_INTEGERS_TABLE
+#define STOKER_SHORT_INTEGERS_TABLE
+namespace stoker {
+
+// For each mask of eight 16-bit lanes, the bytes that bring the chosen lanes to the front. Highway
+// has this as Compress, but under GCC its version 1.0 copies its table on every call.
+alignas(16) constexpr auto kCompressions = [] {
+  std::array<std::array<std::uint8_t, 16>, 256> table{};
+  for (unsigned mask = 0; mask < table.size(); ++mask) {
+    for (std::uint8_t from = 0, to = 0; from < 16; ++from) {
+      if ((mask >> from / 2 & 1) != 0) table[mask][to++] = from;
+    }
+  }
+  return table;
+}();
+
+}  // namespace stoker
+#endif
+
 // Every byte is treated as if it ended a cell, and then the results at the delimiters are kept. So
 // nothing branches on the length of a cell.
 HWY_BEFORE_NAMESPACE();
@@ -77,14 +96,16 @@ std::size_t classify(std::string_view text, char delimiter, Chunk& chunk) {
 }
 
 CellsTaken keep_cells(std::size_t bytes, std::size_t most, Chunk& chunk) {
-  const hn::FixedTag<std::uint16_t, 8> tag;
+  const hn::FixedTag<std::uint8_t, 16> tag;
   std::size_t cells = 0;
   std::size_t group = 0;
   for (; 8 * group < bytes; ++group) {
-    const std::size_t count =
-        hn::CompressBitsStore(hn::Load(tag, &chunk.numbers[8 * group]),
-                              &chunk.delimiter_bits[group], tag, &chunk.cells[cells]);
+    const unsigned mask = chunk.delimiter_bits[group];
+    const std::size_t count = hwy::PopCount(mask);
     if (cells + count > most) break;
+    const auto numbers = hn::Load(tag, reinterpret_cast<std::uint8_t*>(&chunk.numbers[8 * group]));
+    hn::StoreU(hn::TableLookupBytes(numbers, hn::Load(tag, kCompressions[mask].data())), tag,
+               reinterpret_cast<std::uint8_t*>(&chunk.cells[cells]));
     cells += count;
   }
   if (cells == 0) return {};

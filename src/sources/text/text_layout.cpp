@@ -58,6 +58,12 @@ std::size_t resolve(const TextLayout& layout, const Column& column, std::string_
                                       : str("Its columns are ", list_of(shown), ".")));
 }
 
+// As pandas and R head their row index.
+bool is_unnamed(const TextLayout& layout, std::size_t column) {
+  return !layout.names.empty() &&
+         (layout.names[column].empty() || layout.names[column].starts_with("Unnamed: "));
+}
+
 void choose_labels(TextLayout& layout, const std::vector<Use>& uses, const CsvOptions& options) {
   if (options.label.columns) {
     for (const Column& column : *options.label.columns) {
@@ -75,6 +81,11 @@ void choose_labels(TextLayout& layout, const std::vector<Use>& uses, const CsvOp
   if (kept.empty()) return;
   layout.label_columns = {named.size() == 1 ? named[0] : kept.back()};
   layout.label_guessed = true;
+  if (kept.size() > 1 && is_unnamed(layout, layout.label_columns[0])) {
+    throw DataError(str(layout.file, ": the last column has no name in the header, so it may be a ",
+                        "row index and not the label. Choose one with `label`, or leave column ",
+                        kept.back(), " out with `skip`."));
+  }
   layout.guesses +=
       guess_line(str("label: ", layout.column_name(layout.label_columns[0])), "label");
 }
@@ -88,8 +99,7 @@ void assign_columns(TextLayout& layout, const CsvOptions& options, std::size_t w
       continue;
     uses[resolve(layout, column, "skip")] = Use::skip;
   }
-  const bool unnamed = layout.width > 1 && !layout.names.empty() &&
-                       (layout.names[0].empty() || layout.names[0] == "Unnamed: 0");
+  const bool unnamed = layout.width > 1 && is_unnamed(layout, 0);
   const bool first_skipped = uses[0] == Use::skip;
   if (options.index_column.value_or(unnamed)) uses[0] = Use::skip;
   choose_labels(layout, uses, options);

@@ -1,0 +1,65 @@
+"""The eight workloads, and the files that they read.
+
+Each delivers f32 batches with i64 labels. Pictures of 28x28 are scaled by 1/256.
+"""
+
+import gzip
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+FASHION_MNIST = Path("/usr/share/datasets/fashion-mnist")
+PAD = 4
+MEAN, DEVIATION = (125.3, 123.0, 113.9), (63.0, 62.1, 66.7)
+
+
+class Workload(NamedTuple):
+    name: str
+    file: str
+    rows: int
+    shuffled: bool
+    batch_size: int = 100
+    shape: tuple[int, ...] = (1, 28, 28)
+    dtype: str = "uint8"
+    delimiter: str = ""
+
+
+WORKLOADS = {
+    workload.name: workload
+    for workload in (
+        Workload("memory", "mnist.bin", 60_000, True),
+        Workload("lmdb-seq", "mnist.lmdb", 60_000, False),
+        Workload("lmdb-shuffled", "mnist.lmdb", 60_000, True),
+        Workload("tabular", "tabular.bin", 1_000_000, True, 4096, (32,), "float32"),
+        Workload("augment", "cifar.bin", 50_000, True, 128, (3, 32, 32)),
+        Workload("csv-int", "int.csv", 60_000, False, delimiter=","),
+        Workload("text-18e", "18e.txt", 10_000, False, dtype="float32", delimiter=" "),
+        Workload("csv-6g", "6g.csv", 10_000, False, dtype="float32", delimiter=","),
+    )
+}
+
+
+def write_files(folder: Path) -> None:
+    """Writes all but the LMDB, and mnist.npz to convert to that."""
+
+    def unpack(name: str, header_bytes: int) -> Any:
+        return np.frombuffer(gzip.open(FASHION_MNIST / name).read()[header_bytes:], np.uint8)
+
+    random = np.random.default_rng(0)
+    pixels = unpack("train-images-idx3-ubyte.gz", 16).reshape(-1, 784)
+    labels = unpack("train-labels-idx1-ubyte.gz", 8).astype(np.int64)
+    np.savez(folder / "mnist.npz", x=pixels.reshape(-1, 1, 28, 28), y=labels)
+    np.savetxt(folder / "int.csv", np.c_[pixels, labels], fmt="%d", delimiter=",")
+    noisy = np.c_[pixels[:10_000] + random.random((10_000, 784), np.float32), labels[:10_000]]
+    np.savetxt(folder / "18e.txt", noisy, fmt="%.18e")
+    np.savetxt(folder / "6g.csv", noisy, fmt="%.6g", delimiter=",")
+
+    arrays: dict[str, Any] = {
+        "mnist": pixels,
+        "tabular": random.standard_normal((1_000_000, 32), np.float32),
+        "cifar": random.integers(256, size=(50_000, 3072), dtype=np.uint8),
+    }
+    for name, array in arrays.items():
+        array.tofile(folder / f"{name}.bin")
+        np.resize(labels, len(array)).tofile(folder / f"{name}.labels")

@@ -1,0 +1,65 @@
+# Install rules, the CMake and pkg-config packages, and the .deb.
+include(CMakePackageConfigHelpers)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/stoker)
+get_target_property(library_type stoker TYPE)
+string(COMPARE EQUAL ${library_type} STATIC_LIBRARY stoker_is_static)
+
+install(TARGETS stoker EXPORT stoker-targets)
+install(DIRECTORY include/stoker TYPE INCLUDE)
+install(FILES LICENSE README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+# Libraries outside the loader's own path, such as CUDA's, are still found once installed.
+set_target_properties(stoker PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+if(STOKER_BUILD_CLI)
+  file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(stoker_cli PROPERTIES
+    INSTALL_RPATH $ORIGIN/${bin_to_lib} INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS stoker_cli)
+endif()
+
+configure_package_config_file(cmake/stoker-config.cmake.in stoker-config.cmake
+  INSTALL_DESTINATION ${package_dir})
+write_basic_package_version_file(stoker-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(EXPORT stoker-targets NAMESPACE stoker:: DESTINATION ${package_dir})
+install(FILES cmake/FindLMDB.cmake ${PROJECT_BINARY_DIR}/stoker-config.cmake
+              ${PROJECT_BINARY_DIR}/stoker-config-version.cmake DESTINATION ${package_dir})
+
+# A static library leaves its own dependencies for the program to link.
+set(pc_requires "")
+set(pc_libs "")
+set(deb_depends "")
+if(stoker_is_static)
+  set(pc_requires "lmdb libhwy zlib")
+  set(pc_libs "-pthread")
+  set(deb_depends "liblmdb-dev, libhwy-dev, zlib1g-dev")
+  if(STOKER_PICTURES)
+    string(APPEND pc_requires " libjpeg libpng")
+    string(APPEND deb_depends ", libjpeg-dev, libpng-dev")
+  endif()
+  if(STOKER_CUDA)
+    set(cuda_dir ${CUDAToolkit_LIBRARY_DIR})
+    string(APPEND pc_libs " -L${cuda_dir} -Wl,-rpath,${cuda_dir} -lcudart -ldl")
+  endif()
+endif()
+file(RELATIVE_PATH pc_to_include
+  ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/stoker.pc.in stoker.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/stoker.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_PACKAGE_CONTACT "The Stoker developers")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS ${deb_depends})
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  if(STOKER_CUDA)
+    # Only recommended, because the toolkit is often installed without apt.
+    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+      cuda-cudart-${CUDAToolkit_VERSION_MAJOR}-${CUDAToolkit_VERSION_MINOR})
+    set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${CUDAToolkit_LIBRARY_DIR})
+  endif()
+  include(CPack)
+endif()

@@ -1,0 +1,34 @@
+# Everything needed to build and test Stoker without root. Add cuda-toolkit for a GPU.
+name: stoker
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cxx-compiler
+  - cmake >=3.25
+  - ninja
+  - pkg-config
+  # The library
+  - fast_float
+  - libhwy
+  - libjpeg-turbo
+  - libpng
+  - lmdb <1
+  - protozero
+  - zlib
+  # The command, the examples and the benchmarks
+  - benchmark
+  - cli11
+  - eigen
+  - openmpi
+  # The tests
+  - curl
+  - dlpack
+  - gmock
+  - gtest
+  - numpy
+  - pillow
+  - protobuf
+  - pytest
+  - python
+  - python-lmdb

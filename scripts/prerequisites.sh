@@ -1,0 +1,33 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2034  # the lists are for the scripts that source this
+
+build_packages=(g++ cmake ninja-build liblmdb-dev libprotozero-dev libhwy-dev libfast-float-dev
+  zlib1g-dev libjpeg-dev libpng-dev libeigen3-dev libcli11-dev)
+test_packages=(libgmock-dev libbenchmark-dev libdlpack-dev libopenmpi-dev openmpi-bin curl procps
+  python3-pytest python3-numpy python3-pil python3-lmdb python3-protobuf)
+
+# Installs those of the Debian packages named that are missing. A conda environment made from
+# environment.yml has them all. Elsewhere, CMake says which of them it cannot find.
+require_packages() {
+  if [[ -n ${CONDA_PREFIX:-} && -e $CONDA_PREFIX/include/protozero ]]; then return; fi
+  if ! command -v apt-get > /dev/null; then
+    echo "Stoker needs your system's equivalents of these, or environment.yml: $*" >&2
+    return
+  fi
+
+  local package missing=() as_root=()
+  for package; do
+    if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2> /dev/null) != installed* ]]; then
+      missing+=("$package")
+    fi
+  done
+  [[ ${#missing[@]} -gt 0 ]] || return 0
+
+  echo "Installing ${missing[*]}" >&2
+  [[ $EUID -eq 0 ]] || as_root=(sudo)
+  if ! "${as_root[@]}" sh -c 'apt-get update -qq; DEBIAN_FRONTEND=noninteractive \
+      apt-get install -qq --no-install-recommends "$@" > /dev/null' sh "${missing[@]}"; then
+    echo "Could not install them. Have them installed, or use environment.yml." >&2
+    return 1
+  fi
+}
