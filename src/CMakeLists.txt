@@ -35,6 +35,7 @@ add_library(stoker_objects OBJECT
   io/utf16.cpp
   io/zip_reader.cpp
   io/zip_writer.cpp
+  loader/access.cpp
   loader/blueprint.cpp
   loader/indexed_feed.cpp
   loader/lease.cpp

@@ -30,6 +30,7 @@ stoker_add_tests(host_tests
     core/elements_test.cpp
     core/views_test.cpp
     io/output_test.cpp
+    loader/access_test.cpp
     loader/epochs_test.cpp
     loader/errors_test.cpp
     loader/leases_test.cpp
@@ -86,6 +87,7 @@ if(TARGET LibTorch::LibTorch)
   add_test(NAME torch.adapter COMMAND torch_tests)
 endif()
 
+add_subdirectory(docs)
 if(STOKER_BUILD_CLI)
   add_subdirectory(python)
 endif()

@@ -35,6 +35,9 @@ class IndexedConcatenation final : public Concatenation<LocatingSource> {
 
   std::int64_t size() const override { return starts_.back(); }
 
+  void advise(Access access) const override {
+    for (const Dataset& part : parts_) stoker::advise(*DatasetAccess::indexed(part), access);
+  }
   bool is_cheap() const override {
     return std::ranges::all_of(parts_, [](const Dataset& part) {
       return stoker::is_cheap(*DatasetAccess::indexed(part));

@@ -73,6 +73,9 @@ class IndexedFieldView final : public FieldView<LocatingSource> {
 
   std::int64_t size() const override { return base_.size(); }
 
+  void advise(Access access) const override {
+    stoker::advise(*DatasetAccess::indexed(base_), access);
+  }
   bool is_cheap() const override {
     constexpr std::int64_t kFewElements = 16;
     for (std::size_t field = 0; field < schema_.size(); ++field) {

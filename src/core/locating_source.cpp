@@ -72,6 +72,10 @@ bool is_cheap(const Source& source) {
   return locating != nullptr && locating->is_cheap();
 }
 
+void advise(const Source& source, Access access) {
+  if (const auto* locating = dynamic_cast<const LocatingSource*>(&source)) locating->advise(access);
+}
+
 void gather_rows(const std::byte* const* rows, std::size_t count, std::size_t row_bytes,
                  std::byte* out, const std::byte* const* next_field) {
   if (row_bytes == 8) return gather_scalars<8>(rows, count, out);

@@ -39,6 +39,9 @@ class Addresses {
   const std::byte** table_;
 };
 
+/// How rows will be asked for. All but `usual` mean that they will not stay in the page cache.
+enum class Access { usual, in_order, scattered };
+
 /// A source that can say where its rows already lie, so that nothing copies them before the pass
 /// that builds a batch.
 class LocatingSource : public Source {
@@ -51,6 +54,9 @@ class LocatingSource : public Source {
   /// Whether locating costs so little that handing it to another thread would lose time.
   [[nodiscard]] virtual bool is_cheap() const = 0;
 
+  /// Fits the reading ahead of any mapped file to `access`. The latest advice holds.
+  virtual void advise(Access access) const = 0;
+
   /// Locates, then copies.
   void read(std::span<const std::int64_t> rows, Columns out) const final;
 };
@@ -59,8 +65,10 @@ class LocatingSource : public Source {
 void locate(const Source& source, std::span<const std::int64_t> rows, Columns scratch,
             Addresses addresses);
 bool is_cheap(const Source& source);
+void advise(const Source& source, Access access);
 
 /// Packs `count` rows at `out`. A row that is already in its place is left alone.
-void gather_rows(const std::byte* const* rows, std::size_t count, std::size_t row_bytes, std::byte* out, const std::byte* const* next_field = nullptr);
+void gather_rows(const std::byte* const* rows, std::size_t count, std::size_t row_bytes,
+                 std::byte* out, const std::byte* const* next_field = nullptr);
 
 }  // namespace stoker

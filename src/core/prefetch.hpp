@@ -20,6 +20,11 @@ class RowPrefetcher {
         next_field_(next_field),
         ahead_(std::min<std::size_t>(3072 / row_bytes + 1, 24)),
         bytes_(std::min<std::size_t>(row_bytes, 4096)) {
+    // A prefetch holds up what follows until its page is looked up. Side by side, lookups overlap.
+    for (std::size_t i = 0; i < rows.size() && row_bytes > 4 * kCacheLine; ++i) {
+      __builtin_prefetch(rows[i]);
+      __builtin_prefetch(rows[i] + bytes_ - 1);
+    }
     for (const std::byte* row : rows.first(std::min(ahead_, rows.size()))) fetch(row);
   }
 

@@ -20,6 +20,7 @@ class RowView final : public LocatingSource {
   std::vector<std::string> class_names() const override { return base_->class_names(); }
   std::string describe() const override { return str(name_, " of ", base_->describe()); }
   std::int64_t size() const override { return size_; }
+  void advise(Access access) const override { stoker::advise(*base_, access); }
   bool is_cheap() const override { return stoker::is_cheap(*base_); }
 
   void locate(std::span<const std::int64_t> rows, Columns scratch,

@@ -44,6 +44,10 @@ class IndexedZip final : public Zip<LocatingSource> {
 
   std::int64_t size() const override { return left_.size(); }
 
+  void advise(Access access) const override {
+    stoker::advise(*DatasetAccess::indexed(left_), access);
+    stoker::advise(*DatasetAccess::indexed(right_), access);
+  }
   bool is_cheap() const override {
     return stoker::is_cheap(*DatasetAccess::indexed(left_)) &&
            stoker::is_cheap(*DatasetAccess::indexed(right_));

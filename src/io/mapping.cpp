@@ -35,6 +35,15 @@ std::shared_ptr<std::byte> reserve_memory(std::size_t bytes, std::string_view pu
   return own_mapping(start, bytes);
 }
 
+void advise_pages(std::span<const std::byte> bytes, Access access) {
+  const std::size_t into_page =
+      reinterpret_cast<std::uintptr_t>(bytes.data()) % sysconf(_SC_PAGESIZE);
+  madvise(const_cast<std::byte*>(bytes.data()) - into_page, bytes.size() + into_page,
+          access == Access::scattered  ? MADV_RANDOM
+          : access == Access::in_order ? MADV_SEQUENTIAL
+                                       : MADV_NORMAL);
+}
+
 bool is_in_memory(std::span<const std::byte> bytes) {
   constexpr std::size_t kSamples = 32;
   const auto page = static_cast<std::uintptr_t>(sysconf(_SC_PAGESIZE));

@@ -5,6 +5,7 @@
 #include <span>
 #include <string_view>
 
+#include "core/locating_source.hpp"
 #include "io/file.hpp"
 
 namespace stoker {
@@ -25,6 +26,9 @@ SharedBytes map_file(const File& file);
 /// Fresh memory whose pages cost nothing until they are written, so that a size claimed by a
 /// header does no harm before the data has proved it. Throws a DataError that names `purpose`.
 std::shared_ptr<std::byte> reserve_memory(std::size_t bytes, std::string_view purpose);
+
+/// Tells the kernel how the mapped `bytes` will be read.
+void advise_pages(std::span<const std::byte> bytes, Access access);
 
 /// Whether reading `bytes` is unlikely to wait for a disk, going by a sample of its pages.
 bool is_in_memory(std::span<const std::byte> bytes);

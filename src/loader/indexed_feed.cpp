@@ -135,10 +135,12 @@ class IndexedFeed final : public Feed {
                              [&](std::size_t field) { return addresses.of(field)[i]; });
     }
     for (std::size_t field = 0; field < recipes.size(); ++field) {
-      assemble_on_host(recipes[field], {{addresses.of(field), count},
-                                        run.augmentation_key,
-                                        run.position_of(piece.step, piece.index),
-                                        slot.output(field, piece.step, piece.index), field + 1 < recipes.size() ? addresses.of(field + 1) : nullptr});
+      assemble_on_host(recipes[field],
+                       {{addresses.of(field), count},
+                        run.augmentation_key,
+                        run.position_of(piece.step, piece.index),
+                        slot.output(field, piece.step, piece.index),
+                        field + 1 < recipes.size() ? addresses.of(field + 1) : nullptr});
     }
   }
 

@@ -2,6 +2,7 @@
 
 #include "core/dataset_access.hpp"
 #include "core/text.hpp"
+#include "loader/access.hpp"
 #include "loader/option_checks.hpp"
 #include "loader/verdict.hpp"
 
@@ -36,6 +37,10 @@ Pipeline::Pipeline(const Dataset& data, const LoaderOptions& options,
   const Workshop& workshop = ring_->workshop();
   BadRows bad_rows = upload(workshop, data, options);
   if (data.has_size()) {
+    // Data that fits gets no advice, which leaves that of a larger loader on the same file alone.
+    const Access access = choose_access(options, data.size() - workshop.blueprint.resident_rows,
+                                        sample_bytes(data.schema()), memory_for_cache());
+    if (access != Access::usual) advise(*DatasetAccess::indexed(data), access);
     ring_->start(
         make_indexed_feed(DatasetAccess::indexed(data), workshop, options, std::move(bad_rows)));
     restart();

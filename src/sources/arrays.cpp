@@ -37,6 +37,7 @@ class ArraySource final : public LocatingSource {
   const Schema& schema() const override { return schema_; }
   std::string describe() const override { return "arrays in memory"; }
   std::int64_t size() const override { return size_; }
+  void advise(Access /*access*/) const override {}
   bool is_cheap() const override { return true; }
 
   void locate(std::span<const std::int64_t> rows, Columns /*scratch*/,

@@ -35,6 +35,7 @@ class DenseSource final : public LocatingSource {
   const Schema& schema() const override { return schema_; }
   std::string describe() const override { return description_; }
   std::int64_t size() const override { return layout_.rows; }
+  void advise(Access access) const override { advise_pages(array_.bytes, access); }
   bool is_cheap() const override { return !layout_.fortran_order && is_in_memory(array_.bytes); }
 
   void locate(std::span<const std::int64_t> rows, Columns scratch,

@@ -110,7 +110,7 @@ HWY_INLINE void convert_stretch(const std::byte* in, std::size_t count, Coeffici
     const Floats mean = kEach ? hn::LoadU(kFloats, by.means + i) : shared_mean;
     const Floats scale = kEach ? hn::LoadU(kFloats, by.scales + i) : shared_scale;
     const Floats values = normalize_floats<In>(load_floats<In>(in + i * sizeof(In)), mean, scale);
-if constexpr (kMirror) {
+    if constexpr (kMirror) {
       store_floats(hn::Reverse(kFloats, values), out + count - lanes - i);
     } else {
       store_floats(values, out + i);
@@ -225,13 +225,15 @@ HWY_INLINE void convert_picture(const Recipe& recipe, Window window, const std::
       if constexpr (!kEach) {
         // Only a sample's very first and last lines have no neighbour to read into.
         const bool at_start = channel == 0 && stored_y == 0;
-        const bool to_end = channel + 1 == picture.channels && window.top + bottom == picture.in.height;
+        const bool to_end =
+            channel + 1 == picture.channels && window.top + bottom == picture.in.height;
         const std::int32_t lines = bottom - y - (to_end ? 1 : 0);
         if (narrow_lines && !at_start && lines > 0) {
           const std::size_t offset = picture.in.index(channel, stored_y, window.left) * sizeof(In);
           pad_stretch(blank, written, y * width, height * width, out);
           convert_narrow_lines<In, Out, kMirror>(in + offset, in_stride * sizeof(In), lines, width,
-                                                 masks.data(), by, out + y * width, coming + offset);
+                                                 masks.data(), by, out + y * width,
+                                                 coming + offset);
           y += lines;
           written = y * width;
           continue;

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <memory>
 
 #include "backends/backend.hpp"
 #include "backends/cpu/assemble.hpp"

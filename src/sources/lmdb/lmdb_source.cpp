@@ -26,6 +26,7 @@ class LmdbSource final : public LocatingSource {
 
   const Schema& schema() const override { return format_->schema; }
   std::int64_t size() const override { return std::ssize(records_); }
+  void advise(Access access) const override { advise_pages(database_.map(), access); }
   bool is_cheap() const override { return format_->cheap && is_in_memory(database_.map()); }
 
   std::string describe() const override {

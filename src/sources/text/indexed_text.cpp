@@ -1,4 +1,4 @@
-#include "core/columns.hpp"
+#include "core/locating_source.hpp"
 #include "core/text.hpp"
 #include "sources/text/row_parser.hpp"
 #include "sources/text/text_sources.hpp"
@@ -14,7 +14,7 @@ struct Index {
   std::vector<std::int64_t> milestone_lines;
 };
 
-class IndexedText final : public Source {
+class IndexedText final : public LocatingSource {
  public:
   IndexedText(SharedBytes contents, Index index, RowParser parser)
       : contents_(std::move(contents)), index_(std::move(index)), parser_(std::move(parser)) {}
@@ -24,9 +24,12 @@ class IndexedText final : public Source {
   std::string describe() const override { return parser_.describe("indexed"); }
   std::int64_t size() const override { return std::ssize(index_.offsets); }
 
-  void read(std::span<const std::int64_t> rows, Columns out) const override {
-    if (rows.empty()) return;
+  void advise(Access access) const override { advise_pages(contents_.bytes, access); }
+  bool is_cheap() const override { return false; }
+
+  void locate(std::span<const std::int64_t> rows, Columns out, Addresses addresses) const override {
     const ColumnSet columns(out, rows.size());
+    addresses.point_into(columns, rows.size());
     const std::string_view text = as_text(contents_.bytes);
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const Record record =

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstddef>
+
+#include "core/locating_source.hpp"
+#include "stoker/loader_options.hpp"
+
+namespace stoker {
+
+/// The memory that this process's page cache could take: the machine's, or its control group's.
+std::size_t memory_for_cache();
+
+/// How a loader with `options` will go through `rows` rows of `row_bytes`.
+Access choose_access(const LoaderOptions& options, std::int64_t rows, std::size_t row_bytes,
+                     std::size_t cache_bytes);
+
+}  // namespace stoker
