@@ -37,7 +37,6 @@ void add_cases(const bench::StandIn& files, const std::string& source, stoker::D
           .order = shuffled ? stoker::Order::shuffle : stoker::Order::sequential,
           .device = device,
           .placement = resident ? stoker::Placement::resident : stoker::Placement::streamed};
-      // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it
       benchmark::RegisterBenchmark(name.c_str(), run_epochs, data, options)
           ->ArgName("batch")
           ->Arg(16)

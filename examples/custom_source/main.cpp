@@ -5,6 +5,8 @@
 #include <memory>
 #include <stoker/stoker.hpp>
 
+namespace {
+
 class Squares final : public stoker::Source {
  public:
   const stoker::Schema& schema() const override { return schema_; }
@@ -23,6 +25,8 @@ class Squares final : public stoker::Source {
  private:
   stoker::Schema schema_{{"data", stoker::DType::f32, {}}, {"label", stoker::DType::i64, {}}};
 };
+
+}  // namespace
 
 int main() try {
   stoker::Loader loader(std::make_shared<Squares>(), {.batch_size = 32});

@@ -40,7 +40,8 @@ Result train(const Settings& settings, const Sources& sources, const std::string
     model.update(solver.step_at(iteration), solver.bias_factor);
     if ((iteration + 1) % std::clamp(settings.iterations / 4, 1, 100) == 0) {
       std::cout << "  iteration " << iteration + 1 << " of " << settings.iterations << ": loss "
-                << model.score().mean_loss() << std::endl;
+                << model.score().mean_loss() << '\n'
+                << std::flush;
     }
   }
   const double loss = model.score().mean_loss();

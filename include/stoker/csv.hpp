@@ -20,11 +20,12 @@ namespace stoker {
 
 /// A column of a text file: its index from 0 (-1 is the last), or its name in the header.
 struct Column {
+  // NOLINTBEGIN(google-explicit-constructor)
   template <std::integral Index>
-  Column(Index index)
-      : id(static_cast<std::int64_t>(index)) {}      // NOLINT(google-explicit-constructor)
-  Column(const char* name) : id(name) {}             // NOLINT(google-explicit-constructor)
-  Column(std::string name) : id(std::move(name)) {}  // NOLINT(google-explicit-constructor)
+  Column(Index index) : id(static_cast<std::int64_t>(index)) {}
+  Column(const char* name) : id(name) {}
+  Column(std::string name) : id(std::move(name)) {}
+  // NOLINTEND(google-explicit-constructor)
 
   std::variant<std::int64_t, std::string> id;
 };

@@ -20,8 +20,9 @@ class STOKER_API Dataset {
  public:
   /// Throws OptionError if `source` is null or its schema is impossible.
   template <class S>
-  requires std::derived_from<S, Source> || std::derived_from<S, SequentialSource> Dataset(
-      std::shared_ptr<S> source) {  // NOLINT(google-explicit-constructor)
+  requires(std::derived_from<S, Source> || std::derived_from<S, SequentialSource>)
+      // NOLINTNEXTLINE(google-explicit-constructor)
+      Dataset(std::shared_ptr<S> source) {
     if constexpr (std::derived_from<S, Source>) {
       indexed_ = std::move(source);
     } else {

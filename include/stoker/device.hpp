@@ -1,10 +1,10 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <type_traits>
 #include <vector>
 
 #include "stoker/export.hpp"
@@ -50,7 +50,7 @@ class StreamView {
   constexpr StreamView() = default;
 
   /// From anything convertible to `cudaStream_t`.
-  template <class Stream, class = std::enable_if_t<std::is_convertible_v<Stream, CUstream_st*>>>
+  template <std::convertible_to<CUstream_st*> Stream>
   constexpr StreamView(const Stream& stream)  // NOLINT(google-explicit-constructor)
       : handle_(stream) {}
 

@@ -43,7 +43,7 @@ inline Shape packed_strides(const Shape& extents) {
     std::shared_ptr<const Batch> lease;
     Shape extents;
     Shape strides;
-    DLManagedTensor managed{};
+    DLManagedTensor managed{};  // NOLINT(bugprone-invalid-enum-default-initialization)
   };
   const Tensor& tensor = batch[field];
   const Device device = tensor.device();

@@ -58,7 +58,7 @@ Dataset open_losslessly(SourceFlags source) {
   Dataset usual = open_source(source);
   if (!format_of(usual).ends_with("text") && source.labels_path.empty()) return usual;
   source.wide_text = true;
-  const Dataset wide = open_source(source);
+  Dataset wide = open_source(source);
   std::vector<std::string> doubtful;
   for (std::size_t i = 0; i < wide.schema().size(); ++i) {
     if (wide.schema()[i].dtype != usual.schema()[i].dtype)

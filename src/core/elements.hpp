@@ -92,7 +92,7 @@ STOKER_HOST_DEVICE BFloat16 float_to_bfloat(float value) {
 /// Rounds to odd, so that rounding the result again to 16 bits equals rounding `value` once.
 STOKER_HOST_DEVICE float to_sticky_float(double value) {
   const auto nearest = static_cast<float>(value);
-  if (nearest == value || value != value) return nearest;
+  if (nearest == value || __builtin_isnan(value)) return nearest;
   const bool went_outwards = value > 0 ? nearest > value : nearest < value;
   return same_bits<float>((same_bits<std::uint32_t>(nearest) - (went_outwards ? 1 : 0)) | 1);
 }
@@ -120,13 +120,13 @@ STOKER_HOST_DEVICE T narrow(Real value) {
   } else if constexpr (std::is_same_v<T, BFloat16>) {
     return float_to_bfloat(to_sticky_float(value));
   } else if constexpr (std::is_same_v<T, float>) {
-    return value != value ? same_bits<float>(kFloatNan) : static_cast<float>(value);
+    return __builtin_isnan(value) ? same_bits<float>(kFloatNan) : static_cast<float>(value);
   } else if constexpr (std::is_same_v<T, double>) {
-    return value != value ? same_bits<double>(std::uint64_t{0x7ff8} << 48) : value;
+    return __builtin_isnan(value) ? same_bits<double>(std::uint64_t{0x7ff8} << 48) : value;
   } else {
     constexpr T kLowest = std::numeric_limits<T>::lowest();
     constexpr T kHighest = std::numeric_limits<T>::max();
-    if (value != value) return 0;
+    if (__builtin_isnan(value)) return 0;
     if (value <= static_cast<Real>(kLowest)) return kLowest;
     if (value >= static_cast<Real>(kHighest)) return kHighest;
     if constexpr (std::is_same_v<Real, float>) {

@@ -87,7 +87,7 @@ std::string readable_bytes(std::size_t bytes) {
   if (bytes < 1024) return str(bytes, " bytes");
   double size = static_cast<double>(bytes) / 1024;
   std::size_t unit = 0;
-  for (; size >= 1024; size /= 1024) ++unit;
+  for (bytes /= 1024; bytes >= 1024; bytes /= 1024, ++unit) size /= 1024;
   const auto tenths = static_cast<int>(size * 10 + 0.5);  // NOLINT(bugprone-incorrect-roundings)
   return str(tenths / 10, ".", tenths % 10, " ", "KMGTPE"[unit], "iB");
 }

@@ -13,6 +13,7 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace stoker::HWY_NAMESPACE {
+namespace {
 
 #if HWY_TARGET == HWY_SCALAR
 
@@ -86,6 +87,7 @@ void permute_side_by_side(const Permutation& shared, std::span<std::int64_t> ind
 
 #endif
 
+}  // namespace
 }  // namespace stoker::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

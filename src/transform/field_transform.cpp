@@ -238,6 +238,7 @@ std::vector<FieldTransform> compile_transforms(const Schema& schema,
   }
   const Transform none;
   std::vector<FieldTransform> compiled;
+  compiled.reserve(schema.size());
   for (std::size_t i = 0; i < schema.size(); ++i) {
     compiled.emplace_back(schema[i], chosen[i] != nullptr ? *chosen[i] : none);
   }

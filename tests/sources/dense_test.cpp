@@ -41,7 +41,8 @@ TEST_F(Dense, IdxPicturesGainAChannelAndLabels) {
   EXPECT_EQ(data.schema(), (Schema{{"data", DType::u8, {1, 1, 2}}, {"label", DType::i64, {}}}));
   EXPECT_EQ(values_of(data), (Values{1, 2, 3, 4}));
   EXPECT_EQ(values_of(data, "label"), (Values{7, 9}));
-  EXPECT_THAT([&] { return open_idx(labels, images); }, fails_with<DataError>("images first"));
+  EXPECT_THAT([&] { return open_idx(folder_ / "y", folder_ / "x"); },
+              fails_with<DataError>("images first"));
 }
 
 TEST_F(Dense, NpyFromPython2InFortranOrder) {

@@ -33,8 +33,9 @@ void add_width_cases(std::vector<TransformCase>& cases) {
 void add_picture_cases(std::vector<TransformCase>& cases, DType in, DType out, Layout from,
                        Layout to) {
   // Windows that are wide, narrower than a vector, and now and then all padding.
-  for (const Crop crop : {Crop{.pad = 4, .random = true}, Crop{.height = 3, .width = 5},
-                          Crop{.height = 4, .width = 19, .pad = 21, .random = true}}) {
+  for (const Crop crop :
+       {Crop{.pad = 4, .random = true}, Crop{.height = 3, .width = 5}, Crop{.width = 70, .pad = 17},
+        Crop{.height = 4, .width = 19, .pad = 21, .random = true}}) {
     const Field stored{"data", in, from == Layout::chw ? Shape{3, 6, 36} : Shape{6, 36, 3}};
     for (const std::int64_t means : {std::int64_t{0}, std::int64_t{3}, elements_of(stored)}) {
       cases.push_back({stored,

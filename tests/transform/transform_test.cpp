@@ -77,7 +77,8 @@ TEST(Transform, RandomCropsAndFlipsArePinned) {
       const int y = i / 32 % 32 + top - 4;
       const int x = (flip == 1 ? 31 - i % 32 : i % 32) + left - 4;
       const int stored = y < 0 || y > 31 || x < 0 || x > 31 ? 0 : i / 1024 * 1024 + y * 32 + x + 1;
-      expected.push_back(static_cast<float>(stored - i / 1024) / 4);
+      const int mean = i / 1024;
+      expected.push_back(static_cast<float>(stored - mean) / 4);
     }
   }
   EXPECT_EQ(

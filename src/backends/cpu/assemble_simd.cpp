@@ -191,64 +191,96 @@ HWY_INLINE void convert_narrow_lines(const std::byte* in, std::size_t in_stride,
   }
 }
 
-template <class In, class Out, bool kMirror, bool kEach>
-HWY_INLINE void convert_picture(const Recipe& recipe, Window window, const std::byte* in,
-                                Coefficients<kEach> table, Out* out, const std::byte* coming) {
-  const Picture picture = recipe.picture;  // a copy cannot alias the output
-  const std::int32_t width = picture.out.width;
-  const std::int32_t height = picture.out.height;
-  const std::int32_t in_stride = picture.in.row_stride;
-  const auto [first, end] = inside_columns(picture, window);
-  const std::int32_t top = first < end ? std::clamp(-window.top, 0, height) : height;
-  const std::int32_t bottom = std::clamp(picture.in.height - window.top, top, height);
+// One picture, a plane at a time. Its lines [top, bottom) and columns [first, end) are not padding.
+template <class In, class Out, bool kMirror>
+class PictureConverter {
+ public:
+  HWY_INLINE PictureConverter(const Recipe& recipe, Window window, const std::byte* in,
+                              const std::byte* coming)
+      : recipe_(recipe),
+        in_axes_(recipe.picture.in),
+        window_(window),
+        in_(in),
+        coming_(coming),
+        width_(recipe.picture.out.width),
+        height_(recipe.picture.out.height),
+        columns_(inside_columns(recipe.picture, window)),
+        top_(columns_.first < columns_.end ? std::clamp(-window.top, 0, height_) : height_),
+        bottom_(std::clamp(in_axes_.height - window.top, top_, height_)) {}
 
-  const bool narrow_lines = !kEach && width <= kWidestNarrowLine && width <= picture.in.width &&
-                            width >= static_cast<std::int32_t>(hn::Lanes(kFloats));
-  std::array<float, kWidestNarrowLine> masks;
-  for (std::int32_t x = 0; narrow_lines && x < kWidestNarrowLine; ++x) {
-    masks[x] = same_bits<float>(x >= first && x < end ? ~0U : 0U);
-  }
-
-  for (std::int32_t channel = 0; channel < picture.channels; ++channel, out += height * width) {
-    const auto by = table.from(kEach ? 0 : recipe.sharing.divide(picture.in.index(channel, 0, 0)));
-    if constexpr (kEach) {
-      for (std::int32_t y = 0; y < height; ++y) {
-        const bool inside = y >= top && y < bottom;
-        pad_line(recipe, window, channel, y, 0, inside ? first : end, out + y * width);
-        pad_line(recipe, window, channel, y, end, width, out + y * width);
+  HWY_INLINE void convert(Coefficients<true> by, Out* out) const {
+    for (std::int32_t channel = 0; channel < recipe_.picture.channels; ++channel) {
+      for (std::int32_t y = 0; y < height_; ++y, out += width_) {
+        const bool inside = y >= top_ && y < bottom_;
+        pad_line(recipe_, window_, channel, y, 0, inside ? columns_.first : columns_.end, out);
+        pad_line(recipe_, window_, channel, y, columns_.end, width_, out);
+        if (inside) convert_line(channel, y, by, out);
       }
     }
+  }
+
+  HWY_INLINE void convert(Coefficients<false> table, Out* out) const {
+    const bool narrow_lines = width_ <= std::min(kWidestNarrowLine, in_axes_.width) &&
+                              width_ >= static_cast<std::int32_t>(hn::Lanes(kFloats));
+    std::array<float, kWidestNarrowLine> masks;
+    for (std::int32_t x = 0; x < kWidestNarrowLine; ++x) {
+      masks[x] = same_bits<float>(x >= columns_.first && x < columns_.end ? ~0U : 0U);
+    }
+    for (std::int32_t channel = 0; channel < recipe_.picture.channels; ++channel) {
+      convert_plane(channel, table.from(recipe_.sharing.divide(in_axes_.index(channel, 0, 0))),
+                    narrow_lines ? masks.data() : nullptr, out + channel * height_ * width_);
+    }
+  }
+
+ private:
+  template <bool kEach>
+  HWY_INLINE void convert_line(std::int32_t channel, std::int32_t y, Coefficients<kEach> by,
+                               Out* line) const {
+    const std::size_t source = in_axes_.index(channel, window_.top + y, std::max(window_.left, 0));
+    convert_stretch<In, Out, kMirror>(in_ + source * sizeof(In), columns_.end - columns_.first,
+                                      by.from(kEach ? source : 0), line + columns_.first,
+                                      coming_ + source * sizeof(In));
+  }
+
+  HWY_INLINE void convert_plane(std::int32_t channel, Coefficients<false> by, const float* masks,
+                                Out* out) const {
+    // Only a sample's very first and last lines have no neighbour to read into.
+    const bool to_the_end =
+        channel + 1 == recipe_.picture.channels && window_.top + bottom_ == in_axes_.height;
+    const std::int32_t narrow_end = masks == nullptr ? 0 : bottom_ - (to_the_end ? 1 : 0);
     const float blank = normalize(0.0F, *by.means, *by.scales);
+    const std::int32_t size = height_ * width_;
     std::int32_t written = 0;
-    for (std::int32_t y = top; y < bottom;) {
-      const std::int32_t stored_y = window.top + y;
-      if constexpr (!kEach) {
-        // Only a sample's very first and last lines have no neighbour to read into.
-        const bool at_start = channel == 0 && stored_y == 0;
-        const bool to_end =
-            channel + 1 == picture.channels && window.top + bottom == picture.in.height;
-        const std::int32_t lines = bottom - y - (to_end ? 1 : 0);
-        if (narrow_lines && !at_start && lines > 0) {
-          const std::size_t offset = picture.in.index(channel, stored_y, window.left) * sizeof(In);
-          pad_stretch(blank, written, y * width, height * width, out);
-          convert_narrow_lines<In, Out, kMirror>(in + offset, in_stride * sizeof(In), lines, width,
-                                                 masks.data(), by, out + y * width,
-                                                 coming + offset);
-          y += lines;
-          written = y * width;
-          continue;
-        }
-        pad_stretch(blank, written, y * width + first, height * width, out);
+    for (std::int32_t y = top_; y < bottom_;) {
+      if (y < narrow_end && (channel > 0 || window_.top + y > 0)) {
+        const std::size_t offset =
+            in_axes_.index(channel, window_.top + y, window_.left) * sizeof(In);
+        pad_stretch(blank, written, y * width_, size, out);
+        convert_narrow_lines<In, Out, kMirror>(in_ + offset, in_axes_.row_stride * sizeof(In),
+                                               narrow_end - y, width_, masks, by, out + y * width_,
+                                               coming_ + offset);
+        y = narrow_end;
+        written = y * width_;
+      } else {
+        pad_stretch(blank, written, y * width_ + columns_.first, size, out);
+        convert_line(channel, y, by, out + y * width_);
+        written = y++ * width_ + columns_.end;
       }
-      const std::int32_t source = picture.in.index(channel, stored_y, std::max(window.left, 0));
-      convert_stretch<In, Out, kMirror>(in + source * sizeof(In), end - first,
-                                        by.from(kEach ? source : 0), out + y * width + first,
-                                        coming + source * sizeof(In));
-      written = y++ * width + end;
     }
-    if constexpr (!kEach) pad_stretch(blank, written, height * width, height * width, out);
+    pad_stretch(blank, written, size, size, out);
   }
-}
+
+  const Recipe& recipe_;
+  Axes in_axes_;
+  Window window_;
+  const std::byte* in_;
+  const std::byte* coming_;
+  std::int32_t width_;
+  std::int32_t height_;
+  InsideColumns columns_;
+  std::int32_t top_;
+  std::int32_t bottom_;
+};
 
 template <class In, class Out, bool kEach>
 void convert_rows(const Recipe& recipe, const HostRows& rows) {
@@ -265,9 +297,9 @@ void convert_rows(const Recipe& recipe, const HostRows& rows) {
     const Window window = recipe.picture.window_at(
         rows.augmentation_key, rows.first_position + static_cast<std::int64_t>(i));
     if (window.flipped) {
-      convert_picture<In, Out, true>(recipe, window, rows.stored[i], table, out, coming);
+      PictureConverter<In, Out, true>(recipe, window, rows.stored[i], coming).convert(table, out);
     } else {
-      convert_picture<In, Out, false>(recipe, window, rows.stored[i], table, out, coming);
+      PictureConverter<In, Out, false>(recipe, window, rows.stored[i], coming).convert(table, out);
     }
   }
 }
@@ -289,8 +321,6 @@ Converter converter_between(DType in, DType out) {
   return in == DType::f32 ? converter_to<float, kEach>(out) : nullptr;
 }
 
-}  // namespace
-
 bool try_assemble(const Recipe& recipe, const HostRows& rows) {
   const Picture& picture = recipe.picture;
   const bool interleaved = picture.in.column_stride > 1 || picture.out.column_stride > 1;
@@ -302,6 +332,7 @@ bool try_assemble(const Recipe& recipe, const HostRows& rows) {
   return convert != nullptr;
 }
 
+}  // namespace
 }  // namespace stoker::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -153,8 +153,7 @@ void Database::open_environment(const fs::path& file) {
   transaction_.reset(transaction);
 }
 
-std::vector<std::string> Database::walk(const std::string& database, const LmdbOptions& options,
-                                        const Visitor& visit) {
+MDB_dbi Database::open_database(const std::string& database) {
   MDB_dbi handle = 0;
   const int opened =
       mdb_dbi_open(transaction_.get(), database.empty() ? nullptr : database.c_str(), 0, &handle);
@@ -164,6 +163,12 @@ std::vector<std::string> Database::walk(const std::string& database, const LmdbO
                           "]. Correct `database`, or leave it unset."));
   }
   check_lmdb(opened, "read", name_);
+  return handle;
+}
+
+std::vector<std::string> Database::walk(const std::string& database, const LmdbOptions& options,
+                                        const Visitor& visit) {
+  const MDB_dbi handle = open_database(database);
   MDB_stat status{};
   check_lmdb(mdb_stat(transaction_.get(), handle, &status), "read", name_);
   if (status.ms_entries > used_bytes_) refuse_damaged("it claims more records than it has bytes");

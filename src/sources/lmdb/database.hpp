@@ -48,6 +48,7 @@ class Database {
  private:
   void open_environment(const std::filesystem::path& file);
 
+  [[nodiscard]] MDB_dbi open_database(const std::string& database);
   /// Visits the records of one sub-database, and returns the names of those within it.
   std::vector<std::string> walk(const std::string& database, const LmdbOptions& options,
                                 const Visitor& visit);

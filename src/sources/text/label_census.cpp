@@ -77,13 +77,12 @@ void LabelCensus::count(const Cell& cell) {
   ++words_;
   if (is_dressed_number(cell.text)) ++numeric_words_;
   if (!options_.classes.empty() || names_.contains(cell.text)) return;
-  if (names_.size() == kMaxClasses || (name_bytes_ += cell.text.size()) > kMaxClassBytes) {
+  if (names_.size() == kMaxClasses || name_bytes_ + cell.text.size() > kMaxClassBytes) {
     throw DataError(str(layout_.file, ": ", layout_.column_name(layout_.label_columns[0]),
                         " holds more names than the limit of ", kMaxClasses, " classes or ",
                         readable_bytes(kMaxClassBytes), ". Choose another column with `label`."));
   }
-  const auto [name, added] = names_.insert(name_in(cell, layout_.latin1));
-  if (!added) name_bytes_ -= cell.text.size();
+  if (names_.insert(name_in(cell, layout_.latin1)).second) name_bytes_ += cell.text.size();
 }
 
 // A few words among numbers are mistakes, and are reported when their rows are read.

@@ -9,6 +9,7 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace stoker::HWY_NAMESPACE {
+namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -25,6 +26,7 @@ std::size_t find_special(std::string_view text, std::size_t at) {
   return at;
 }
 
+}  // namespace
 }  // namespace stoker::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

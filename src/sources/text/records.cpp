@@ -1,6 +1,7 @@
 #include "sources/text/records.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "core/text.hpp"
 #include "stoker/error.hpp"
@@ -14,11 +15,9 @@ constexpr std::size_t kNone = std::string_view::npos;
 bool is_comment(std::string_view text) {
   text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t")));
   if (!text.starts_with('#')) return false;
-  for (const std::string_view error :
-       {"#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"}) {
-    if (text.starts_with(error)) return false;
-  }
-  return true;
+  return std::ranges::none_of(
+      std::array{"#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"},
+      [&](const char* error) { return text.starts_with(error); });
 }
 
 bool has_no_content(std::string_view text, const Syntax& syntax) {

@@ -58,12 +58,9 @@ std::optional<std::string> RowParser::parse(const Record& record, std::byte* dat
   CellCutter cutter(record.text, layout_.syntax);
   for (const TextLayout::Stretch& stretch : layout_.stretches) {
     for (std::size_t i = 0; i < stretch.count; ++i) {
-      if (stretch.use == Use::data && !cutter.done()) {
-        const CellsTaken plain =
-            parse_plain_cells(cutter.rest(), layout_.syntax, dtype_, stretch.count - i,
+      if (stretch.use == Use::data) {
+        i += take_plain_cells(cutter, stretch.count - i,
                               data + (stretch.first_element + i) * size_of(dtype_));
-        if (plain.cells > 0) cutter.skip(plain.bytes);
-        i += plain.cells;
         if (i == stretch.count) break;
       }
       if (cutter.done()) return explain_width(record);
@@ -79,6 +76,13 @@ std::optional<std::string> RowParser::parse(const Record& record, std::byte* dat
     }
   }
   return cutter.done() ? std::nullopt : explain_width(record);
+}
+
+std::size_t RowParser::take_plain_cells(CellCutter& cutter, std::size_t most,
+                                        std::byte* out) const {
+  const CellsTaken plain = parse_plain_cells(cutter.rest(), layout_.syntax, dtype_, most, out);
+  if (plain.cells > 0) cutter.skip(plain.bytes);
+  return plain.cells;
 }
 
 bool RowParser::parse_cell(const Cell& cell, DType dtype, std::byte* out) const {

@@ -37,6 +37,7 @@ alignas(16) constexpr auto kCompressions = [] {
 // nothing branches on the length of a cell.
 HWY_BEFORE_NAMESPACE();
 namespace stoker::HWY_NAMESPACE {
+namespace {
 
 #if HWY_TARGET == HWY_SCALAR
 
@@ -149,6 +150,7 @@ CellsTaken take_short_integers(std::string_view text, char delimiter, DType dtyp
 
 #endif
 
+}  // namespace
 }  // namespace stoker::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

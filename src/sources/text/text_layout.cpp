@@ -51,6 +51,7 @@ std::size_t resolve(const TextLayout& layout, const Column& column, std::string_
   const auto matches = std::ranges::count(layout.names, name);
   if (matches == 1) return std::ranges::find(layout.names, name) - layout.names.begin();
   std::vector<std::string> shown;
+  shown.reserve(layout.names.size());
   for (const std::string& other : layout.names) shown.push_back(in_quotes(other));
   throw OptionError(str(layout.file, " has ", matches == 0 ? "no column" : "several columns",
                         " named ", in_quotes(name), " for `", option, "`. ",
