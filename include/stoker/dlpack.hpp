@@ -15,6 +15,13 @@
 namespace stoker {
 namespace detail {
 
+struct DlpackExport {
+  std::shared_ptr<const Batch> lease;
+  Shape extents;
+  Shape strides;
+  DLManagedTensor managed;
+};
+
 inline DLDataType dlpack_type(DType dtype) {
   using enum DType;
   DLDataTypeCode code = kDLInt;
@@ -39,28 +46,27 @@ inline Shape packed_strides(const Shape& extents) {
 /// Ownership: the result shares the lease until its `deleter` is called, once, on any thread.
 /// Errors: OptionError if there is no such field.
 [[nodiscard]] inline DLManagedTensor* to_dlpack(const Batch& batch, std::string_view field) {
-  struct Export {
-    std::shared_ptr<const Batch> lease;
-    Shape extents;
-    Shape strides;
-    DLManagedTensor managed{};  // NOLINT(bugprone-invalid-enum-default-initialization)
-  };
   const Tensor& tensor = batch[field];
   const Device device = tensor.device();
-  auto* held = new Export{batch.share(), tensor.shape(), detail::packed_strides(tensor.shape())};
-  held->managed = {
-      .dl_tensor = {.data =
-                        batch.size() > 0 ? const_cast<std::byte*>(tensor.bytes().data()) : nullptr,
-                    .device =
-                        device.is_cuda() ? DLDevice{kDLCUDA, device.index()} : DLDevice{kDLCPU, 0},
-                    .ndim = static_cast<int>(held->extents.size()),
-                    .dtype = detail::dlpack_type(tensor.dtype()),
-                    .shape = held->extents.data(),
-                    .strides = held->strides.data(),
-                    .byte_offset = 0},
-      .manager_ctx = held,
-      .deleter = [](DLManagedTensor* self) { delete static_cast<Export*>(self->manager_ctx); }};
-  return &held->managed;
+  auto held = std::make_unique<detail::DlpackExport>();
+  held->lease = batch.share();
+  held->extents = tensor.shape();
+  held->strides = detail::packed_strides(tensor.shape());
+
+  DLTensor& out = held->managed.dl_tensor;
+  out.data = batch.size() > 0 ? const_cast<std::byte*>(tensor.bytes().data()) : nullptr;
+  out.device.device_type = device.is_cuda() ? kDLCUDA : kDLCPU;
+  out.device.device_id = device.is_cuda() ? device.index() : 0;
+  out.ndim = static_cast<int>(held->extents.size());
+  out.dtype = detail::dlpack_type(tensor.dtype());
+  out.shape = held->extents.data();
+  out.strides = held->strides.data();
+  out.byte_offset = 0;
+  held->managed.manager_ctx = held.get();
+  held->managed.deleter = [](DLManagedTensor* self) {
+    delete static_cast<detail::DlpackExport*>(self->manager_ctx);
+  };
+  return &held.release()->managed;
 }
 
 /// One field whose samples lie along the first axis of a host tensor, with any strides. Join fields
