@@ -14,6 +14,7 @@ add_library(stoker_objects OBJECT
   backends/cpu/assemble_scalar.cpp
   backends/cpu/assemble_simd.cpp
   backends/cpu/cpu_backend.cpp
+  backends/cpu/kernels.cpp
   backends/device.cpp
   core/columns.cpp
   core/concat.cpp
@@ -114,7 +115,7 @@ endif()
 
 # Highway has each of these include itself, once for each instruction set.
 set_source_files_properties(
-  backends/cpu/assemble_simd.cpp order/row_order.cpp sources/text/line_search.cpp
+  backends/cpu/kernels.cpp order/row_order.cpp sources/text/line_search.cpp
   sources/text/short_integers.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -30,18 +29,5 @@ bool assemble_with_simd(const Recipe& recipe, const HostRows& rows);
 
 /// Any recipe of kind `convert` or `picture`, element by element.
 void assemble_with_scalars(const Recipe& recipe, const HostRows& rows);
-
-/// The columns [first, end) of a delivered line that show stored elements rather than padding.
-struct InsideColumns {
-  std::int32_t first;
-  std::int32_t end;
-};
-
-inline InsideColumns inside_columns(const Picture& picture, Window window) {
-  const std::int32_t width = picture.out.width;
-  const std::int32_t first = std::clamp(-window.left, 0, width);
-  const std::int32_t end = std::clamp(picture.in.width - window.left, first, width);
-  return window.flipped ? InsideColumns{width - end, width - first} : InsideColumns{first, end};
-}
 
 }  // namespace stoker
