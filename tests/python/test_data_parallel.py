@@ -47,7 +47,7 @@ def test_two_ranks_on_gpus_follow_one():
 
 
 def test_a_killed_run_ends_with_the_same_weights(tmp_path):
-    job = ["--cpu", "--batch-size", 20, "--iterations", 120, "--checkpoint-every", 7]
+    job = ["--cpu", "--batch-size", 20, "--iterations", 240, "--checkpoint-every", 7]
     train(2, *job, "--checkpoint", tmp_path / "calm")
 
     killed = [*job, "--checkpoint", tmp_path / "killed"]
@@ -60,5 +60,5 @@ def test_a_killed_run_ends_with_the_same_weights(tmp_path):
     assert launcher.returncode != 0
 
     resumed = train(2, *killed)
-    assert 0 < len(losses(resumed)) < 120
+    assert 0 < len(losses(resumed)) < 240
     assert (tmp_path / "killed").read_bytes() == (tmp_path / "calm").read_bytes()

@@ -8,6 +8,8 @@ namespace stoker {
 namespace {
 
 constexpr std::uint32_t kThreads = 256;
+// On one multiprocessor. Left to aim for more, ptxas spills registers.
+constexpr int kLeastBlocks = 4;
 
 // A block builds a tile: several narrow rows, or a slice of one wide row. The grid's x counts tiles
 // within a batch, y steps and z slices.
@@ -18,7 +20,7 @@ struct Tile {
 };
 
 template <class Unit>
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kThreads, kLeastBlocks)
     assemble_kernel(const AssembleJob job, const Tile tile) {
   __shared__ const std::byte* sources[kThreads];
   __shared__ Window windows[Unit::kNeedsWindow ? kThreads : 1];
