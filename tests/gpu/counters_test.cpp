@@ -52,6 +52,16 @@ std::map<std::string, std::uint64_t> warm_epoch(Placement placement, MemoryLimit
   return added;
 }
 
+// Comes first, because the peak is that of the whole process.
+TEST(Simulated, HalfResidentDataTravelsByHalf) {
+  constexpr std::size_t kLimit = 26'100'000;
+  const std::uint64_t earlier_peak = counter("peak_device_bytes");
+  auto added = warm_epoch(Placement::automatic, {.bytes = kLimit});
+  EXPECT_NEAR(static_cast<double>(added["resident_rows"]), 30'000, 100);
+  EXPECT_LE(added["h2d_bytes"], kMnistBytes * 55 / 100);
+  EXPECT_LE(counter("peak_device_bytes"), std::max(kLimit, earlier_peak));
+}
+
 TEST(Simulated, ResidentDataNeverTravelsAgain) {
   auto added = warm_epoch(Placement::automatic);
   EXPECT_EQ(added["h2d_bytes"], 0);
@@ -65,14 +75,6 @@ TEST(Simulated, StreamedDataTravelsOnceAndNarrow) {
   EXPECT_THAT(added["h2d_bytes"], testing::AllOf(testing::Ge(kMnistBytes * 90 / 100),
                                                  testing::Le(kMnistBytes * 105 / 100)));
   EXPECT_LE(added["operations"], 600);
-}
-
-TEST(Simulated, HalfResidentDataTravelsByHalf) {
-  constexpr std::size_t kLimit = 26'100'000;
-  auto added = warm_epoch(Placement::automatic, {.bytes = kLimit});
-  EXPECT_NEAR(static_cast<double>(added["resident_rows"]), 30'000, 100);
-  EXPECT_LE(added["h2d_bytes"], kMnistBytes * 55 / 100);
-  EXPECT_LE(added["device_bytes"], kLimit);
 }
 
 std::size_t free_on(int device) { return list_gpus()[device].free_bytes.value(); }
