@@ -82,8 +82,9 @@ char delimiter_named(const std::string& word) {
                                              {"\\t", '\t'},  {"whitespace", ' '}, {"space", ' '},
                                              {"pipe", '|'}};
   if (const auto found = names.find(word); found != names.end()) return found->second;
-  if (word.size() != 1)
+  if (word.size() != 1) {
     throw CLI::ValidationError("--delimiter", "give one character, tab or whitespace");
+  }
   return word[0];
 }
 
@@ -136,11 +137,12 @@ void add_source_flags(CLI::App& command, SourceFlags& flags) {
   add_numbers(command, "--shape", "CxHxW", "Of a sample; encoded pictures are resized to it",
               flags.shape);
   add(command, "--classes", "A,B", "The names of text labels, in order; for CIFAR, 10, 20 or 100",
-      [&options](const std::string& text) {
+      [&flags](const std::string& text) {
         if (text == "10" || text == "20" || text == "100") {
-          options.cifar.classes = number<int>("--classes", text);
+          flags.options.cifar.classes = number<int>("--classes", text);
+          flags.format_bound.emplace_back("--classes " + text, "CIFAR");
         } else {
-          options.csv.classes = split(text, ",");
+          flags.options.csv.classes = split(text, ",");
         }
       });
   add_text_flags(command, flags);

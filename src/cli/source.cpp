@@ -57,6 +57,9 @@ void refuse_idle_flags(const SourceFlags& flags, const Dataset& data) {
   }
   const bool has_columns = format.ends_with("text") || (format == "npz" && flags.label.size() == 1);
   if (!flags.label.empty() && !wants_no_label(flags) && !has_columns) refuse("--label");
+  if (format.ends_with("text") || !flags.labels_path.empty()) return;
+  if (!flags.options.csv.classes.empty()) refuse("--classes");
+  if (flags.options.csv.label_dtype) refuse("--label-dtype");
 }
 
 // A lone column of text is a label of whatever kind. Several are a row of targets.

@@ -13,8 +13,8 @@ Dataset open(const std::filesystem::path& path, const OpenOptions& options) {
   InputFile file(path);
   const Format format = signature_of(file.head()).format;
   // A first label and pixels of 0, 0, 8, 3 spell IDX's signature, but CIFAR's size then tells.
-  if (options.cifar.classes || ((format == Format::unknown || format == Format::idx) &&
-                                !looks_like_idx(file) && looks_like_cifar(file))) {
+  if ((format == Format::unknown || format == Format::idx) && !looks_like_idx(file) &&
+      (options.cifar.classes || looks_like_cifar(file))) {
     return read_cifar(file, options.cifar);
   }
   switch (format) {

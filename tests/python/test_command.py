@@ -66,6 +66,13 @@ def test_the_status_tells_bad_data_from_bad_usage(pets):
         assert done.stdout == b""
 
 
+def test_a_flag_that_the_format_would_ignore_is_refused(pets):
+    digits = ROOT / "data/digits/t10k-labels-idx1-ubyte.gz"
+    cases = (pets, "--classes", 10), (digits, "--classes", "a,b"), (digits, "--label-dtype", "u8")
+    for case in cases:
+        assert "has no meaning" in complaint("cat", *case, status=2)
+
+
 def test_show_draws_the_transformed_samples(tmp_path):
     np.savez(tmp_path / "a.npz", x=np.array([[[9, 0, 255, 9]]], np.uint8), y=[3])
     stoker("show", tmp_path / "a.npz", "--crop", "1x2", "-o", tmp_path / "sheet.png")

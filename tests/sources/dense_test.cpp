@@ -64,6 +64,13 @@ TEST_F(Dense, CifarIsToldByItsSize) {
               fails_with<DataError>("3074 bytes", "truncated"));
 }
 
+TEST_F(Dense, CifarOptionsLeaveOtherFormatsAlone) {
+  const OpenOptions options{.cifar = {.classes = 10}};
+  EXPECT_EQ(values_of(open(folder_.write("text", "1,2,0\n3,4,1\n"), options)),
+            (Values{1, 2, 3, 4}));
+  EXPECT_EQ(values_of(open(folder_.write("idx", "\0\0\x08\1\0\0\0\1\7"s), options)), Values{7});
+}
+
 TEST_F(Dense, SizesInHeadersAreCheckedBeforeTheyAreBelieved) {
   EXPECT_THAT(opening("\0\0\x08\2\x7f\xff\xff\xff\0\0\0\x10xy"s),
               fails_with<DataError>("file\"", "14 bytes", "truncated"));
