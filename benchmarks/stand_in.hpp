@@ -43,8 +43,9 @@ class StandIn {
     std::minstd_rand random(1);
     std::vector<std::uint8_t> pixels(rows * 784);
     std::vector<std::int64_t> labels(rows);
-    for (std::uint8_t& pixel : pixels)
+    for (std::uint8_t& pixel : pixels) {
       pixel = static_cast<std::uint8_t>(random() % 2 == 0 ? 0 : random());
+    }
     for (std::int64_t& label : labels) label = static_cast<std::int64_t>(random() % 10);
     return stoker::from_arrays({stoker::Array::own("data", std::move(pixels), {1, 28, 28}),
                                 stoker::Array::own("label", std::move(labels))});

@@ -84,8 +84,9 @@ Epoch loop_over(const Workload& workload, std::size_t rows, const Find& find) {
   std::iota(order.begin(), order.end() - kAhead, 0);
   return [=, shuffled = workload.shuffled, order = std::move(order),
           labels = std::vector<std::int64_t>(batch_size)](const Deliver& deliver) mutable {
-    for (std::size_t i = rows; shuffled && i > 1; --i)
+    for (std::size_t i = rows; shuffled && i > 1; --i) {
       std::swap(order[i - 1], order[draw_below(i)]);
+    }
     for (std::size_t first = 0; first < rows; first += batch_size) {
       const std::size_t count = std::min(batch_size, rows - first);
       for (std::size_t i = 0; i < count; ++i) {
@@ -113,12 +114,15 @@ Epoch loop_over_array(const Workload& workload, const void* array) {
 }  // namespace
 
 Epoch open_workload(const Workload& workload) {
-  if (workload.name == "tabular")
+  if (workload.name == "tabular") {
     return loop_over_array<copy_reals, 128, 32>(workload, workload.reals.data());
-  if (workload.name == "augment")
+  }
+  if (workload.name == "augment") {
     return loop_over_array<augment, 3072, 3072>(workload, workload.pixels.data());
-  if (workload.name == "memory")
+  }
+  if (workload.name == "memory") {
     return loop_over_array<scale_digit, 784, 784>(workload, workload.pixels.data());
+  }
   static const std::vector<Bytes> table = list_datums(workload.path);
   return loop_over<scale_digit, 784, 784>(workload, table.size(),
                                           [pixels = table.data()](std::size_t row) {

@@ -37,8 +37,9 @@ template <class Use>
 void for_each_window(Pictures shape, const Use& use) {
   for (int pixel = 0; pixel < shape.size() / 4; pixel += shape.channels) {
     const int start = window_start(shape, pixel);
-    for (int channel = 0; channel < shape.channels; ++channel)
+    for (int channel = 0; channel < shape.channels; ++channel) {
       use(pixel + channel, start + channel);
+    }
   }
 }
 

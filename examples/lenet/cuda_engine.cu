@@ -11,8 +11,9 @@ namespace lenet {
 namespace {
 
 void check(cudaError_t status) {
-  if (status != cudaSuccess)
+  if (status != cudaSuccess) {
     throw std::runtime_error(std::string("CUDA: ") + cudaGetErrorString(status));
+  }
 }
 
 void check(cublasStatus_t status) {

@@ -41,8 +41,7 @@ struct Descent {
   float decay = 0;
 };
 
-/// The arithmetic that LeNet is made of, on one device. Work may be queued; `download` waits for
-/// it.
+/// LeNet's arithmetic on one device. Work may be queued; `download` waits for it.
 class Engine {
  public:
   virtual ~Engine() = default;

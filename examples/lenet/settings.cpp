@@ -41,8 +41,9 @@ Settings parse_settings(int argc, char** argv) {
   settings.sources = {source};
   if (source == "all") settings.sources = {"memory", "lmdb", "csv"};
   if (solver == "caffe") settings.solver = kCaffeSolver;
-  if (device != "cpu")
+  if (device != "cpu") {
     settings.device = device == "cuda" ? stoker::Device::cuda() : stoker::Device::best();
+  }
   if (placement == "streamed") settings.placement = stoker::Placement::streamed;
   if (placement == "resident") settings.placement = stoker::Placement::resident;
   if (order == "sequential") settings.order = stoker::Order::sequential;

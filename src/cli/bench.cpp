@@ -17,8 +17,9 @@ double seconds_since(Clock::time_point start) {
 // A copy to pageable memory returns only when the batch, and so each one before it, has arrived.
 void wait_for(const Batch& batch, const Schema& schema) {
   const Field* smallest = &schema.front();
-  for (const Field& field : schema)
+  for (const Field& field : schema) {
     smallest = size_of(field) < size_of(*smallest) ? &field : smallest;
+  }
   std::vector<std::byte> host(batch[smallest->name].bytes().size());
   batch[smallest->name].copy_to(host.data());
 }

@@ -67,8 +67,9 @@ void Canvas::write(int left, int top, std::string_view text, Colour colour) {
     const auto capital = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
     const int glyph = kGlyphs[std::min(kLetters.find(capital), kLetters.size() - 1)];
     for (int dot = 0; dot < 15; ++dot) {
-      if ((glyph >> (14 - dot) & 1) != 0)
+      if ((glyph >> (14 - dot) & 1) != 0) {
         fill(left + dot % 3 * 2, top + 2 + dot / 3 * 2, 2, 2, colour);
+      }
     }
     left += kLetterWidth;
   }
@@ -91,8 +92,9 @@ void Canvas::save_png(const std::filesystem::path& path) const {
   if (file << png << std::flush) return;
   const std::string cause = std::generic_category().message(errno);
   std::error_code ignored;
-  if (opened && std::filesystem::is_regular_file(path, ignored))
+  if (opened && std::filesystem::is_regular_file(path, ignored)) {
     std::filesystem::remove(path, ignored);
+  }
   throw DataError("cannot write " + path.string() + ": " + cause + ". Choose another place.");
 }
 

@@ -27,8 +27,9 @@ void cat(const SourceFlags& source, LoaderOptions options) {
   const Dataset data = open_source(source);
   Schema fields = data.schema();
   const auto label = std::ranges::find(fields, "label", &Field::name);
-  if (label != fields.end())
+  if (label != fields.end()) {
     std::rotate(label, label + 1, fields.end());  // NOLINT(modernize-use-ranges)
+  }
   for (const Field& field : fields) {
     if (field.dtype == DType::f16 || field.dtype == DType::bf16) {
       options.transforms.push_back({.field = field.name, .dtype = DType::f32});

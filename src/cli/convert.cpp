@@ -28,8 +28,9 @@ std::filesystem::path labels_beside(const std::filesystem::path& images) {
     name = images.stem().string() + "-labels" + images.extension().string();
   } else {
     name.replace(word, 6, "labels");
-    if (const std::size_t rank = name.rfind("idx3"); rank != std::string::npos)
+    if (const std::size_t rank = name.rfind("idx3"); rank != std::string::npos) {
       name[rank + 3] = '1';
+    }
   }
   return images.parent_path() / name;
 }
@@ -61,8 +62,9 @@ Dataset open_losslessly(SourceFlags source) {
   Dataset wide = open_source(source);
   std::vector<std::string> doubtful;
   for (std::size_t i = 0; i < wide.schema().size(); ++i) {
-    if (wide.schema()[i].dtype != usual.schema()[i].dtype)
+    if (wide.schema()[i].dtype != usual.schema()[i].dtype) {
       doubtful.push_back(wide.schema()[i].name);
+    }
   }
   if (doubtful.empty()) return usual;
   ProgressBar bar("checking precision");

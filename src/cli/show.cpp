@@ -73,8 +73,9 @@ Dataset as_pictures(const Dataset& data) {
   const Field field = data.select({"data"}).schema()[0];
   if (field.shape.size() == 2 || field.shape.size() == 3) return data;
   const std::int64_t side = std::lround(std::sqrt(elements_of(field)));
-  if (field.shape.size() == 1 && side * side == elements_of(field))
+  if (field.shape.size() == 1 && side * side == elements_of(field)) {
     return data.reshape({1, side, side});
+  }
   throw OptionError("a sample has " + std::to_string(elements_of(field)) +
                     " values, which make no picture. Give --shape, such as 3x32x32.");
 }

@@ -43,8 +43,9 @@ std::size_t convert_elements(const std::byte* in, DType from, std::byte* out, DT
         }
       }
       const auto value = widen<Exact>(element);
-      if (!visit_dtype(to, [&]<class To>(To) { return store_as<To>(value, out, fidelity); }))
+      if (!visit_dtype(to, [&]<class To>(To) { return store_as<To>(value, out, fidelity); })) {
         return i;
+      }
     }
     return count;
   });

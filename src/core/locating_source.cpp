@@ -1,9 +1,9 @@
 #include "core/locating_source.hpp"
 
-#include "core/prefetch.hpp"
-
 #include <array>
 #include <cstring>
+
+#include "core/prefetch.hpp"
 
 namespace stoker {
 namespace {
@@ -87,7 +87,8 @@ void gather_rows(const std::byte* const* rows, std::size_t count, std::size_t ro
     return gather(
         [](void* to, const void* from, std::size_t size) { std::memcpy(to, from, size); });
   }
-  row_bytes < 64 ? gather(CopyWords<16>()) : gather(CopyWords<64>());
+  if (row_bytes < 64) return gather(CopyWords<16>());
+  gather(CopyWords<64>());
 }
 
 }  // namespace stoker

@@ -115,8 +115,9 @@ void File::rewind() const {
 }
 
 void File::truncate(std::size_t size) const {
-  if (ftruncate(descriptor_, static_cast<off_t>(size)) != 0)
+  if (ftruncate(descriptor_, static_cast<off_t>(size)) != 0) {
     throw_system_error("write", name_, errno);
+  }
 }
 
 void File::sync() const {

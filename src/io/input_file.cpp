@@ -50,7 +50,7 @@ SharedBytes InputFile::exactly(std::size_t size, std::string_view header) {
   if (regular_ && size / kMaxDeflateRatio > size_on_disk()) {
     throw DataError(str(name(), " has ", size_on_disk(), " bytes, which cannot unpack to the ",
                         size, " that its header (", header,
-                        ") implies. The file looks truncated or ", "damaged; copy it again."));
+                        ") implies. The file looks truncated or damaged; copy it again."));
   }
   return unpack_exactly(*input_, size, name(), header);
 }

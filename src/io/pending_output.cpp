@@ -45,8 +45,9 @@ PendingOutput::PendingOutput(const fs::path& destination, bool overwrite)
   // Through a link, it is the target that is replaced.
   std::error_code error;
   destination_ = fs::weakly_canonical(fs::absolute(destination, error), error);
-  if (error || destination.empty())
+  if (error || destination.empty()) {
     throw_system_error("create", name_, error ? error.value() : ENOENT);
+  }
   if (!destination_.has_filename()) destination_ = destination_.parent_path();
   require_replaceable();
   temporary_ = destination_.parent_path() / str(destination_.filename().native().substr(0, 200),

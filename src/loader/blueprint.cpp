@@ -95,8 +95,9 @@ class Planner {
   [[nodiscard]] std::int64_t choose_resident_rows() const {
     const std::int64_t all = steps_.epoch_size;
     if (options_.placement == Placement::resident) return all;
-    if (options_.placement == Placement::streamed || needs_.on_host || all == kUnknownSize)
+    if (options_.placement == Placement::streamed || needs_.on_host || all == kUnknownSize) {
       return 0;
+    }
     if (fixed_bytes(all) + ring_bytes(layout(1, all)) <= soft_limit()) {
       if (needs_.most_resident_rows >= all) return all;
     } else if (!limit_given()) {

@@ -20,8 +20,9 @@ struct Workshop {
   /// `stored(field)` gives its address.
   template <class Stored>
   void check_values(std::int64_t row, const Stored& stored) const {
-    for (const std::size_t field : checked_fields)
+    for (const std::size_t field : checked_fields) {
       transforms[field].check_value(stored(field), row);
+    }
   }
 
   /// The same for rows that have been read into `columns`.

@@ -32,8 +32,9 @@ class RowOrder {
     if (position >= size_) position %= size_;
     if (order_ == Order::shuffle) return static_cast<std::int64_t>(permutation_(position));
     if (order_ == Order::sequential) return position;
-    if (order_ == Order::random)
+    if (order_ == Order::random) {
       return static_cast<std::int64_t>(below(draw(key_, position), size_));
+    }
     return row_in_blocks(position);
   }
 

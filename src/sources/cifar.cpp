@@ -86,8 +86,9 @@ Dataset read_cifar(InputFile& file, const CifarOptions& options) {
                          std::move(description));
   };
   std::string description = str(edition.name(), " ", file.name());
-  if (!options.classes)
+  if (!options.classes) {
     description += guess_line(edition.labels == 1 ? "10 classes" : "100 classes", "classes");
+  }
   return zip(column(edition.labels, {3, 32, 32}, description),
              column(options.classes == 20 ? 0 : edition.labels - 1, {}, ""));
 }

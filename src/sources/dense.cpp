@@ -16,8 +16,9 @@ static_assert(std::endian::native == std::endian::little, "formats are read as l
 
 template <std::size_t kBytes>
 void swap_each(std::span<std::byte> elements) {
-  for (auto at = elements.begin(); at != elements.end(); at += kBytes)
+  for (auto at = elements.begin(); at != elements.end(); at += kBytes) {
     std::reverse(at, at + kBytes);
+  }
 }
 
 class DenseSource final : public LocatingSource {
@@ -61,8 +62,9 @@ class DenseSource final : public LocatingSource {
     const std::byte* const end = array_.bytes.data() + array_.bytes.size();
     for (const std::byte* plane = array_.bytes.data(); plane < end; plane += layout_.rows * size) {
       std::int64_t place = 0;
-      for (std::size_t axis = 0; axis < shape.size(); ++axis)
+      for (std::size_t axis = 0; axis < shape.size(); ++axis) {
         place = place * shape[axis] + index[axis];
+      }
       for (std::size_t i = 0; i < rows.size(); ++i) {
         std::memcpy(out.at(0, i) + place * size, plane + rows[i] * size, size);
       }

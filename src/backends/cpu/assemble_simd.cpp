@@ -41,7 +41,8 @@ struct Transfer {
       std::fill(reinterpret_cast<Out*>(out) + first, reinterpret_cast<Out*>(out) + end, value);
     };
     if (recipe.out == DType::f32) return fill(blank);
-    recipe.out == DType::f16 ? fill(narrow<Float16>(blank)) : fill(narrow<BFloat16>(blank));
+    if (recipe.out == DType::f16) return fill(narrow<Float16>(blank));
+    fill(narrow<BFloat16>(blank));
   }
 };
 
@@ -69,8 +70,11 @@ class PictureConverter {
       masks[x] = same_bits<float>(x >= first_ && x < end_ ? ~0U : 0U);
     }
     for (std::int32_t channel = 0; channel < picture_.channels; ++channel) {
-      has_coefficients_for_each(sample_.recipe) ? convert_by_element(channel)
-                                                : convert_plane(channel, masks.data());
+      if (has_coefficients_for_each(sample_.recipe)) {
+        convert_by_element(channel);
+      } else {
+        convert_plane(channel, masks.data());
+      }
     }
     return true;
   }
@@ -96,7 +100,11 @@ class PictureConverter {
         }
       };
       pad(0, first_);
-      y >= top_&& y < bottom_ ? convert_line(channel, y) : pad(first_, end_);
+      if (y >= top_ && y < bottom_) {
+        convert_line(channel, y);
+      } else {
+        pad(first_, end_);
+      }
       pad(end_, width_);
     }
   }
@@ -176,8 +184,11 @@ bool assemble_with_simd(const Recipe& recipe, const HostRows& rows) {
   const bool interleaved =
       recipe.picture.in.column_stride > 1 || recipe.picture.out.column_stride > 1;
   if (recipe.exact || interleaved || kernels.lanes == 0 || count < kernels.lanes) return false;
-  recipe.kind == Recipe::Kind::picture ? convert_pictures(recipe, rows, kernels)
-                                       : convert_rows(recipe, rows, kernels, count);
+  if (recipe.kind == Recipe::Kind::picture) {
+    convert_pictures(recipe, rows, kernels);
+  } else {
+    convert_rows(recipe, rows, kernels, count);
+  }
   return true;
 }
 

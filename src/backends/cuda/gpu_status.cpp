@@ -47,8 +47,9 @@ class Nvml {
   // NVML numbers GPUs differently from CUDA, so they are matched by bus address.
   void complete(GpuStatus& gpu, const char* bus_id) const {
     void* handle = nullptr;
-    if (!started_ || library_.call("nvmlDeviceGetHandleByPciBusId_v2", bus_id, &handle) != 0)
+    if (!started_ || library_.call("nvmlDeviceGetHandleByPciBusId_v2", bus_id, &handle) != 0) {
       return;
+    }
     struct {
       std::uint64_t total, free, used;
     } memory{};

@@ -39,10 +39,12 @@ void check_header(const fs::path& path, const std::string& name) {
   const auto word = [&](std::size_t at) {
     return at + 4 <= head.size() ? load<std::uint32_t>(&head[at]) : 0;
   };
-  if (word(12) == kLmdbMagic)
+  if (word(12) == kLmdbMagic) {
     refuse(" was written by a 32-bit LMDB, which this one cannot read. ", kReload);
-  if (word(16) == __builtin_bswap32(kLmdbMagic))
+  }
+  if (word(16) == __builtin_bswap32(kLmdbMagic)) {
     refuse(" was written on a big-endian machine. ", kReload);
+  }
   if (word(16) != kLmdbMagic && MDB_VERSION_MAJOR == 0) {
     refuse(" was written by LMDB 1.0, whose format this LMDB 0.9 cannot read. Copy it with 1.0's ",
            "mdb_dump and 0.9's mdb_load.");
@@ -199,8 +201,9 @@ std::vector<std::string> Database::walk(const std::string& database, const LmdbO
       visited_ = true;
       visit(text, bytes_of(value), status.ms_entries);
     }
-    if (options.progress && (seen % kReportEvery == 0 || seen == total))
+    if (options.progress && (seen % kReportEvery == 0 || seen == total)) {
       options.progress(seen, total);
+    }
   }
   if (found != MDB_NOTFOUND) check_lmdb(found, "read", name_);
   if (seen != total) refuse_damaged(str("it claims ", total, " records, but a scan finds ", seen));

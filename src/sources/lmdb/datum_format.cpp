@@ -52,8 +52,9 @@ inline Datum parse_datum(Value value, std::span<std::byte> room = {}) {
         break;
       default:
         // A label of another type, as some forks of Caffe write, must not read as 0.
-        if (message.tag() <= DatumField::kEncoded)
+        if (message.tag() <= DatumField::kEncoded) {
           throw protozero::unknown_pbf_wire_type_exception();
+        }
         message.skip();
     }
   }

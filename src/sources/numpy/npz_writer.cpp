@@ -30,7 +30,11 @@ void write_npz(const Dataset& data, const std::filesystem::path& path,
   const std::int64_t rows = write_chunks(data, options, [&](const Chunk& chunk) {
     for (std::size_t field = 0; field < stored.size(); ++field) {
       convert_exactly(chunk, data.schema(), field, stored[field].dtype, buffer, output.name());
-      field == 0 ? archive.write(buffer) : waiting[field - 1].write(buffer);
+      if (field == 0) {
+        archive.write(buffer);
+      } else {
+        waiting[field - 1].write(buffer);
+      }
     }
   });
   archive.end_member(as_bytes(make_npy_header(stored[0], rows)));

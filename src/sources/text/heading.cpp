@@ -173,16 +173,18 @@ class HeadingFinder {
   [[nodiscard]] std::vector<double> numbers_in(const Row& row) const {
     std::vector<double> numbers;
     for (std::size_t i = 0; i < row.cells.size(); ++i) {
-      if (is_number(row.kinds[i]))
+      if (is_number(row.kinds[i])) {
         numbers.push_back(*parse_double(row.cells[i].text, table_.syntax.decimal));
+      }
     }
     return numbers;
   }
 
   static std::size_t equal_steps(const std::vector<double>& numbers, double step) {
     std::size_t count = 0;
-    for (std::size_t i = 1; i < numbers.size(); ++i)
+    for (std::size_t i = 1; i < numbers.size(); ++i) {
       count += numbers[i] - numbers[i - 1] == step ? 1 : 0;
+    }
     return count;
   }
 

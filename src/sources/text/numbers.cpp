@@ -62,8 +62,7 @@ struct Integer {
   std::uint64_t magnitude;
 };
 
-// Works on the digits, since a double would round away the last of 2^53 + 1 or
-// of 1.0000000000000000001.
+// Works on the digits, since a double would round away the last of 2^53 + 1.
 std::optional<Integer> parse_integer(std::string_view cell, char decimal) {
   const auto [negative, rest] = split_sign(cell);
   std::uint64_t magnitude = 0;

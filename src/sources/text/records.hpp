@@ -43,8 +43,7 @@ std::optional<Record> first_record(std::string_view text, const Syntax& syntax, 
 void require_readable(const Record& record, std::string_view file, std::int64_t line);
 
 struct Cell {
-  std::string_view
-      text;  ///< Without quotes or the space around it. Inner quotes are still doubled.
+  std::string_view text;  ///< Without its quotes and padding. Inner quotes are still doubled.
   bool quoted = false;
   bool malformed = false;  ///< Something follows its closing quote. `text` is then all of it.
 };

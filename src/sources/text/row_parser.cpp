@@ -71,8 +71,9 @@ std::optional<std::string> RowParser::parse(const Record& record, std::byte* dat
                               (stretch.use == Use::data
                                    ? parse_cell(cell, dtype_, data + element * size_of(dtype_))
                                    : parse_label(cell, label + element * size_of(labels_.dtype))));
-      if (!parsed)
+      if (!parsed) {
         return explain(record, cell, stretch.first_column + i, stretch.use == Use::label);
+      }
     }
   }
   return cutter.done() ? std::nullopt : explain_width(record);
@@ -112,8 +113,9 @@ std::optional<std::string> RowParser::explain_width(const Record& record) const 
     ++cells;
     if (!cutter.next().text.empty()) filled = cells;
   }
-  if (cells >= layout_.width && filled <= layout_.width)
+  if (cells >= layout_.width && filled <= layout_.width) {
     return std::nullopt;  // trailing delimiters
+  }
   return str(": expected ", layout_.width, " columns but found ",
              cells < layout_.width ? cells : filled, " in ", in_quotes(record.text),
              ". Mend or remove the line, or check `delimiter`.");

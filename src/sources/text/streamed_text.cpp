@@ -44,8 +44,9 @@ class TextReader final : public SequentialSource::Reader {
     constexpr std::size_t kShortLine = 4096;
     for (std::string_view text = input.peek(1); !text.empty();
          text = input.peek(text.size() + (text.size() < kShortLine ? 1 : text.size()))) {
-      if (auto record = first_record(text, parser_.layout().syntax, !input.has_ended()))
+      if (auto record = first_record(text, parser_.layout().syntax, !input.has_ended())) {
         return record;
+      }
     }
     return std::nullopt;
   }

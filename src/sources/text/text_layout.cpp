@@ -21,7 +21,7 @@ void check_options(const CsvOptions& options) {
   if (options.decimal && options.decimal != '.' && options.decimal != ',') {
     throw OptionError(str("`decimal` is ", in_quotes(str(*options.decimal)), ". Give '.' or ','."));
   }
-  if (options.skip_lines < 0 && options.skip_lines) {
+  if (options.skip_lines.value_or(0) < 0) {
     throw OptionError(str("`skip_lines` is ", *options.skip_lines, ". Give 0 or more."));
   }
 }
@@ -96,8 +96,9 @@ void assign_columns(TextLayout& layout, const CsvOptions& options, std::size_t w
   for (const Column& column : options.skip) {
     // The empty columns that trailing delimiters make are gone already.
     const auto* index = std::get_if<std::int64_t>(&column.id);
-    if (index != nullptr && *index >= std::ssize(uses) && std::cmp_less(*index, written_width))
+    if (index != nullptr && *index >= std::ssize(uses) && std::cmp_less(*index, written_width)) {
       continue;
+    }
     uses[resolve(layout, column, "skip")] = Use::skip;
   }
   const bool unnamed = layout.width > 1 && is_unnamed(layout, 0);
@@ -180,8 +181,9 @@ TextFile examine_text(InputFile file, const CsvOptions& options) {
   check_options(options);
   // Options that say how the file is written vouch for it, whatever it looks like.
   const bool vouched = options.encoding || options.delimiter;
-  if (!vouched && signature_of(file.head()).format != Format::text)
+  if (!vouched && signature_of(file.head()).format != Format::text) {
     refuse_format(file, "a table of text");
+  }
   std::string encoding = decode_text(file, options);
 
   TextLayout layout;
