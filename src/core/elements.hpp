@@ -92,7 +92,7 @@ STOKER_HOST_DEVICE BFloat16 float_to_bfloat(float value) {
 /// Rounds to odd, so that rounding the result again to 16 bits equals rounding `value` once.
 STOKER_HOST_DEVICE float to_sticky_float(double value) {
   const auto nearest = static_cast<float>(value);
-  if (nearest == value || __builtin_isnan(value)) return nearest;
+  if (nearest == value || __builtin_isnan(value) != 0) return nearest;
   const bool went_outwards = value > 0 ? nearest > value : nearest < value;
   return same_bits<float>((same_bits<std::uint32_t>(nearest) - (went_outwards ? 1 : 0)) | 1);
 }

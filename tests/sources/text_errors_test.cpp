@@ -31,7 +31,7 @@ class TextErrors : public testing::Test {
 TEST_F(TextErrors, NameLineColumnTextAndOption) {
   const std::string start = "a,b,y\n1,2,0\n# note\n3,4,1\n";
   for (const std::string cell : {"", "?", "NA"}) {
-    expect<DataError>(start + ("5," + cell).append(",0\n"), {}, "line 5, column 1 (\"b\")",
+    expect<DataError>((start + "5,").append(cell).append(",0\n"), {}, "line 5, column 1 (\"b\")",
                       '"' + cell + '"', "`missing`");
   }
   expect<DataError>(start + "5,red,0\n", {}, "line 5, column 1", "\"red\"", "`skip`");
