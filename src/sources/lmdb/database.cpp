@@ -81,6 +81,16 @@ std::span<const std::byte> bytes_of(const MDB_val& value) {
   return {static_cast<const std::byte*>(value.mv_data), value.mv_size};
 }
 
+// A database that was written in order has its pages in order, and records of one size lie at the
+// same places in each. So this is what the scan will read two pages on: a page's header, and a
+// record's, with the start of its value. A wrong guess costs nothing.
+void prefetch_like(const MDB_val& key, std::size_t page_bytes) {
+  const auto* record = static_cast<const std::byte*>(key.mv_data) + 2 * page_bytes;
+  __builtin_prefetch(record - (reinterpret_cast<std::uintptr_t>(record) & (page_bytes - 1)));
+  __builtin_prefetch(record - 8);
+  __builtin_prefetch(record + key.mv_size + 16);
+}
+
 std::string list_names(const std::vector<std::string>& names) {
   std::vector<std::string> shown;
   shown.reserve(names.size());
@@ -194,6 +204,7 @@ std::vector<std::string> Database::walk(const std::string& database, const LmdbO
     if (!lies_in_map(bytes_of(key)) || !lies_in_map(bytes_of(value))) {
       refuse_damaged(str("record ", seen - 1, " lies outside the file"));
     }
+    prefetch_like(key, status.ms_psize);
     const std::string_view text = as_text(bytes_of(key));
     if (database.empty() && is_database(text, value.mv_size)) {
       named.emplace_back(text);

@@ -11,10 +11,10 @@ class LmdbSource final : public LocatingSource {
  public:
   LmdbSource(const std::filesystem::path& path, const LmdbOptions& options) : database_(path) {
     database_.scan(options, [&](std::string_view key, Value value, std::size_t at_most) {
-      if (records_.empty()) records_.reserve(at_most);
+      if (!format_) at_record(0, key, [&] { format_ = choose_record_format(value, options); });
+      if (records_.empty() && note_place(value, at_most)) return;
+      if (records_.empty()) records_.reserve(at_most - places_.size());
       records_.push_back({key, value});
-      if (!format_) at_record(0, [&] { format_ = choose_record_format(value, options); });
-      note_place(value, at_most);
     });
     check_schema(schema());
     // Shows at once whether the first record really is what it seems.
@@ -25,7 +25,7 @@ class LmdbSource final : public LocatingSource {
   }
 
   const Schema& schema() const override { return format_->schema; }
-  std::int64_t size() const override { return std::ssize(records_); }
+  std::int64_t size() const override { return std::ssize(places_) + std::ssize(records_); }
   void advise(Access access) const override { advise_pages(database_.map(), access); }
   bool is_cheap() const override { return format_->cheap && is_in_memory(database_.map()); }
 
@@ -43,9 +43,12 @@ class LmdbSource final : public LocatingSource {
         addresses.of(1)[i] = reinterpret_cast<const std::byte*>(&places_[row].label);
         continue;
       }
-      if (i + 1 < rows.size()) __builtin_prefetch(records_[rows[i + 1]].value.data());
-      at_record(row, [&] {
-        format_->decode(records_[row].key, records_[row].value, {columns, addresses, i});
+      if (i + 1 < rows.size() && rows[i + 1] >= std::ssize(places_)) {
+        __builtin_prefetch(record_of(rows[i + 1]).value.data());
+      }
+      const Record& record = record_of(row);
+      at_record(row, record.key, [&] {
+        format_->decode(record.key, record.value, {columns, addresses, i});
       });
     }
   }
@@ -56,31 +59,36 @@ class LmdbSource final : public LocatingSource {
     Value value;
   };
 
+  [[nodiscard]] const Record& record_of(std::int64_t row) const {
+    return records_[row - places_.size()];
+  }
+
   // Parsing a small record costs as much as converting it, so that is done once, while the scan has
   // its page at hand. A larger one lies on pages of its own, which the scan need not read.
-  void note_place(Value value, std::size_t at_most) {
+  [[nodiscard]] bool note_place(Value value, std::size_t at_most) {
     constexpr std::size_t kMostBesideItsKey = 2000;
-    if (value.size() > kMostBesideItsKey || places_.size() + 1 < records_.size()) return;
-    if (const std::optional<SampleInPlace> place = format_->find_in_place(value)) {
-      if (places_.empty()) places_.reserve(at_most);
-      places_.push_back(*place);
-    }
+    if (value.size() > kMostBesideItsKey) return false;
+    const std::optional<SampleInPlace> place = format_->find_in_place(value);
+    if (!place) return false;
+    if (places_.empty()) places_.reserve(at_most);
+    places_.push_back(*place);
+    return true;
   }
 
   template <class Work>
-  void at_record(std::int64_t row, const Work& work) const {
+  void at_record(std::int64_t row, std::string_view key, const Work& work) const {
     try {
       work();
     } catch (const DataError& error) {
-      throw DataError(str(database_.name(), ", key ", in_quotes(records_[row].key), " (sample ",
-                          row, "): ", error.what()));
+      throw DataError(
+          str(database_.name(), ", key ", in_quotes(key), " (sample ", row, "): ", error.what()));
     }
   }
 
   Database database_;
   std::unique_ptr<RecordFormat> format_;
-  std::vector<Record> records_;
   std::vector<SampleInPlace> places_;  // of the first records, up to one that has none
+  std::vector<Record> records_;        // the others
 };
 
 }  // namespace
