@@ -82,11 +82,13 @@ std::span<const std::byte> bytes_of(const MDB_val& value) {
 }
 
 // A database that was written in order has its pages in order, and records of one size lie at the
-// same places in each. So this is what the scan will read two pages on: a page's header, and a
-// record's, with the start of its value. A wrong guess costs nothing.
+// same places in each. So this is what the scan will read two pages on: a page's header and its
+// end, and a record's header with the start of its value. A wrong guess costs nothing.
 void prefetch_like(const MDB_val& key, std::size_t page_bytes) {
   const auto* record = static_cast<const std::byte*>(key.mv_data) + 2 * page_bytes;
-  __builtin_prefetch(record - (reinterpret_cast<std::uintptr_t>(record) & (page_bytes - 1)));
+  const std::byte* page = record - (reinterpret_cast<std::uintptr_t>(record) & (page_bytes - 1));
+  __builtin_prefetch(page);
+  __builtin_prefetch(page + page_bytes - 1);
   __builtin_prefetch(record - 8);
   __builtin_prefetch(record + key.mv_size + 16);
 }
