@@ -32,7 +32,7 @@ def versions_installed() -> dict[str, str]:
     for name, peer in PEERS.items():
         try:
             modules = [importlib.import_module(module) for module in peer.modules.split()]
-            versions[name] = modules[0].__version__
+            versions[name] = f"{modules[0].__name__} {modules[0].__version__}"
         except ImportError as error:
             print(f"leaving out {name}: {error}", file=sys.stderr)
     return versions
@@ -115,7 +115,7 @@ def main() -> None:
         require_same_data(WORKLOADS[name], commands)
         results[name] = race(WORKLOADS[name], commands, arguments.rounds)
 
-    versions = ", ".join(f"{name} {version}" for name, version in installed.items())
+    versions = ", ".join(sorted(set(installed.values())))
     text = f"Thousands of samples a second. {versions}.\n\n{table(results)}"
     print(text)
     (OUTPUT / "table.md").write_text(text)
