@@ -118,6 +118,7 @@ void measure_digits(const Scale& scale) {
 int main(int argc, char** argv) try {
   const bool tiny = argc > 1 && argv[1] == std::string_view("--tiny");
   const Scale scale = tiny ? Scale{16, 4, 2, 1, 1} : Scale{1 << 18, 60'000, 100, 600, 7};
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);  // a run that is cut short keeps its figures
   std::printf("on %s\n", stoker::list_gpus()[0].name.c_str());
   measure_bandwidth(scale, stoker::Placement::resident);
   measure_bandwidth(scale, stoker::Placement::streamed);
