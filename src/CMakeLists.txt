@@ -80,6 +80,7 @@ add_library(stoker_objects OBJECT
   sources/text/indexed_text.cpp
   sources/text/label_census.cpp
   sources/text/line_search.cpp
+  sources/text/numbered_header.cpp
   sources/text/numbers.cpp
   sources/text/plain_cells.cpp
   sources/text/records.cpp

@@ -66,7 +66,7 @@ struct CsvOptions {
   std::optional<DType> label_dtype{};        ///< If unset, i64 for classes, else `target_dtype`.
   DType target_dtype = DType::f32;           ///< Of labels that turn out to be real-valued.
   std::optional<std::string> encoding{};     ///< "utf-8", "latin-1", "utf-16le" or "utf-16be".
-  bool comments = true;                      ///< Whether lines that start with `#` are skipped.
+  std::optional<bool> comments{};            ///< Whether lines that start with `#` are skipped.
 
   Progress progress{};  ///< Counts bytes, while `open_csv` indexes.
 };

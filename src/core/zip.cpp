@@ -124,7 +124,7 @@ Dataset zip(const Dataset& left, const Dataset& right) {
   if (left.size() != added.size()) {
     throw DataError(str("zip: ", title_of(left), " has ", left.size(), " samples, but ",
                         title_of(added), " has ", added.size(),
-                        ". Check that the two belong together."));
+                        ". Check that the two belong together, and for text, `header`."));
   }
   return std::make_shared<IndexedZip>(left, added);
 }

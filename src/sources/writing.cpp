@@ -34,8 +34,8 @@ void convert_exactly(const Chunk& chunk, const Schema& schema, std::size_t field
   throw DataError(str("cannot write ", output, ": sample ",
                       chunk.first + static_cast<std::int64_t>(done) / elements_of(schema[field]),
                       " has ", value, " in ", in_quotes(schema[field].name), ", and this format's ",
-                      to,
-                      " would lose precision. Write npz or CSV, or choose a narrower `dtype`."));
+                      to, " would lose precision. Write npz or CSV",
+                      is_integer(to) ? "." : ", or choose a narrower `dtype`."));
 }
 
 void require_data_and_label(const Schema& schema, std::string_view operation) {

@@ -55,6 +55,7 @@ TEST_F(TextErrors, ABadFirstRowIsNotTakenForATitleOrAHeader) {
   const std::string rest = "1,2,3,0\n4,5,6,1\n7,8,9,0\n";
   expect<DataError>("1,x,3,0\n" + rest, {}, "line 1", "\"x\"");
   expect<DataError>("1,2,0\n" + rest, {}, "line 1", "found 3");
+  expect<DataError>("-,-,-,0\n" + rest, {}, "line 1", "\"-\"");
 }
 
 TEST_F(TextErrors, AGuessedLabelThatNeverChangesIsLabelFirstMnist) {
@@ -68,6 +69,20 @@ TEST_F(TextErrors, WhatCouldMeanTwoThingsIsAQuestion) {
   expect<DataError>("1,234\t0\n12\t1\n", {}, "decimals or thousands", "`decimal`");
   expect<DataError>("a,b,\"\"\n5,0,1\n7,1,2\n", {}, "row index", "`label`");
   expect<DataError>("0,1,2,3\n5,9,2,0\n8,3,3,1\n", {}, "pandas", "`header`");
+  for (const char* names : {"400,410,420,0\n", "2019,2020,2021,2022\n"}) {
+    expect<DataError>(names + repeated("0.5,0.25,0.7,1\n0.1,0.3,0.2,0\n", 4), {}, "line 1",
+                      "`header`");
+  }
+  expect<DataError>("a,b,y\n2,3.5,30,0\n0,1.5,10,1\n", {}, "line 1", "row index", "`header`");
+  expect<DataError>("Title\n1,2,3\n4,5,6\n", {.header = true}, "line 1", "`skip_lines`");
+  expect<DataError>("x\n1,5\n2,25\n", {}, "two columns or one number");
+  expect<DataError>("id,x,y\n#1,5,0\na,6,1\n", {.skip = {"id"}}, "line 2", "`comments`");
+  expect<DataError>("id,x,y\n" + repeated("a,6,1\nb,7,0\n", 9000) + "#1,5,0\n", {.skip = {"id"}},
+                    "line 18002", "`comments`");
+}
+
+TEST_F(TextErrors, AListInACellIsNotReadAsColumnsWithDecimalCommas) {
+  expect<DataError>("emotion,pixels\n0,70 80 82\n2,151 150 147\n", {}, "line 2", "\"70 80 82\"");
 }
 
 TEST_F(TextErrors, OptionsThatDoNotSuitTheFileSaySo) {

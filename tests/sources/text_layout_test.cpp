@@ -50,6 +50,10 @@ TEST_F(TextLayouts, NeedNoOptions) {
            "\"\",\"a\",\"b\",\"c\"\n\"1\",1.5,2,0\n\"2\",-3,4.25,1\n"s,
            "\"a\" \"b\" \"c\"\n\"1\" 1.5 2 0\n\"2\" -3 4.25 1\n"s,
            "CLASS,a,b\n0,1.5,2\n1,-3,4.25\n"s,
+           ",,a,b,c\nx,0,1.5,2,0\nx,1,-3,4.25,1\n"s,
+           ",Unnamed: 0,a,b,c\n0,7,1.5,2,0\n1,3,-3,4.25,1\n"s,
+           ",400,410,420\n0,1.5,2,0\n1,-3,4.25,1\n"s,
+           "a b label\n9 1.5 2 0\n4 -3 4.25 1\n"s,
            "# a target b\n1.5 0 2\n-3 1 4.25\n"s,
        }) {
     SCOPED_TRACE(text);
@@ -59,6 +63,39 @@ TEST_F(TextLayouts, NeedNoOptions) {
       EXPECT_EQ(values_of(data, "label"), (Values{0, 1}));
     }
   }
+}
+
+TEST_F(TextLayouts, APromisedHeaderCostsNoSample) {
+  for (const char* text : {"# a b y\n1.5 2 0\n-3 4.25 1\n", "a b y\n9 1.5 2 0\n4 -3 4.25 1\n",
+                           "400,410,420\n1.5,2,0\n-3,4.25,1\n"}) {
+    EXPECT_EQ(values_of(read(text, {.header = true})), (Values{1.5, 2, -3, 4.25})) << text;
+  }
+}
+
+TEST_F(TextLayouts, KnowPandasHeaderForAFrameJoinedWithItsLabels) {
+  EXPECT_EQ(values_of(read("0,1,2,0\n0.5,1,2,1\n3,4.5,5,0\n")), (Values{0.5, 1, 2, 3, 4.5, 5}));
+  EXPECT_EQ(values_of(read("0,0,1,2\n1,0.5,9,2\n0,3,4.5,1\n", {.label = 0}), "label"),
+            (Values{1, 0}));
+}
+
+TEST_F(TextLayouts, ReadTruthValuesAsNumbersAndAsNames) {
+  EXPECT_EQ(values_of(read("a,b,y\nTrue,FALSE,0\nfalse,TRUE,1\n")), (Values{1, 0, 0, 1}));
+  EXPECT_EQ(read("True,False,True\nFalse,True,False\n").size(), 2);
+  EXPECT_THAT(read("1,true\n2,false\n3,half-true\n").class_names(),
+              testing::ElementsAre("false", "half-true", "true"));
+}
+
+TEST_F(TextLayouts, TakeHashesAsToldWhereSamplesMayStartWithThem) {
+  const std::string text = "tag,x\n#ml,5\nai,6\n";
+  EXPECT_EQ(values_of(read(text, {.label = "tag", .comments = false})), (Values{5, 6}));
+  EXPECT_EQ(values_of(read(text, {.label = "tag", .comments = true})), Values{6});
+  EXPECT_EQ(values_of(read("x,y\n#1,5\n2,6\n")), Values{2});
+  EXPECT_EQ(values_of(read("tag,x\n# a, note\nai,6\n", {.label = "tag"})), Values{6});
+}
+
+TEST_F(TextLayouts, KnowTheHeadersThatWriteCsvWrites) {
+  EXPECT_EQ(read("data0,data1\n1,2\n").schema(), (Schema{{"data", DType::f32, {2}}}));
+  EXPECT_EQ(values_of(read("data0,label0,label1\n1,2,3\n"), "label"), (Values{2, 3}));
 }
 
 TEST_F(TextLayouts, ListEveryGuessWithItsOption) {
@@ -109,6 +146,10 @@ TEST_F(TextLayouts, TellClassesNamesAndTargetsApart) {
 TEST_F(TextLayouts, FillMissingCellsOnlyWhenAsked) {
   EXPECT_EQ(values_of(read("1,2,3,0\n,?,NA,1\n4,nan,5,0\n", {.missing = -1})),
             (Values{1, 2, 3, -1, -1, -1, 4, -1, 5}));
+  const std::string names = "1,EU\n2,NA\n3,AS\n";
+  EXPECT_EQ(values_of(read(names, {.missing = -1}), "label"), (Values{1, -1, 0}));
+  EXPECT_THAT([&] { values_of(read(names, {.missing = 0})); },
+              fails_with<DataError>("line 2", "missing label", "`classes`"));
 }
 
 TEST_F(TextLayouts, JoinFeaturesAndLabelsFromTwoFiles) {

@@ -180,6 +180,10 @@ Dataset read_npz(InputFile& file, const NpzOptions& options) {
   }
   Dataset features = archive.open(*data, description);
   if (label == nullptr) return features;
+  if (!options.label && !archive.layout_of(*label)) {
+    throw DataError(str(archive.name(), ": ", in_quotes(label->name), " was taken for the label, ",
+                        "but holds no numbers. Save class numbers, or set `label` to none."));
+  }
   const Dataset labels = archive.open(*label, "");
   if (labels.size() != features.size()) {
     throw DataError(str(archive.name(), ": ", in_quotes(data->name), " has length ",

@@ -1,6 +1,8 @@
 #include "sources/text/excerpt.hpp"
 
 #include <algorithm>
+#include <set>
+#include <span>
 
 #include "core/text.hpp"
 #include "stoker/error.hpp"
@@ -20,7 +22,7 @@ Excerpt peek_excerpt(BufferedInput& input, const CsvOptions& options, std::strin
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   constexpr std::size_t kMaxExcerptBytes = 2 * kMaxRecordBytes;
   // Under a delimiter that no text holds, only a line's first quote can join it to the next line.
-  const Syntax lines{.delimiter = '\0', .comments = options.comments};
+  const Syntax lines{.delimiter = '\0', .comments = options.comments.value_or(true)};
   Excerpt excerpt;
   std::string_view text = input.peek(kByteOrderMark.size());
   std::size_t end = text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
@@ -60,6 +62,25 @@ std::size_t Row::filled_width() const {
   std::size_t width = cells.size();
   while (width > 0 && cells[width - 1].text.empty()) --width;
   return width;
+}
+
+bool first_cells_differ(const Table& table, std::size_t first) {
+  std::set<std::string_view> seen;
+  return std::ranges::all_of(std::span(table.rows).subspan(first),
+                             [&](const Row& row) { return seen.insert(row.cells[0].text).second; });
+}
+
+bool has_row_names(const Table& table, std::size_t first) {
+  bool counted = true;
+  bool named = true;
+  for (std::size_t i = first; i < table.rows.size(); ++i) {
+    const Cell& cell = table.rows[i].cells[0];
+    counted = counted && (cell.text == str(i - first + 1) || cell.text == str(i - first));
+    named = named && (cell.quoted || table.rows[i].kinds[0] == CellKind::text);
+  }
+  // A lone word above two columns is as likely a title.
+  return counted || (named && first_cells_differ(table, first) &&
+                     (table.width > 2 || table.rows[first].cells[0].quoted));
 }
 
 }  // namespace stoker

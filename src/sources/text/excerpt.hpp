@@ -53,6 +53,12 @@ struct Table {
   std::size_t width = 0;  ///< Of most rows that hold numbers, less columns that all leave empty.
 };
 
+/// Whether no two rows from `first` on start with the same cell.
+bool first_cells_differ(const Table& table, std::size_t first);
+
+/// Whether the rows from `first` on start with row names, which R quotes or counts.
+bool has_row_names(const Table& table, std::size_t first);
+
 /// Tries the delimiters and decimal marks that `options` leave open, and keeps those under which
 /// the rows are most regular and most numeric. Throws DataError if numbers could mean two things.
 Table find_table(const Excerpt& excerpt, const CsvOptions& options, std::string_view file);

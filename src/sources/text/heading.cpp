@@ -1,9 +1,9 @@
 #include "sources/text/heading.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "core/text.hpp"
+#include "sources/text/numbered_header.hpp"
 #include "stoker/error.hpp"
 
 namespace stoker {
@@ -30,22 +30,29 @@ class HeadingFinder {
   [[nodiscard]] Heading find() const {
     std::optional<std::size_t> header;
     std::size_t data = 0;
-    if (options_.skip_lines) {
-      if (options_.header ? *options_.header : is_header(0)) header = data++;
-    } else {
+    if (!options_.skip_lines) {
       find_in_preamble(header, data);
+    } else if (options_.header != false && is_header(0)) {
+      header = data++;
     }
     Heading heading{.first_data_row = data, .names = {}};
-    if (header) {
-      heading.header_line = rows_[*header].line;
-      heading.names = names_of(rows_[*header].cells);
-    } else if (options_.header != false && data < rows_.size()) {
+    if (!header && options_.header != false && data < rows_.size()) {
       heading.names = names_in_comment(rows_[data].comment_above);
       if (!heading.names.empty()) heading.header_line = rows_[data].line - 1;
     }
+    if (data > 0 && data < rows_.size()) {
+      refuse_decimals_in_doubt(data);
+      if (!header && heading.names.empty()) refuse_title_in_doubt(data);
+    }
+    if (options_.header == true && !header && heading.names.empty()) {
+      header = heading.first_data_row++;
+    }
+    if (header) {
+      heading.header_line = rows_[*header].line;
+      heading.names = names_of(rows_[*header].cells);
+    }
     if (const std::size_t first = header.value_or(data); first > 0) {
       heading.title_lines = rows_[first - 1].next_line - 1;
-      if (!header && !options_.delimiter && !options_.decimal) refuse_decimals_in_doubt(first);
     }
     return heading;
   }
@@ -67,7 +74,6 @@ class HeadingFinder {
                                  [&](const Row& row) { return is_title(row); }) -
         rows_.begin();
     if (data == rows_.size()) data = 0;
-    if (options_.header == true) header = data++;
   }
 
   // Two rows of names, one under the other, are a header and a bad row. But a title can have as
@@ -142,85 +148,67 @@ class HeadingFinder {
     const Row& row = rows_[index];
     const std::size_t words = row.count(CellKind::text);
     if (!row.fits(width_)) {
-      // R leaves out the name of its column of row names.
-      return width_ > 1 && row.cells.size() == width_ - 1 && words == row.cells.size() &&
-             index + 1 < rows_.size() && has_row_names(index + 1);
+      return is_one_name_short(index) &&
+             (options_.header == true || has_known_name(row) || has_row_names(table_, index + 1));
     }
     if (numeric_columns_ == 0) {
       const std::size_t unnamed_index = row.cells[0].text.empty() ? 1 : 0;
       return is_named(row) || (width_ > 1 && words + unnamed_index == width_);
     }
-    if (2 * text_over_numbers(row) > numeric_columns_) return true;
-    if (row.numbers() == 0) return 2 * words >= width_ && text_over_numbers(row) > 0;
-    return numbers_its_columns(index);
-  }
-
-  // R quotes row names, or counts them from 1.
-  [[nodiscard]] bool has_row_names(std::size_t first) const {
-    std::map<std::string_view, int> seen;
-    bool counted = true;
-    bool named = true;
-    for (std::size_t i = first; i < rows_.size(); ++i) {
-      const Cell& cell = rows_[i].cells[0];
-      counted = counted && (cell.text == str(i - first + 1) || cell.text == str(i - first));
-      named =
-          named && (cell.quoted || rows_[i].kinds[0] == CellKind::text) && ++seen[cell.text] == 1;
+    if (row.numbers() == 0) {
+      return 2 * text_over_numbers(row) > numeric_columns_ ||
+             (2 * words >= width_ && text_over_numbers(row) > 0);
     }
-    // A lone word above two columns is as likely a title.
-    return (counted || named) && (width_ > 2 || rows_[first].cells[0].quoted || counted);
+    if (2 * text_over_numbers(row) > numeric_columns_) return has_a_name(row);
+    return is_numbered_header(index);
   }
 
-  [[nodiscard]] std::vector<double> numbers_in(const Row& row) const {
-    std::vector<double> numbers;
+  // A dash stands for a missing value, and names nothing.
+  static bool has_a_name(const Row& row) {
     for (std::size_t i = 0; i < row.cells.size(); ++i) {
-      if (is_number(row.kinds[i])) {
-        numbers.push_back(*parse_double(row.cells[i].text, table_.syntax.decimal));
-      }
+      const bool dash = row.cells[i].text.find_first_not_of("-.*") == std::string_view::npos;
+      if (row.kinds[i] == CellKind::text && !dash) return true;
     }
-    return numbers;
+    return false;
   }
 
-  static std::size_t equal_steps(const std::vector<double>& numbers, double step) {
-    std::size_t count = 0;
-    for (std::size_t i = 1; i < numbers.size(); ++i) {
-      count += numbers[i] - numbers[i - 1] == step ? 1 : 0;
-    }
-    return count;
-  }
-
-  // pandas numbers unnamed columns from 0, and tables over time name theirs by year.
-  [[nodiscard]] bool numbers_its_columns(std::size_t index) const {
+  [[nodiscard]] bool is_numbered_header(std::size_t index) const {
     const Row& row = rows_[index];
-    const std::vector<double> numbers = numbers_in(row);
-    const std::size_t count = numbers.size();
-    const bool plain = std::ranges::all_of(row.cells, [&](const Cell& cell) {
-      return kind_of(cell.text, table_.syntax.decimal) == CellKind::text ||
-             cell.text.find_first_not_of("0123456789") == std::string_view::npos;
-    });
-    if (!plain || equal_steps(numbers, 1) != count - 1) return false;
-    const bool has_words = row.count(CellKind::text) > 0;
-    if (has_words && is_named(row)) return true;
-    const bool years = count >= 2 && numbers[0] >= 1800 && numbers[0] <= 2200;
-    if (years ? !has_words : numbers[0] != 0) return false;
-
-    const auto below = std::span(rows_).subspan(index + 1).first(
-        std::min<std::size_t>(8, rows_.size() - index - 1));
-    if (below.empty()) return false;
-    if (text_over_numbers(row) > 0 && count >= 2) return true;
-    if (row.cells[0].text.empty() && has_row_names(index + 1)) return true;
-    const bool also_counting = std::ranges::all_of(below, [&](const Row& other) {
-      const std::vector<double> values = numbers_in(other);
-      return values.size() >= 2 && 2 * equal_steps(values, values[1] - values[0]) >= values.size();
-    });
-    if (count < 2 || (also_counting && count > 2)) return false;
-    const bool reals_below = std::ranges::all_of(
-        below, [](const Row& other) { return other.count(CellKind::real) > 0; });
-    if (years || count >= (reals_below ? 3 : 16)) return true;
-    if (options_.header || (!reals_below && count < 4)) return options_.header.value_or(false);
-    if (count == 2 && row.cells.size() > 2) return false;
+    const Likeness likeness = judge_numbered_row(
+        table_, index,
+        {.known_name = is_named(row), .word_over_numbers = text_over_numbers(row) > 0});
+    if (likeness != Likeness::either || options_.header) return likeness != Likeness::sample;
     throw DataError(
-        str(file_, ", line ", row.line, ": ", in_quotes(row.text), " could be a sample, ",
-            "or the header that pandas gives unnamed columns. Say which with `header`."));
+        str(file_, ", line ", row.line, ": ", in_quotes(row.text), " could be a ",
+            "sample, or a header of numbers as pandas writes. Say which with `header`."));
+  }
+
+  // R leaves out the name of its column of row names.
+  [[nodiscard]] bool is_one_name_short(std::size_t index) const {
+    const Row& row = rows_[index];
+    return row.cells.size() + 1 == width_ && row.count(CellKind::text) == row.cells.size() &&
+           index + 1 < rows_.size();
+  }
+
+  // What was taken for the last title line may be a header over a row index that was shuffled.
+  void refuse_title_in_doubt(std::size_t first) const {
+    const Row& above = rows_[first - 1];
+    if (options_.header == true) {
+      throw DataError(str(file_, ", line ", above.line, ": ", in_quotes(above.text),
+                          " is no header of ", width_, " columns. If it is a title, count it in ",
+                          "`skip_lines`; if there is no header, correct `header`."));
+    }
+    const bool whole_numbers =
+        std::ranges::all_of(std::span(rows_).subspan(first),
+                            [](const Row& row) { return row.kinds[0] == CellKind::integer; });
+    if (options_.header || width_ <= 2 || !is_one_name_short(first - 1) ||
+        above.next_line != rows_[first].line || !whole_numbers ||
+        !first_cells_differ(table_, first)) {
+      return;
+    }
+    throw DataError(
+        str(file_, ", line ", above.line, ": ", in_quotes(above.text), " could be a ",
+            "title, or a header that leaves a row index unnamed. Say which with `header`."));
   }
 
   // A word above rows such as 1,5 is a title over two columns, or a header over decimal commas.
@@ -230,8 +218,8 @@ class HeadingFinder {
       return row.cells.size() <= 2 &&
              row.text.find_first_not_of("-0123456789,") == std::string_view::npos;
     };
-    if (table_.syntax.delimiter != ',' || width_ != 2 || above.cells.size() != 1 ||
-        first == rows_.size() || above.next_line != rows_[first].line ||
+    if (options_.delimiter || options_.decimal || table_.syntax.delimiter != ',' || width_ != 2 ||
+        above.cells.size() != 1 || above.next_line != rows_[first].line ||
         !std::ranges::all_of(std::span(rows_).subspan(first), is_pair)) {
       return;
     }
@@ -247,7 +235,8 @@ class HeadingFinder {
     return names;
   }
 
-  // numpy.savetxt puts its header in a comment. Only one that names a column of use is trusted.
+  // numpy.savetxt puts its header in a comment. Unless a header is promised, only one that names
+  // a column of use is trusted.
   [[nodiscard]] std::vector<std::string> names_in_comment(std::string_view comment) const {
     if (comment.empty()) return {};
     Row row;
@@ -255,7 +244,7 @@ class HeadingFinder {
          !cutter.done() && row.cells.size() <= width_;) {
       row.cells.push_back(cutter.next());
     }
-    if (row.cells.size() != width_ || !has_known_name(row)) return {};
+    if (row.cells.size() != width_ || (!options_.header && !has_known_name(row))) return {};
     if (row.cells[0].text.empty()) row.cells[0].text = "#";
     return names_of(row.cells);
   }

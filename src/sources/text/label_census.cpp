@@ -69,7 +69,8 @@ void LabelCensus::count(const Cell& cell) {
     const std::optional<double> value = parse_double(cell.text, decimal);
     varies_ = !value || value != parse_double(first_, decimal);
   }
-  const CellKind kind = kind_of(cell.text, decimal);
+  // As labels they are names, and may have others beside them.
+  const CellKind kind = is_boolean(cell.text) ? CellKind::text : kind_of(cell.text, decimal);
   if (is_number(kind)) ++numbers_;
   // A missing class is often written nan, and does not make the other classes reals.
   if (kind == CellKind::real && lower_case(cell.text) != "nan") ++reals_;

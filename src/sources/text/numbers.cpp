@@ -34,6 +34,7 @@ Signed split_sign(std::string_view cell) {
   if (!cell.empty() && is_digit(cell.front()) && is_digit(cell.back())) return {false, cell};
   constexpr std::string_view kMinusSign = "\xe2\x88\x92";
   cell = without_padding(cell);
+  if (is_boolean(cell)) return {false, cell.size() == 4 ? "1" : "0"};
   if (cell.starts_with(kMinusSign)) return {true, cell.substr(kMinusSign.size())};
   if (cell.starts_with('-') || cell.starts_with('+')) return {cell[0] == '-', cell.substr(1)};
   return {false, cell};
@@ -127,6 +128,12 @@ bool is_missing(std::string_view cell) {
 }
 
 }  // namespace
+
+bool is_boolean(std::string_view cell) {
+  constexpr auto kSpellings =
+      std::to_array<std::string_view>({"True", "False", "TRUE", "FALSE", "true", "false"});
+  return std::ranges::find(kSpellings, cell) != kSpellings.end();
+}
 
 CellKind kind_of(std::string_view cell, char decimal) {
   if (!cell.empty() && cell.size() < 20 && std::ranges::all_of(cell, is_digit)) {

@@ -10,13 +10,16 @@
 namespace stoker {
 
 enum class CellKind {
-  integer,  ///< Exactly a whole number, however it is written: 7, 7.0, 7.000e+00.
+  integer,  ///< Exactly a whole number, however it is written: 7, 7.0, 7.000e+00, True.
   real,     ///< Any other number, `inf` and `nan` included.
   missing,  ///< Empty, `?`, `NA` and the like.
   text,
 };
 
 CellKind kind_of(std::string_view cell, char decimal);
+
+/// True or False as pandas, R and polars write them. They are read as 1 and 0.
+bool is_boolean(std::string_view cell);
 
 constexpr bool is_number(CellKind kind) { return kind <= CellKind::real; }
 

@@ -95,6 +95,11 @@ bool RowParser::parse_cell(const Cell& cell, DType dtype, std::byte* out) const 
   return absent && store_value(*missing_, dtype, out);
 }
 
+bool RowParser::missing_is_a_class() const {
+  const double value = missing_.value_or(-1);
+  return value >= 0 && value < static_cast<double>(class_numbers_.size());
+}
+
 bool RowParser::parse_label(const Cell& cell, std::byte* out) const {
   if (class_numbers_.empty()) return parse_cell(cell, labels_.dtype, out);
   auto found = layout_.latin1 ? class_numbers_.end() : class_numbers_.find(cell.text);
@@ -102,7 +107,8 @@ bool RowParser::parse_label(const Cell& cell, std::byte* out) const {
   if (found != class_numbers_.end()) {
     return store_value(static_cast<double>(found->second), labels_.dtype, out);
   }
-  return missing_ && kind_of(cell.text, layout_.syntax.decimal) == CellKind::missing &&
+  return missing_ && !missing_is_a_class() &&
+         kind_of(cell.text, layout_.syntax.decimal) == CellKind::missing &&
          store_value(*missing_, labels_.dtype, out);
 }
 
@@ -133,6 +139,10 @@ std::string RowParser::explain(const Record& record, const Cell& cell, std::size
   const char decimal = layout_.syntax.decimal;
   const CellKind kind = kind_of(cell.text, decimal);
   if (kind == CellKind::missing || std::isnan(parse_double(cell.text, decimal).value_or(0))) {
+    if (is_label && !class_numbers_.empty() && (!missing_ || missing_is_a_class())) {
+      return str(start, " is a missing label. Mend the cell, set `missing` to a number that is no ",
+                 "class's, such as -1, or if it is a name, list it in `classes`.");
+    }
     if (missing_) {
       return str(start, " is missing, and ", dtype, " cannot hold the value of `missing`, ",
                  *missing_, ". Change that or ", dtype_option, ".");

@@ -38,6 +38,7 @@ class RowParser {
   [[nodiscard]] std::size_t take_plain_cells(CellCutter& cutter, std::size_t most,
                                              std::byte* out) const;
   [[nodiscard]] bool parse_cell(const Cell& cell, DType dtype, std::byte* out) const;
+  [[nodiscard]] bool missing_is_a_class() const;
   [[nodiscard]] bool parse_label(const Cell& cell, std::byte* out) const;
   [[nodiscard]] std::string explain(const Record& record, const Cell& cell, std::size_t column,
                                     bool is_label) const;

@@ -27,6 +27,7 @@ class TextReader final : public SequentialSource::Reader {
       require_readable(*record, layout.file, line_);
       const std::int64_t line = std::exchange(line_, line_ + record->lines);
       file_.input().consume(record->length);
+      if (record->kind == Record::Kind::comment) layout.require_plain_comment(*record, line);
       if (record->kind != Record::Kind::cells) continue;
       if (census_.is_suspect()) census_.count(*record);
       const auto fault = parser_.parse(*record, out.front().data(), out.back().data());
@@ -101,7 +102,7 @@ class StreamedText final : public SequentialSource {
 
 LabelCensus census_of_excerpt(const TextFile& file, const CsvOptions& options) {
   LabelCensus census(file.layout, options);
-  for_each_sample(file.excerpt_data, file.layout, 0,
+  for_each_sample(file.excerpt_data, file.layout, file.layout.data_line,
                   [&](const Record& record, std::size_t /*offset*/, std::int64_t /*line*/) {
                     if (record.kind == Record::Kind::cells) census.count(record);
                   });

@@ -78,7 +78,7 @@ std::size_t usual_width(const std::vector<Row>& rows) {
 
 Table cut_table(const Excerpt& excerpt, char delimiter, const CsvOptions& options,
                 std::string_view file) {
-  Table table{{.delimiter = delimiter, .comments = options.comments}, {}, 0};
+  Table table{{.delimiter = delimiter, .comments = options.comments.value_or(true)}, {}, 0};
   table.rows = cut_rows(excerpt, table.syntax, file);
   table.syntax.decimal = classify(table.rows, options.decimal);
   table.width = usual_width(table.rows);
@@ -144,6 +144,15 @@ void refuse_ambiguous_marks(const Table& table, std::string_view file) {
   }
 }
 
+// In "emotion,pixels" over "0,70 80 82", the commas part columns, of which one holds a list.
+bool commas_match_a_header(const Table& table) {
+  const auto commas = [](const Row& row) { return std::ranges::count(row.text, ','); };
+  const Row& top = table.rows[0];
+  return top.numbers() == 0 && !top.fits(table.width) && commas(top) > 0 &&
+         std::ranges::all_of(table.rows,
+                             [&](const Row& row) { return commas(row) == commas(top); });
+}
+
 }  // namespace
 
 Table find_table(const Excerpt& excerpt, const CsvOptions& options, std::string_view file) {
@@ -171,6 +180,10 @@ Table find_table(const Excerpt& excerpt, const CsvOptions& options, std::string_
       best = std::move(table);
       best_score = score;
     }
+  }
+  if (!options.delimiter && !options.decimal && best.syntax.delimiter == ' ' &&
+      best.syntax.decimal == ',' && commas_match_a_header(best)) {
+    best = cut_table(excerpt, ',', options, file);
   }
   if (!options.decimal) refuse_ambiguous_marks(best, file);
   return best;

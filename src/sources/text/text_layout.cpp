@@ -65,11 +65,29 @@ bool is_unnamed(const TextLayout& layout, std::size_t column) {
          (layout.names[column].empty() || layout.names[column].starts_with("Unnamed: "));
 }
 
+// The columns label0, label1 and so on, or none, if the header is one that write_csv wrote.
+std::optional<std::vector<std::size_t>> labels_as_written(const std::vector<std::string>& names) {
+  std::size_t data = 0;
+  while (data < names.size() && names[data] == str("data", data)) ++data;
+  std::vector<std::size_t> labels;
+  for (std::size_t column = data; column < names.size(); ++column) {
+    if (names[column] != str("label", column - data)) return std::nullopt;
+    labels.push_back(column);
+  }
+  return data > 0 ? std::optional(labels) : std::nullopt;
+}
+
 void choose_labels(TextLayout& layout, const std::vector<Use>& uses, const CsvOptions& options) {
   if (options.label.columns) {
     for (const Column& column : *options.label.columns) {
       layout.label_columns.push_back(resolve(layout, column, "label"));
     }
+    return;
+  }
+  if (auto written = labels_as_written(layout.names); written && options.skip.empty()) {
+    layout.label_columns = std::move(*written);
+    layout.guesses += guess_line(
+        layout.label_columns.empty() ? "no label" : "label: the columns from label0 on", "label");
     return;
   }
   std::vector<std::size_t> kept;
@@ -91,6 +109,13 @@ void choose_labels(TextLayout& layout, const std::vector<Use>& uses, const CsvOp
       guess_line(str("label: ", layout.column_name(layout.label_columns[0])), "label");
 }
 
+// A MultiIndex has several, and so has a frame that was saved, read and saved again.
+std::size_t count_unnamed_first(const TextLayout& layout) {
+  std::size_t count = 0;
+  while (count < layout.width && is_unnamed(layout, count)) ++count;
+  return count + 2 <= layout.width ? count : std::min<std::size_t>({count, 1, layout.width - 1});
+}
+
 void assign_columns(TextLayout& layout, const CsvOptions& options, std::size_t written_width) {
   std::vector<Use> uses(layout.width, Use::data);
   for (const Column& column : options.skip) {
@@ -101,24 +126,28 @@ void assign_columns(TextLayout& layout, const CsvOptions& options, std::size_t w
     }
     uses[resolve(layout, column, "skip")] = Use::skip;
   }
-  const bool unnamed = layout.width > 1 && is_unnamed(layout, 0);
-  const bool first_skipped = uses[0] == Use::skip;
-  if (options.index_column.value_or(unnamed)) uses[0] = Use::skip;
+  const std::vector<Use> asked = uses;
+  const std::size_t index_columns =
+      options.index_column == false
+          ? 0
+          : std::max<std::size_t>(count_unnamed_first(layout), options.index_column ? 1 : 0);
+  std::fill_n(uses.begin(), index_columns, Use::skip);
   choose_labels(layout, uses, options);
 
   std::vector<std::size_t> label_place(layout.width);
   for (std::size_t place = 0; const std::size_t column : layout.label_columns) {
-    const bool only_an_index = column == 0 && !first_skipped && uses[0] == Use::skip;
-    if (uses[column] != Use::data && !only_an_index) {
+    if (asked[column] == Use::skip || uses[column] == Use::label) {
       throw OptionError(str(layout.file, ": ", layout.column_name(column),
                             " is named twice in `label` and `skip`. Name it once."));
     }
     uses[column] = Use::label;
     label_place[column] = place++;
   }
-  if (unnamed && !options.index_column && !first_skipped && uses[0] == Use::skip) {
-    layout.guesses += guess_line("that column 0, which has no name, is a row index, and skipped it",
-                                 "index_column");
+  for (std::size_t column = 0; column < index_columns && !options.index_column; ++column) {
+    if (asked[column] == Use::skip || uses[column] != Use::skip) continue;
+    layout.guesses += guess_line(
+        str("that column ", column, ", which has no name, is a row index, and skipped it"),
+        "index_column");
   }
 
   for (std::size_t column = 0; column < layout.width; ++column) {
@@ -156,11 +185,41 @@ void note_guesses(TextLayout& layout, const Heading& heading, const std::string&
   }
 }
 
+// No later pass sees the lines above the first sample.
+void check_comments_above(const TextLayout& layout, const Excerpt& excerpt) {
+  std::string_view text = excerpt.text.substr(0, layout.data_offset - excerpt.offset);
+  for (std::int64_t line = excerpt.first_line; !text.empty();) {
+    const Record record = *first_record(text, layout.syntax, false);
+    if (record.kind == Record::Kind::comment) layout.require_plain_comment(record, line);
+    text.remove_prefix(record.length);
+    line += record.lines;
+  }
+}
+
 }  // namespace
 
 std::string TextLayout::column_name(std::size_t column) const {
   const bool named = column < names.size() && !names[column].empty();
   return str("column ", column, named ? str(" (", in_quotes(names[column]), ")") : "");
+}
+
+void TextLayout::require_plain_comment(const Record& comment, std::int64_t line) const {
+  if (!samples_may_start_with_hash) return;
+  CellCutter cutter(comment.text, syntax);
+  bool has_number = false;
+  for (const Stretch& stretch : stretches) {
+    for (std::size_t i = 0; i < stretch.count; ++i) {
+      if (cutter.done()) return;
+      const CellKind kind = kind_of(cutter.next().text, syntax.decimal);
+      if (stretch.use == Use::data && kind == CellKind::text) return;
+      has_number = has_number || is_number(kind);
+    }
+  }
+  if (!has_number || cutter.rest().find_first_not_of(syntax.delimiter) != std::string_view::npos) {
+    return;
+  }
+  throw DataError(str(file, ", line ", line, ": ", in_quotes(comment.text),
+                      " could be a comment or a sample. Say which with `comments`."));
 }
 
 std::string decode_text(InputFile& file, const CsvOptions& options) {
@@ -194,9 +253,9 @@ TextFile examine_text(InputFile file, const CsvOptions& options) {
   const Table table = find_table(excerpt, options, layout.file);
   const Heading heading = table.width > 0 ? find_heading(table, options, layout.file) : Heading{};
   if (table.width == 0 || heading.first_data_row == table.rows.size()) {
-    throw DataError(str(layout.file, " has no rows of data",
-                        heading.header_line > 0 ? ", only a header" : "",
-                        ". Check that whatever wrote it finished, and `header` and `skip_lines`."));
+    throw DataError(str(
+        layout.file, " has no rows of data", heading.header_line > 0 ? ", only a header" : "",
+        ". Check that whatever wrote it finished, and `header`, `skip_lines` and ", "`comments`."));
   }
   const Row& first = table.rows[heading.first_data_row];
   layout.syntax = table.syntax;
@@ -206,6 +265,11 @@ TextFile examine_text(InputFile file, const CsvOptions& options) {
   layout.names = heading.names;
   note_guesses(layout, heading, encoding, options);
   assign_columns(layout, options, first.cells.size());
+  const Use first_use = layout.stretches[0].use;
+  layout.samples_may_start_with_hash =
+      !options.comments &&
+      (first_use == Use::skip || (first_use == Use::label && first.kinds[0] == CellKind::text));
+  check_comments_above(layout, excerpt);
   std::string data(excerpt.text.substr(first.offset - excerpt.offset));
   return {std::move(file), std::move(layout), std::move(data), excerpt.is_whole};
 }

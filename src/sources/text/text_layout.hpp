@@ -35,11 +35,15 @@ struct TextLayout {
   std::size_t data_columns = 0;
   std::vector<std::size_t> label_columns;
   bool label_guessed = false;
+  bool samples_may_start_with_hash = false;  ///< Column 0 holds text, and `comments` is unset.
 
   std::string guesses;  ///< Lines for the description.
 
   /// Such as `column 3 ("age")`.
   [[nodiscard]] std::string column_name(std::size_t column) const;
+
+  /// Throws DataError if `comment` could as well be a sample.
+  void require_plain_comment(const Record& comment, std::int64_t line) const;
 };
 
 /// A file that is ready to be read from its start, and what its first lines have shown.

@@ -14,7 +14,9 @@ void for_each_sample(std::string_view text, const TextLayout& layout, std::int64
                      const Use& use) {
   for (std::size_t at = 0; at < text.size();) {
     const Record record = *first_record(text.substr(at), layout.syntax, false);
-    if (record.kind != Record::Kind::blank && record.kind != Record::Kind::comment) {
+    if (record.kind == Record::Kind::comment) {
+      layout.require_plain_comment(record, line);
+    } else if (record.kind != Record::Kind::blank) {
       use(record, at, line);
     }
     at += record.length;
