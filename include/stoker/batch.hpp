@@ -55,8 +55,9 @@ class STOKER_API Tensor {
 /// A lease on one minibatch. On a GPU it is ready in the order of the loader's stream.
 /// Ownership: work queued on that stream before the Batch is destroyed may read it; its memory is
 ///   refilled only afterwards. It may outlive its Loader, but not the stream.
-/// Threading: may be moved to, and destroyed on, any thread. A moved-from Batch may only be
-///   assigned to or destroyed.
+/// Threading: may be moved to, used on and destroyed on any thread. On a GPU its end makes CUDA
+///   calls, so it must not come in a host function of a stream, nor while another thread begins a
+///   capture of its streams. A moved-from Batch may only be assigned to or destroyed.
 class STOKER_API Batch {
  public:
   Batch(Batch&&) noexcept = default;
@@ -77,7 +78,8 @@ class STOKER_API Batch {
   [[nodiscard]] std::vector<std::int64_t> rows() const;
 
   /// Makes the batch ready on `stream` too, and keeps it until the work queued there before the
-  /// Batch's destruction is done. `stream` must be of the same GPU and outlive the Batch.
+  /// Batch's destruction is done. `stream` must be of the same GPU and outlive the Batch, and the
+  /// Loader too if it is capturing a graph when the Batch ends.
   /// Errors: DeviceError; OptionError if `stream` is capturing a graph.
   void use_on(StreamView stream) const;
 

@@ -59,7 +59,8 @@ class STOKER_API Loader {
   [[nodiscard]] Position position() const;
 
   /// Takes constant time, except that a sequential source replays. Held batches stay valid. The end
-  /// of an epoch means the start of the next. Throws OptionError for a place that does not exist.
+  /// of an epoch, or less than a step past it, means the start of the next. Throws OptionError for
+  /// a place that does not exist.
   void seek(Position position);
 
   /// One line of text that records what has been delivered, not what has been prefetched.
@@ -78,8 +79,8 @@ class STOKER_API Loader {
   std::unique_ptr<Impl> impl_;
 };
 
-/// A single-pass range of batches. It releases each before it takes the next; move a batch out of
-/// the range to keep it.
+/// A single-pass range of batches. It releases each before it takes the next, and takes none until
+/// it is asked for, so a loop that stops early loses nothing. Move a batch out to keep it.
 class STOKER_API Loader::Epoch {
  public:
   class Iterator {
@@ -87,13 +88,14 @@ class STOKER_API Loader::Epoch {
     using value_type = Batch;
     using difference_type = std::ptrdiff_t;
 
-    Batch& operator*() const { return *epoch_->batch_; }
+    Batch& operator*() const { return *epoch_->current(); }
     Iterator& operator++() {
-      epoch_->advance();
+      epoch_->current().reset();
+      epoch_->taken_ = false;
       return *this;
     }
     void operator++(int) { ++*this; }
-    bool operator==(std::default_sentinel_t /*end*/) const { return !epoch_->batch_; }
+    bool operator==(std::default_sentinel_t /*end*/) const { return !epoch_->current(); }
 
    private:
     friend class Epoch;
@@ -104,7 +106,8 @@ class STOKER_API Loader::Epoch {
   };
 
   [[nodiscard]] Iterator begin() {
-    advance();
+    batch_.reset();
+    taken_ = false;
     return Iterator(this);
   }
   [[nodiscard]] static std::default_sentinel_t end() { return {}; }
@@ -113,11 +116,12 @@ class STOKER_API Loader::Epoch {
   friend class Loader;
 
   Epoch(Impl* loader, std::int64_t number) : loader_(loader), number_(number) {}
-  void advance();
+  std::optional<Batch>& current();
 
   Impl* loader_;
   std::int64_t number_;
   std::optional<Batch> batch_;
+  bool taken_ = false;
 };
 
 }  // namespace stoker

@@ -47,15 +47,16 @@ struct Transform {
   /// range is a DataError. Combines only with `dtype`.
   std::int64_t one_hot = 0;
 
-  /// How three-dimensional samples are stored. Keras and Caffe2 store `hwc`.
-  Layout stored_layout = Layout::chw;
+  /// How three-dimensional samples are stored. Keras and Caffe2 store `hwc`. Unset means `chw`, but
+  /// where it matters, that is an OptionError for a shape such as 32x32x3.
+  std::optional<Layout> stored_layout{};
 };
 
 /// Reads `data` once and returns the transform that gives its field `data` mean 0 and deviation 1:
 /// for each column of a flat sample, or each channel of a picture. A constant one is only centred,
 /// and values that are not finite are left out.
-/// Errors: those of reading; OptionError if there is no field `data`.
+/// Errors: those of reading; OptionError if there is no field `data`, or its layout is in doubt.
 [[nodiscard]] STOKER_API Transform standardize(const Dataset& data,
-                                               Layout stored_layout = Layout::chw);
+                                               std::optional<Layout> stored_layout = {});
 
 }  // namespace stoker

@@ -10,7 +10,7 @@
 // The commands. Each throws stoker::Error.
 namespace stoker::cli {
 
-void info(const SourceFlags& source, Layout stored_layout, bool json);
+void info(const SourceFlags& source, std::optional<Layout> stored_layout, bool json);
 void cat(const SourceFlags& source, LoaderOptions options);
 void show(const SourceFlags& source, LoaderOptions options, const std::filesystem::path& png);
 void bench(const SourceFlags& source, LoaderOptions options, double seconds);

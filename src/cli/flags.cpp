@@ -172,7 +172,7 @@ void add_order_flags(CLI::App& command, LoaderOptions& options) {
   add_number<int>(command, "--threads", "Workers", options.threads);
 }
 
-void add_layout_flag(CLI::App& command, Layout& stored_layout) {
+void add_layout_flag(CLI::App& command, std::optional<Layout>& stored_layout) {
   add_choice<Layout>(command, "--stored-layout", "Of pictures", stored_layout,
                      {{"chw", Layout::chw}, {"hwc", Layout::hwc}});
 }

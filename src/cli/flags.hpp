@@ -10,7 +10,7 @@ namespace stoker::cli {
 
 void add_source_flags(CLI::App& command, SourceFlags& flags);
 void add_order_flags(CLI::App& command, LoaderOptions& options);
-void add_layout_flag(CLI::App& command, Layout& stored_layout);
+void add_layout_flag(CLI::App& command, std::optional<Layout>& stored_layout);
 
 /// These fill the one transform of `options`.
 void add_batch_flags(CLI::App& command, LoaderOptions& options);

@@ -132,10 +132,17 @@ std::string as_json(const Findings& found) {
   return text + "\n}\n";
 }
 
+Dataset open_or_report(const SourceFlags& source, bool json) try {
+  return open_source(source);
+} catch (const DataError& error) {
+  if (json) print("{\n  \"errors\": [" + json_string(with_flag_names(error.what())) + "]\n}\n");
+  throw;
+}
+
 }  // namespace
 
-void info(const SourceFlags& source, Layout stored_layout, bool json) {
-  const Dataset data = open_source(source);
+void info(const SourceFlags& source, std::optional<Layout> stored_layout, bool json) {
+  const Dataset data = open_or_report(source, json);
   const Findings found{data, survey(data, stored_layout)};
   print(json ? as_json(found) : as_text(found));
   if (found.survey.errors.empty()) return;

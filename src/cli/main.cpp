@@ -20,7 +20,7 @@ struct Request {
   LoaderOptions show{.batch_size = 36};
   LoaderOptions bench{.batch_size = 100};
   ConvertFlags convert;
-  Layout stored_layout = Layout::chw;
+  std::optional<Layout> stored_layout;
   std::string output;
   std::string labels_output;
   double seconds = 1;

@@ -83,13 +83,16 @@ Dataset as_pictures(const Dataset& data) {
 }  // namespace
 
 void show(const SourceFlags& source, LoaderOptions options, const std::filesystem::path& png) {
+  std::error_code ignored;
+  if (png.extension() != ".png" && std::filesystem::is_regular_file(png, ignored)) {
+    throw OptionError(png.string() + " exists, and only a .png is replaced. Choose another name.");
+  }
   const Dataset data = as_pictures(open_source(source));
   const bool labelled = has_field(data, "label");
   const std::vector<std::string> names = data.class_names();
   Transform transform = options.transforms.at(0);
-  // No picture has hundreds of channels and a width of three.
-  const Shape shape = data.select({"data"}).schema()[0].shape;
-  if (shape.size() == 3 && shape[0] > 4 && shape[2] <= 4) transform.stored_layout = Layout::hwc;
+  const Layout layout = layout_to_show(data.select({"data"}).schema()[0], transform.stored_layout);
+  transform.stored_layout = layout;
   transform.dtype = DType::f64;
   options.transforms = {transform};
   if (labelled) options.transforms.push_back({.field = "label", .dtype = DType::f64});
@@ -97,7 +100,7 @@ void show(const SourceFlags& source, LoaderOptions options, const std::filesyste
   options.depth = 1;
   options.threads = 0;
   const Batch batch = Loader(data, options).next();
-  const Pictures pictures(batch["data"], transform.stored_layout);
+  const Pictures pictures(batch["data"], layout);
 
   // Small pictures are enlarged by a whole factor, and large ones sampled.
   const int longest = std::max(pictures.height, pictures.width);

@@ -19,9 +19,15 @@ std::vector<Column> columns_of(const std::vector<std::string>& words) {
   return columns;
 }
 
-bool wants_no_label(const SourceFlags& flags) {
-  return flags.label == std::vector<std::string>{"none"} || !flags.labels_path.empty();
+bool says_no_label(const SourceFlags& flags) {
+  return flags.label == std::vector<std::string>{"none"};
 }
+
+bool wants_no_label(const SourceFlags& flags) {
+  return says_no_label(flags) || !flags.labels_path.empty();
+}
+
+bool is_text(const Dataset& data) { return format_of(data).ends_with("text"); }
 
 OpenOptions options_for(const SourceFlags& flags, const Progress& progress) {
   OpenOptions options = flags.options;
@@ -46,35 +52,53 @@ OpenOptions options_for(const SourceFlags& flags, const Progress& progress) {
   return options;
 }
 
-void refuse_idle_flags(const SourceFlags& flags, const Dataset& data) {
-  const std::string format = format_of(data);
-  const auto refuse = [&](const std::string& flag) {
-    throw OptionError(flag + " has no meaning for " + flags.path.string() + ", which is " + format +
-                      ". Leave it out.");
+// `labels` is the data set that the labels come from, which may be `data`.
+void refuse_idle_flags(const SourceFlags& flags, const Dataset& data, const Dataset& labels) {
+  const auto refuse = [&](const std::string& flag, bool of_labels) {
+    const bool other_file = of_labels && !flags.labels_path.empty();
+    throw OptionError(flag + " has no meaning for " +
+                      (other_file ? flags.labels_path : flags.path).string() + ", which is " +
+                      format_of(other_file ? labels : data) + ". Leave it out.");
   };
   for (const auto& [flag, meant_for] : flags.format_bound) {
-    if (format.find(meant_for) == std::string::npos) refuse(flag);
+    const bool for_labels = meant_for == "text" && flag != "--stream" && is_text(labels);
+    if (format_of(data).find(meant_for) == std::string::npos && !for_labels) refuse(flag, false);
   }
-  const bool has_columns = format.ends_with("text") || (format == "npz" && flags.label.size() == 1);
-  if (!flags.label.empty() && !wants_no_label(flags) && !has_columns) refuse("--label");
-  if (format.ends_with("text") || !flags.labels_path.empty()) return;
-  if (!flags.options.csv.classes.empty()) refuse("--classes");
-  if (flags.options.csv.label_dtype) refuse("--label-dtype");
+  if (is_text(labels)) return;
+  const bool has_members = format_of(labels) == "npz" && flags.label.size() == 1;
+  if (!flags.label.empty() && !says_no_label(flags) && !has_members) refuse("--label", true);
+  if (!flags.options.csv.classes.empty()) refuse("--classes", true);
+  if (flags.options.csv.label_dtype) refuse("--label-dtype", true);
 }
 
-// A lone column of text is a label of whatever kind. Several are a row of targets.
-Dataset open_labels(const SourceFlags& flags) {
+// The flags for text go to the labels if the data has no use for them.
+OpenOptions label_options_for(const SourceFlags& flags, const Dataset& data) {
   const CsvOptions& given = flags.options.csv;
-  const DType real = flags.wide_text || flags.dtype == DType::f64 ? DType::f64 : DType::f32;
-  OpenOptions options{.csv = {.label = -1,
-                              .classes = given.classes,
-                              .label_dtype = given.label_dtype,
-                              .target_dtype = real}};
+  OpenOptions options{
+      .csv = {.classes = given.classes, .header = given.header, .label_dtype = given.label_dtype}};
+  if (!is_text(data)) {
+    options.csv = given;
+    options.csv.skip = columns_of(flags.skip);
+  }
+  options.csv.target_dtype = flags.wide_text || flags.dtype == DType::f64 ? DType::f64 : DType::f32;
+  options.csv.label = flags.label.empty() ? LabelColumn(-1) : LabelColumn(columns_of(flags.label));
+  if (!flags.label.empty()) options.npz.label = flags.label[0];
+  return options;
+}
+
+// A lone column of text is a label of whatever kind. Several with no names are a row of targets.
+Dataset open_labels(const SourceFlags& flags, const Dataset& data) {
+  if (says_no_label(flags)) throw OptionError("--label none contradicts --labels. Leave one out.");
+  OpenOptions options = label_options_for(flags, data);
   Dataset labels = open(flags.labels_path, options);
   if (labels.schema().size() == 1) return labels;
-  if (!format_of(labels).ends_with("text")) return labels.select({"label"});
+  if (!is_text(labels) || !flags.label.empty()) return labels.select({"label"});
+  if (options.csv.header.value_or(labels.describe().find("guessed header") != std::string::npos)) {
+    throw OptionError(flags.labels_path.string() + " has several named columns, of which one may " +
+                      "only identify the rows. Choose with --label.");
+  }
   options.csv.label = LabelColumn::none();
-  options.csv.dtype = given.label_dtype.value_or(real);
+  options.csv.dtype = options.csv.label_dtype.value_or(options.csv.target_dtype);
   return open(flags.labels_path, options);
 }
 
@@ -84,9 +108,10 @@ Dataset open_source(const SourceFlags& flags) {
   ProgressBar bar("indexing");
   const OpenOptions options = options_for(flags, bar.callback());
   Dataset data = flags.stream ? stream_csv(flags.path, options.csv) : open(flags.path, options);
-  refuse_idle_flags(flags, data);
+  const Dataset labels = flags.labels_path.empty() ? data : open_labels(flags, data);
+  refuse_idle_flags(flags, data, labels);
   if (wants_no_label(flags)) data = data.select({"data"});
-  if (!flags.labels_path.empty()) data = zip(data, open_labels(flags));
+  if (!flags.labels_path.empty()) data = zip(data, labels);
   if (!has_field(data, "data")) return data;
   if (!flags.shape.empty()) data = data.reshape(flags.shape);
   return flags.dtype ? data.cast(*flags.dtype) : data;
@@ -95,6 +120,12 @@ Dataset open_source(const SourceFlags& flags) {
 std::string format_of(const Dataset& data) {
   const std::string text = data.describe();
   return text.substr(0, std::min(text.find(" \""), text.find(" standard input")));
+}
+
+Layout layout_to_show(const Field& field, std::optional<Layout> given) {
+  const Shape& shape = field.shape;
+  const bool channels_last = shape.size() == 3 && shape[0] > 4 && shape[2] <= 4;
+  return given.value_or(channels_last ? Layout::hwc : Layout::chw);
 }
 
 bool has_field(const Dataset& data, std::string_view name) {

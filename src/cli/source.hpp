@@ -31,6 +31,9 @@ Dataset open_source(const SourceFlags& flags);
 /// Such as "indexed text" or "LMDB".
 std::string format_of(const Dataset& data);
 
+/// Unless `given` says otherwise, no picture has many channels and a width of three.
+Layout layout_to_show(const Field& field, std::optional<Layout> given);
+
 bool has_field(const Dataset& data, std::string_view name);
 
 }  // namespace stoker::cli

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "cli/output.hpp"
+#include "cli/source.hpp"
 
 namespace stoker::cli {
 namespace {
@@ -18,9 +19,9 @@ std::int64_t channel_count(const Field& field, Layout layout) {
   return count > kMostChannels ? 1 : count;
 }
 
-void add_sample(FieldSurvey& survey, const Tensor& tensor, Layout layout) {
+void add_sample(FieldSurvey& survey, const Tensor& tensor) {
   const std::span values(tensor.data<double>(), tensor.bytes().size() / sizeof(double));
-  const std::size_t run = layout == Layout::hwc ? 1 : values.size() / survey.channels.size();
+  const std::size_t run = survey.layout == Layout::hwc ? 1 : values.size() / survey.channels.size();
   for (auto at = values.begin(); at != values.end();) {
     for (Moments& channel : survey.channels) {
       for (std::size_t i = 0; i < run; ++i, ++at) {
@@ -49,15 +50,16 @@ double Moments::deviation() const {
   return std::sqrt(std::max((squares_ - sum_ * sum_ / count_) / count_, 0.0));
 }
 
-Survey survey(const Dataset& data, Layout stored_layout) {
+Survey survey(const Dataset& data, std::optional<Layout> stored_layout) {
   Survey result;
   // With one sample in a batch, a bad row hides no other.
   LoaderOptions options{.batch_size = 1, .order = Order::sequential};
   bool counts_classes = false;
   for (const Field& field : data.schema()) {
     options.transforms.push_back({.field = field.name, .dtype = DType::f64});
-    result.fields.push_back({field});
-    result.fields.back().channels.resize(channel_count(field, stored_layout));
+    const Layout layout = layout_to_show(field, stored_layout);
+    result.fields.push_back({field, layout});
+    result.fields.back().channels.resize(channel_count(field, layout));
     counts_classes |= field == Field{"label", DType::i64, {}};
   }
 
@@ -67,7 +69,7 @@ Survey survey(const Dataset& data, Layout stored_layout) {
     try {
       for (const Batch& batch : loader.epoch()) {
         for (FieldSurvey& field : result.fields) {
-          add_sample(field, batch[field.field.name], stored_layout);
+          add_sample(field, batch[field.field.name]);
         }
         if (counts_classes) ++result.class_counts[*batch["label"].data<double>()];
         if (result.class_counts.size() > kMostClasses) {

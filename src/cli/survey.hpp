@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <limits>
 #include <map>
+#include <optional>
 #include <stoker/stoker.hpp>
 #include <string>
 #include <vector>
@@ -26,6 +27,7 @@ class Moments {
 
 struct FieldSurvey {
   Field field;
+  Layout layout;
   double lowest = std::numeric_limits<double>::infinity();
   double highest = -std::numeric_limits<double>::infinity();
   std::int64_t not_finite = 0;
@@ -41,6 +43,6 @@ struct Survey {
 };
 
 /// A flat sample's channels are its columns, and a two-dimensional sample has one.
-Survey survey(const Dataset& data, Layout stored_layout);
+Survey survey(const Dataset& data, std::optional<Layout> stored_layout);
 
 }  // namespace stoker::cli

@@ -9,7 +9,7 @@
 namespace stoker {
 
 // Slurm and containers set the limit on some ancestor of the process's group.
-std::size_t memory_for_cache() {
+std::size_t host_memory_allowed() {
   std::size_t least = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
   std::ifstream groups("/proc/self/cgroup");
   for (std::string line; std::getline(groups, line);) {

@@ -7,8 +7,9 @@
 
 namespace stoker {
 
-/// The memory that this process's page cache could take: the machine's, or its control group's.
-std::size_t memory_for_cache();
+/// The memory that this process could take, page cache included: the machine's, or its control
+/// group's.
+std::size_t host_memory_allowed();
 
 /// How a loader with `options` will go through `rows` rows of `row_bytes`.
 Access choose_access(const LoaderOptions& options, std::int64_t rows, std::size_t row_bytes,

@@ -17,6 +17,8 @@ constexpr std::size_t kThreadedRunBytes = std::size_t{1} << 20;
 constexpr std::size_t kInlineRunBytes = std::size_t{32} << 10;
 constexpr std::int64_t kMaxRunSteps = 256;
 
+constexpr std::size_t kMostReserve = std::size_t{256} << 20;
+
 // Keeps products of rows and bytes far from overflowing.
 constexpr std::size_t kMaxBatchBytes = std::size_t{1} << 44;
 
@@ -77,7 +79,10 @@ class Planner {
   // What a loader takes without being asked.
   [[nodiscard]] std::size_t soft_limit() const {
     const bool asked = limit_given() || options_.placement == Placement::resident;
-    return asked ? hard_limit() : needs_.memory.free / 4;
+    const std::size_t free = needs_.memory.free;
+    // The driver rounds allocations up, and loads kernels only when they are first used.
+    const std::size_t reserve = std::min(free / 16, kMostReserve);
+    return asked ? std::min(hard_limit(), free - reserve) : free / 4;
   }
 
   [[nodiscard]] std::size_t fixed_bytes(std::int64_t resident_rows) const {

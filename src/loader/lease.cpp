@@ -38,12 +38,12 @@ Device Tensor::device() const { return lease_->slot.workshop().backend->device()
 void Tensor::copy_to(void* destination) const {
   if (bytes_.empty()) return;
   const Workshop& workshop = lease_->slot.workshop();
-  if (workshop.backend->is_capturing(workshop.stream)) {
+  if (workshop.backend->is_capturing(workshop.copy_stream)) {
     throw OptionError(
         "copy_to: the stream is capturing a graph, which would keep the address of a ring slot. "
         "Copy to a fixed buffer before each launch of the graph, and capture work on that buffer.");
   }
-  workshop.backend->copy(destination, bytes_.data(), bytes_.size(), workshop.stream);
+  workshop.backend->copy(destination, bytes_.data(), bytes_.size(), workshop.copy_stream);
 }
 
 void Tensor::reject(DType asked) const {
@@ -100,6 +100,7 @@ void Batch::use_on(StreamView stream) const {
         "use_on: the stream is capturing a graph. Call it before the capture begins.");
   }
   lease_->slot.make_ready_on(reader);
+  const std::scoped_lock lock(lease_->mutex);
   lease_->other_streams.push_back(reader);
 }
 

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 #include "stoker/batch.hpp"
@@ -27,6 +28,7 @@ struct Lease {
   Ring* ring = nullptr;
   std::atomic<int> owners = 0;
   std::vector<Tensor> tensors;
+  std::mutex mutex;  ///< For owners on several threads, as they add to what follows.
   std::vector<StreamView> other_streams;  ///< From Batch::use_on.
 };
 

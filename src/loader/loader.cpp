@@ -41,9 +41,10 @@ void Loader::load_state(std::string_view state) { seek(impl_->state_format.read(
 Plan Loader::plan() const { return impl_->pipeline.plan(); }
 Stats Loader::stats() const { return impl_->pipeline.stats(); }
 
-void Loader::Epoch::advance() {
-  batch_.reset();
-  batch_ = loader_->pipeline.next_in(number_);
+std::optional<Batch>& Loader::Epoch::current() {
+  if (!taken_) batch_ = loader_->pipeline.next_in(number_);
+  taken_ = true;
+  return batch_;
 }
 
 }  // namespace stoker

@@ -14,13 +14,16 @@ std::shared_ptr<Ring> build_ring(const Dataset& data, const LoaderOptions& optio
   check_options(data, options);
   const std::vector<FieldTransform> transforms =
       compile_transforms(data.schema(), options.transforms);
-  const StreamView stream = backend->accept(options.stream);
-  Requirements needs{data, options, transforms, backend->is_host(), backend->memory_info()};
+  MemoryInfo memory = backend->memory_info();
+  if (backend->is_host() && options.placement == Placement::resident) {
+    memory.free = std::min(memory.free, host_memory_allowed());
+  }
+  Requirements needs{data, options, transforms, backend->is_host(), memory};
   while (true) {
     const Blueprint blueprint = draw_blueprint(needs);
     try {
-      return std::make_shared<Ring>(
-          std::make_unique<Workshop>(backend, stream, data.schema(), transforms, blueprint));
+      return std::make_shared<Ring>(std::make_unique<Workshop>(
+          backend, options.stream, data.schema(), transforms, blueprint));
     } catch (const OutOfMemory&) {
       // Another process took the memory first, or not all that is free can be had.
       if (options.placement != Placement::automatic || blueprint.resident_rows == 0) throw;
@@ -39,7 +42,7 @@ Pipeline::Pipeline(const Dataset& data, const LoaderOptions& options,
   if (data.has_size()) {
     // Data that fits gets no advice, which leaves that of a larger loader on the same file alone.
     const Access access = choose_access(options, data.size() - workshop.blueprint.resident_rows,
-                                        sample_bytes(data.schema()), memory_for_cache());
+                                        sample_bytes(data.schema()), host_memory_allowed());
     if (access != Access::usual) advise(*DatasetAccess::indexed(data), access);
     ring_->start(
         make_indexed_feed(DatasetAccess::indexed(data), workshop, options, std::move(bad_rows)));
@@ -112,7 +115,7 @@ void Pipeline::restart() {
 void Pipeline::seek(Position target) {
   const Steps& steps = blueprint().steps;
   if (target.epoch < 0 || target.epoch >= kUnknownSize || target.sample < 0 ||
-      target.sample > std::min(steps.epoch_size, kUnknownSize / 2)) {
+      target.sample - steps.stride >= std::min(steps.epoch_size, kUnknownSize / 2)) {
     throw OptionError(str("seek: there is no sample ", target.sample, " in epoch ", target.epoch,
                           ". Both count from 0",
                           is_sequential() ? "" : str(", and an epoch has ", steps.epoch_size),

@@ -5,7 +5,8 @@ namespace stoker {
 Workshop::Workshop(std::shared_ptr<Backend> hardware, StreamView callers_stream, Schema stored,
                    std::vector<FieldTransform> compiled, Blueprint plan)
     : backend(std::move(hardware)),
-      stream(callers_stream),
+      stream(backend->accept(callers_stream)),
+      copy_stream(callers_stream.get() != nullptr ? callers_stream : stream),
       schema(std::move(stored)),
       transforms(std::move(compiled)),
       blueprint(std::move(plan)) {

@@ -29,7 +29,8 @@ struct Workshop {
   void check_values(std::span<const std::int64_t> rows, const ColumnSet& columns) const;
 
   std::shared_ptr<Backend> backend;
-  StreamView stream;
+  StreamView stream;       ///< The caller's, in a form that any thread can order work with.
+  StreamView copy_stream;  ///< The caller's as given, so that waiting for it covers `copy_to`.
   Schema schema;
   std::vector<FieldTransform> transforms;
   std::vector<std::size_t> checked_fields;

@@ -19,10 +19,21 @@ bool normalizes(const Transform& transform) {
   return !transform.mean.empty() || !transform.scale.empty();
 }
 
-bool moves_elements(const Transform& transform) {
+Layout layout_in(const Transform& transform) {
+  return transform.stored_layout.value_or(Layout::chw);
+}
+
+Layout layout_out(const Transform& transform) {
+  return transform.layout.value_or(layout_in(transform));
+}
+
+bool crops_or_flips(const Transform& transform) {
   const Crop& crop = transform.crop;
-  return crop.height != 0 || crop.width != 0 || crop.pad != 0 || crop.random || transform.flip ||
-         transform.layout.value_or(transform.stored_layout) != transform.stored_layout;
+  return crop.height != 0 || crop.width != 0 || crop.pad != 0 || crop.random || transform.flip;
+}
+
+bool moves_elements(const Transform& transform) {
+  return crops_or_flips(transform) || layout_out(transform) != layout_in(transform);
 }
 
 DType delivered_dtype(const Field& stored, const Transform& transform) {
@@ -71,7 +82,7 @@ Extents stored_extents(const Field& stored, const Transform& transform) {
                      "`crop`, `flip` and `layout` need a picture of 2 or 3 dimensions, but the ",
                      "field is ", stored, ". Give the source a `shape`.");
   }
-  if (transform.stored_layout == Layout::hwc) return {shape[2], shape[0], shape[1]};
+  if (layout_in(transform) == Layout::hwc) return {shape[2], shape[0], shape[1]};
   return {shape[0], shape[1], shape[2]};
 }
 
@@ -97,16 +108,16 @@ Shape delivered_shape(const Field& stored, const Transform& transform) {
   if (!moves_elements(transform)) return stored.shape;
   const Extents out = cropped_extents(stored_extents(stored, transform), transform);
   if (stored.shape.size() == 2) return {out.height, out.width};
-  return out.shape(transform.layout.value_or(transform.stored_layout));
+  return out.shape(layout_out(transform));
 }
 
 Picture picture_for(const Field& stored, const Transform& transform) {
   const Extents in = stored_extents(stored, transform);
   const Extents out = cropped_extents(in, transform);
-  const Layout layout = transform.layout.value_or(transform.stored_layout);
+  const Layout layout = layout_out(transform);
   const Shape shape = out.shape(layout);
   return {.channels = static_cast<std::int32_t>(in.channels),
-          .in = in.axes(transform.stored_layout),
+          .in = in.axes(layout_in(transform)),
           .out = out.axes(layout),
           .pad = static_cast<std::int32_t>(transform.crop.pad),
           .random = transform.crop.random,
@@ -123,7 +134,7 @@ class Coefficients {
                const std::vector<double>& values, double neutral)
       : values_(values.empty() ? std::vector{neutral} : values) {
     const std::int64_t elements = elements_of(stored);
-    const Channels channels = channels_of(stored, transform.stored_layout);
+    const Channels channels = channels_of(stored, layout_in(transform));
     const std::int64_t count = std::ssize(values_);
     if (count != 1 && count != elements && count != channels.count) {
       refuse_transform(transform, "`", name, "` has ", count, " values, but the field is ", stored,
@@ -175,6 +186,13 @@ bool needs_double(DType dtype) {
 
 }  // namespace
 
+void require_plain_layout(const Field& field, std::optional<Layout> given) {
+  const Shape& shape = field.shape;
+  if (given || shape.size() != 3 || shape[0] <= 4 || shape[2] > 4) return;
+  throw OptionError(str("the field ", field, " seems to have its channels last. Set ",
+                        "`stored_layout` to hwc if so, or to chw if not."));
+}
+
 Channels channels_of(const Field& field, Layout layout) {
   const std::int64_t elements = elements_of(field);
   if (field.shape.empty() || field.shape.size() == 2) return {1, elements};
@@ -184,6 +202,9 @@ Channels channels_of(const Field& field, Layout layout) {
 
 FieldTransform::FieldTransform(const Field& stored, const Transform& transform) {
   if (transform.one_hot != 0) check_one_hot(stored, transform);
+  if (crops_or_flips(transform) || transform.layout) {
+    require_plain_layout(stored, transform.stored_layout);
+  }
   delivered_ = {stored.name, delivered_dtype(stored, transform),
                 delivered_shape(stored, transform)};
   if (const auto objection = objection_to(delivered_.dtype, delivered_.shape)) {

@@ -45,6 +45,9 @@ struct Channels {
   std::int64_t run = 1;
 };
 
+/// Throws OptionError if no layout is given, and the usual one would suit the shape badly.
+void require_plain_layout(const Field& field, std::optional<Layout> given);
+
 /// A flat sample's channels are its columns, and a two-dimensional sample has one.
 Channels channels_of(const Field& field, Layout layout);
 

@@ -36,10 +36,11 @@ class Moments {
 
 }  // namespace
 
-Transform standardize(const Dataset& data, Layout stored_layout) {
+Transform standardize(const Dataset& data, std::optional<Layout> stored_layout) {
   const std::size_t index = require_field(data.schema(), "data", "standardize");
   const Field& field = data.schema()[index];
-  const Channels channels = channels_of(field, stored_layout);
+  require_plain_layout(field, stored_layout);
+  const Channels channels = channels_of(field, stored_layout.value_or(Layout::chw));
   std::vector<Moments> moments(channels.count);
   for_each_chunk(data, [&](const ColumnSet& columns, std::size_t rows) {
     visit_dtype(field.dtype, [&]<class T>(T) {

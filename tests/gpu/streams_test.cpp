@@ -41,6 +41,19 @@ TEST(GpuStreams, ReadersSeeTheirBatchHoweverFarAheadTheHostIs) {
   }
 }
 
+TEST(GpuStreams, WaitingForThePerThreadStreamCoversCopyTo) {
+  void* memory = nullptr;
+  check(cudaMallocHost(&memory, kBatch * sizeof(std::int64_t)));
+  const std::shared_ptr<std::int64_t> labels(static_cast<std::int64_t*>(memory), cudaFreeHost);
+  Loader loader(numbered(4 * kBatch),
+                {.batch_size = kBatch, .device = Device::cuda(), .stream = cudaStreamPerThread});
+  for (const Batch& batch : loader.epoch()) {
+    batch["label"].copy_to(labels.get());
+    check(cudaStreamSynchronize(cudaStreamPerThread));
+    EXPECT_EQ(Rows(labels.get(), labels.get() + kBatch), batch.rows());
+  }
+}
+
 TEST(GpuStreams, ACapturedGraphIsFedThroughCopyTo) {
   const auto stream = make_stream();
   const DeviceRows input(kBatch);

@@ -50,7 +50,18 @@ TEST(Epochs, SeekGoesAnywhere) {
   Loader loader(numbered(20), {.batch_size = 3});
   loader.seek({2, 20});
   EXPECT_EQ(loader.position(), (Position{3, 0}));
-  EXPECT_THAT([&] { loader.seek({0, 21}); }, fails_with<OptionError>("an epoch has 20"));
+  loader.seek({4, 18 + 3});  // as one would to skip the short last batch
+  EXPECT_EQ(loader.position(), (Position{5, 0}));
+  EXPECT_THAT([&] { loader.seek({0, 20 + 3}); }, fails_with<OptionError>("an epoch has 20"));
+}
+
+// As std::views::take does, this moves past its last batch before it stops.
+TEST(Epochs, TakeNoBatchThatIsNotAskedFor) {
+  Loader loader(numbered(20), {.batch_size = 3});
+  Loader::Epoch epoch = loader.epoch();
+  auto batch = epoch.begin();
+  for (int step = 0; step < 2; ++step, ++batch) EXPECT_EQ((*batch).size(), 3);
+  EXPECT_EQ(loader.position(), (Position{0, 6}));
 }
 
 TEST(Epochs, AreTheSameWhateverTheSourceThreadsDepthAndPlacement) {

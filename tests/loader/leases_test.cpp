@@ -60,5 +60,17 @@ TEST(Leases, MayEndOnOtherThreads) {
   for (std::future<Rows>& check : checks) EXPECT_EQ(check.get().size(), 8);
 }
 
+TEST(Leases, MayBeUsedOnSeveralThreadsAtOnce) {
+  Loader loader(numbered(8), {.batch_size = 8});
+  const Batch batch = loader.next();
+  const auto use = [shared = batch.share()] {
+    for (int i = 0; i < 100'000; ++i) shared->use_on({});
+    return checked_rows(*shared);
+  };
+  std::future<Rows> other = std::async(std::launch::async, use);
+  const Rows here = use();
+  EXPECT_EQ(other.get(), here);
+}
+
 }  // namespace
 }  // namespace stoker::test

@@ -86,6 +86,13 @@ TEST_F(Ring, TakesAQuarterOfWhatIsFreeUnlessToldOtherwise) {
               fails_with<DeviceError>("what is free is 50000"));
 }
 
+TEST_F(Ring, LeavesSomeOfAFullCardFree) {
+  backend_->claimed_free = 40'000;
+  const Pipeline pipeline(numbered(5000), {.batch_size = 8, .memory = {.fraction = 1}}, backend_);
+  EXPECT_THAT(pipeline.plan().device_bytes,
+              testing::AllOf(testing::Gt(30'000), testing::Le(37'500)));
+}
+
 TEST_F(Ring, KeepsFewerRowsAfterLosingARaceForMemory) {
   const Dataset data = numbered(5000);
   const LoaderOptions options{.batch_size = 32, .memory = {.bytes = 200'000}};

@@ -37,6 +37,37 @@ def test_cat_follows_its_flags(pets, tmp_path):
     assert sorted(shuffled.split()) == sorted(PRINTED.split())
 
 
+def test_the_flags_for_columns_reach_a_file_of_labels(tmp_path):
+    np.save(tmp_path / "x.npy", [[5], [6]])
+    labels = tmp_path / "y.csv"
+    both = tmp_path / "x.npy", "--labels", labels
+    labels.write_text("id,kind\na.png,1\nb.png,0\n")
+    assert "--label" in complaint("cat", *both, status=2)
+    assert cat(*both, "--label", "kind", "--skip", "id").tolist() == [[5, 1], [6, 0]]
+    labels.write_text("0\n7\n8\n")
+    assert "--header" in complaint("cat", *both)
+    assert cat(*both, "--header", "yes").tolist() == [[5, 7], [6, 8]]
+    labels.write_text("1 0\n0 1\n")
+    assert cat(*both).tolist() == [[5, 1, 0], [6, 0, 1]]
+
+
+def test_info_sees_channels_that_come_last(tmp_path):
+    np.save(tmp_path / "x.npy", np.ones((2, 8, 8, 3)) * [1, 2, 3])
+    found = json.loads(stoker("info", tmp_path / "x.npy", "--json").stdout)
+    assert found["fields"][0]["mean"] == [1, 2, 3]
+
+
+def test_info_prints_json_for_a_file_that_does_not_open():
+    done = stoker("info", "-", "--json", input=b"a,b\n", status=1)
+    assert "only a header" in json.loads(done.stdout)["errors"][0]
+
+
+def test_no_output_lands_where_it_was_not_meant_to(pets):
+    assert "standard output" in complaint("convert", pets, "-", "--to", "csv", status=2)
+    assert ".png" in complaint("show", pets, "--shape", "1x2", "-o", pets, status=2)
+    assert pets.read_bytes() == TABLE
+
+
 def test_info_measures_everything(pets):
     found = json.loads(stoker("info", pets, "--json").stdout)
     data = found["fields"][0]

@@ -119,6 +119,12 @@ TEST(Transform, ThatCannotWorkIsRefused) {
   }
   EXPECT_THAT([] { return transformed(counting({16}), {.flip = true}); },
               fails_with<OptionError>("need a picture"));
+  const Dataset channels_last = counting({8, 8, 3});
+  EXPECT_THAT([&] { return transformed(channels_last, {.flip = true}); },
+              fails_with<OptionError>("`stored_layout`"));
+  EXPECT_THAT([&] { return standardize(channels_last); },
+              fails_with<OptionError>("`stored_layout`"));
+  EXPECT_EQ(standardize(channels_last, Layout::chw).mean.size(), 8);
 }
 
 TEST(Standardize, MeasuresEachColumnOrChannel) {

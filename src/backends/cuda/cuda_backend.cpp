@@ -13,7 +13,7 @@ cudaEvent_t native(Event* event) { return reinterpret_cast<cudaEvent_t>(event); 
 
 class CudaBackend final : public Backend {
  public:
-  explicit CudaBackend(Device device) : device_(device) {}
+  explicit CudaBackend(Device device) : device_(device), context_(device.index()) {}
 
   Device device() const override { return device_; }
   bool is_host() const override { return false; }
@@ -67,7 +67,7 @@ class CudaBackend final : public Backend {
         stream.get() == cudaStreamPerThread) {
       return cudaStreamLegacy;
     }
-#if CUDART_VERSION >= 12080
+#if CUDART_VERSION >= 13000  // 12.8 has the call, but also runs on drivers that lack it
     if (is_capturing(stream)) return stream;  // asking for its device would break the capture
     int owner = 0;
     call("cudaStreamGetDevice", [&] { return cudaStreamGetDevice(stream.get(), &owner); });
@@ -115,7 +115,7 @@ class CudaBackend final : public Backend {
  private:
   template <class Call>
   void call(const char* name, const Call& runtime_call) const {
-    const DeviceScope scope(device_.index(), driver_);
+    const DeviceScope scope(context_);
     check(runtime_call(), name, device_.index());
   }
 
@@ -130,7 +130,7 @@ class CudaBackend final : public Backend {
   }
 
   Device device_;
-  SharedLibrary driver_{"libcuda.so.1", RTLD_NOLOAD};
+  PrimaryContext context_;
 };
 
 }  // namespace
