@@ -15,6 +15,7 @@ namespace stoker {
 
 /// A cheap, immutable handle to a source.
 /// Ownership: copies, views and loaders share the source, which lives as long as any of them.
+///   A moved-from Dataset may only be assigned to or destroyed.
 /// Threading: any number of threads and loaders may use one Dataset at once.
 class STOKER_API Dataset {
  public:
@@ -31,7 +32,8 @@ class STOKER_API Dataset {
     validate();
   }
 
-  [[nodiscard]] const Schema& schema() const { return info().schema(); }
+  [[nodiscard]] const Schema& schema() const& { return info().schema(); }
+  [[nodiscard]] Schema schema() const&& { return info().schema(); }
 
   /// False for a sequential source.
   [[nodiscard]] bool has_size() const { return indexed_ != nullptr; }
@@ -84,7 +86,8 @@ class STOKER_API Dataset {
 /// Errors: OptionError for any other clash of names, DataError if the lengths differ.
 [[nodiscard]] STOKER_API Dataset zip(const Dataset& left, const Dataset& right);
 
-/// Joins rows end to end. Throws DataError unless all schemas and class names agree.
+/// Joins rows end to end. Throws DataError unless all schemas and class names agree, or if headers
+/// have the same columns in different orders.
 [[nodiscard]] STOKER_API Dataset concat(const std::vector<Dataset>& parts);
 
 }  // namespace stoker

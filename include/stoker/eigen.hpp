@@ -28,6 +28,7 @@ to_eigen(const Tensor& tensor) {
 /// One field whose samples are the rows of `matrix`, in either storage order; a column vector's are
 /// scalars. Takes a Matrix, Array, Map or block. Join fields with `zip`.
 /// Ownership: the elements are borrowed, and must outlive every Dataset and Loader that uses them.
+///   So never pass a block or transpose of a temporary.
 /// Errors: DataError or OptionError if it is empty.
 template <class Derived>
 [[nodiscard]] Dataset from_eigen(std::string name, const Eigen::DenseBase<Derived>& matrix) {
@@ -46,5 +47,9 @@ template <class Derived>
 /// A temporary matrix would be gone before it is read.
 template <class Derived>
 void from_eigen(std::string name, const Eigen::PlainObjectBase<Derived>&& matrix) = delete;
+
+/// So would the copy that such a Ref may hide. Pass the matrix itself, or a Map.
+template <class Matrix, int kOptions, class Stride>
+void from_eigen(std::string name, const Eigen::Ref<const Matrix, kOptions, Stride>& ref) = delete;
 
 }  // namespace stoker

@@ -35,8 +35,8 @@ struct LmdbOptions {
   /// Only the records whose key this accepts are samples. Called while opening.
   std::function<bool(std::string_view key)> key_filter{};
 
-  /// For records of any other type: `decoder` writes one sample of `schema` to `out`. It is called
-  /// from several threads at once, and `value` has no alignment.
+  /// For records of any other type: `decoder` writes every byte of one sample of `schema` to `out`.
+  /// It is called from several threads at once, and `value` has no alignment.
   Schema schema{};
   std::function<void(std::string_view key, std::span<const std::byte> value, Columns out)>
       decoder{};

@@ -105,7 +105,7 @@ class STOKER_API Loader::Epoch {
     Epoch* epoch_;
   };
 
-  [[nodiscard]] Iterator begin() {
+  [[nodiscard]] Iterator begin() & {
     batch_.reset();
     taken_ = false;
     return Iterator(this);

@@ -40,6 +40,8 @@ template <class T>
   } else {
     static_assert(std::is_integral_v<U> && sizeof(U) <= 8,
                   "elements are integers, float, double, stoker::Float16 or stoker::BFloat16");
+    static_assert(!std::is_same_v<U, char>,
+                  "char is signed on some machines; use std::uint8_t or std::int8_t");
     constexpr bool kSigned = std::is_signed_v<U>;
     if (sizeof(U) == 1) return kSigned ? DType::i8 : DType::u8;
     if (sizeof(U) == 2) return kSigned ? DType::i16 : DType::u16;

@@ -32,6 +32,7 @@ class STOKER_API Source : public SourceInfo {
   [[nodiscard]] virtual std::int64_t size() const = 0;
 
   /// Writes sample `rows[i]` to place `i` of every column. Rows lie in [0, size()) and may repeat.
+  /// `out` holds older rows, so write every byte, zeros too.
   /// Threading: called from several threads at once.
   /// Errors: throw anything; the loader rethrows it in place of the batch that needed the row.
   virtual void read(std::span<const std::int64_t> rows, Columns out) const = 0;
@@ -45,7 +46,8 @@ class STOKER_API SequentialSource : public SourceInfo {
    public:
     virtual ~Reader() = default;
 
-    /// Writes the next sample to `out`, which has room for one. Returns false after the last.
+    /// Writes every byte of the next sample to `out`, which has room for one. Returns false after
+    /// the last.
     /// Errors: a DataError counts as one bad row, and the next call must move on to the row after
     ///   it; if there is no way on, throw on every later call too. Any other exception spoils the
     ///   rest of the pass.

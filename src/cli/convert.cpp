@@ -83,9 +83,6 @@ Dataset open_losslessly(SourceFlags source) {
 }  // namespace
 
 void convert(const SourceFlags& source, const ConvertFlags& flags) {
-  if (flags.output == "-") {
-    throw OptionError("convert cannot write to standard output. Name a file, or use stoker cat.");
-  }
   const std::string format = flags.format.empty() ? format_named_by(flags.output) : flags.format;
   const Dataset data = open_losslessly(source);
   ProgressBar bar("writing");

@@ -124,7 +124,7 @@ std::string format_of(const Dataset& data) {
 
 Layout layout_to_show(const Field& field, std::optional<Layout> given) {
   const Shape& shape = field.shape;
-  const bool channels_last = shape.size() == 3 && shape[0] > 4 && shape[2] <= 4;
+  const bool channels_last = shape.size() == 3 && shape[0] > 4 && shape[1] > 1 && shape[2] <= 4;
   return given.value_or(channels_last ? Layout::hwc : Layout::chw);
 }
 

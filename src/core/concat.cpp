@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/column_naming.hpp"
 #include "core/dataset_access.hpp"
 #include "core/locating_source.hpp"
 #include "core/text.hpp"
@@ -10,12 +11,17 @@ namespace stoker {
 namespace {
 
 template <class Kind>
-class Concatenation : public Kind {
+class Concatenation : public Kind, public ColumnNaming {
  public:
   explicit Concatenation(std::vector<Dataset> parts) : parts_(std::move(parts)) {}
 
   const Schema& schema() const override { return parts_[0].schema(); }
   std::vector<std::string> class_names() const override { return parts_[0].class_names(); }
+
+  std::vector<std::string> column_names() const override {
+    return column_names_of(DatasetAccess::info(parts_[0]));
+  }
+  [[nodiscard]] const std::vector<Dataset>& parts() const { return parts_; }
 
   std::string describe() const override {
     std::string text = str("a concatenation of ", parts_.size(), " parts");
@@ -91,6 +97,35 @@ class SequentialConcatenation final : public Concatenation<SequentialSource> {
   };
 };
 
+// Joining one part at a time must not nest deeper and deeper.
+std::vector<Dataset> flattened(const std::vector<Dataset>& parts) {
+  std::vector<Dataset> flat;
+  for (const Dataset& part : parts) {
+    const SourceInfo* source = &DatasetAccess::info(part);
+    if (const auto* indexed = dynamic_cast<const IndexedConcatenation*>(source)) {
+      flat.insert(flat.end(), indexed->parts().begin(), indexed->parts().end());
+    } else if (const auto* stream = dynamic_cast<const SequentialConcatenation*>(source)) {
+      flat.insert(flat.end(), stream->parts().begin(), stream->parts().end());
+    } else {
+      flat.push_back(part);
+    }
+  }
+  return flat;
+}
+
+void require_same_column_order(const Dataset& first, const Dataset& other) {
+  std::vector<std::string> ours = column_names_of(DatasetAccess::info(first));
+  std::vector<std::string> theirs = column_names_of(DatasetAccess::info(other));
+  if (ours.size() != theirs.size() || ours == theirs) return;
+  const auto [our_name, their_name] = std::ranges::mismatch(ours, theirs);
+  const std::string message =
+      str("concat: ", title_of(other), " has the column ", in_quotes(*their_name), " where ",
+          title_of(first), " has ", in_quotes(*our_name), ". Save both in one order of columns.");
+  std::ranges::sort(ours);
+  std::ranges::sort(theirs);
+  if (ours == theirs) throw DataError(message);
+}
+
 }  // namespace
 
 Dataset concat(const std::vector<Dataset>& parts) {
@@ -105,11 +140,12 @@ Dataset concat(const std::vector<Dataset>& parts) {
       throw DataError(str("concat: ", title_of(part), " and ", title_of(parts[0]),
                           " number their classes differently. Open both with the same `classes`."));
     }
+    require_same_column_order(parts[0], part);
   }
   if (std::ranges::all_of(parts, &Dataset::has_size)) {
-    return std::make_shared<IndexedConcatenation>(parts);
+    return std::make_shared<IndexedConcatenation>(flattened(parts));
   }
-  return std::make_shared<SequentialConcatenation>(parts);
+  return std::make_shared<SequentialConcatenation>(flattened(parts));
 }
 
 }  // namespace stoker

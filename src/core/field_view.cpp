@@ -1,9 +1,11 @@
 #include "core/field_view.hpp"
 
+#include <algorithm>
 #include <array>
 #include <memory_resource>
 #include <numeric>
 
+#include "core/column_naming.hpp"
 #include "core/convert.hpp"
 #include "core/dataset_access.hpp"
 #include "core/locating_source.hpp"
@@ -15,7 +17,7 @@ namespace {
 
 // Some fields of a data set, under other names, shapes or dtypes.
 template <class Kind>
-class FieldView : public Kind {
+class FieldView : public Kind, public ColumnNaming {
  public:
   FieldView(Dataset base, Schema schema, std::vector<std::size_t> origins)
       : base_(std::move(base)), schema_(std::move(schema)), origins_(std::move(origins)) {}
@@ -25,6 +27,11 @@ class FieldView : public Kind {
 
   std::vector<std::string> class_names() const override {
     return find_field(schema_, "label") ? base_.class_names() : std::vector<std::string>();
+  }
+
+  std::vector<std::string> column_names() const override {
+    if (origins_.size() < base_.schema().size() || !std::ranges::is_sorted(origins_)) return {};
+    return column_names_of(DatasetAccess::info(base_));
   }
 
  protected:

@@ -13,6 +13,6 @@ namespace stoker {
 using RowMap = std::function<void(std::span<std::int64_t>)>;
 
 /// A view of `size` rows of the indexed `data`. `name` goes before the description of `data`.
-Dataset map_rows(const Dataset& data, std::int64_t size, RowMap map, std::string name);
+Dataset map_rows(const Dataset& data, std::int64_t size, RowMap map, const std::string& name);
 
 }  // namespace stoker

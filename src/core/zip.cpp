@@ -117,7 +117,8 @@ Dataset zip(const Dataset& left, const Dataset& right) {
     if (find_field(left.schema(), field.name)) {
       throw OptionError(str("zip: both ", title_of(left), " and ", title_of(right),
                             " have a field ", in_quotes(field.name),
-                            ". Open a file that holds only features with `label` set to none."));
+                            ". Leave one out with select, or open a file that holds only features ",
+                            "with `label` set to none."));
     }
   }
   if (!left.has_size() || !added.has_size()) return std::make_shared<SequentialZip>(left, added);

@@ -42,6 +42,10 @@ int replace_in_steps(const fs::path& from, const fs::path& to) {
 
 PendingOutput::PendingOutput(const fs::path& destination, bool overwrite)
     : name_(quoted_path(destination)), overwrite_(overwrite) {
+  if (destination == "-" || destination.extension() == ".gz") {
+    throw OptionError(str("cannot write ", name_, ": Stoker neither writes to standard output nor ",
+                          "compresses. Name a plain file."));
+  }
   // Through a link, it is the target that is replaced.
   std::error_code error;
   destination_ = fs::weakly_canonical(fs::absolute(destination, error), error);
@@ -74,6 +78,13 @@ void PendingOutput::require_replaceable() const {
 }
 
 void PendingOutput::publish() {
+  // Private data stays private.
+  std::error_code ignored;
+  if (const fs::file_status old = fs::status(destination_, ignored);
+      old.type() == fs::status(temporary_, ignored).type()) {
+    fs::permissions(temporary_, old.permissions(), ignored);
+  }
+
   int error = rename_with(temporary_, destination_, RENAME_NOREPLACE);
   if (error != 0) {
     require_replaceable();

@@ -70,8 +70,18 @@ Shard read_shard(const Launcher& launcher) {
   }
   // `srun --mpi=pmi2` sets MPICH's rank and size, but gives the local rank only in its own way.
   std::optional<int> local_rank = number_in(launcher.local_rank);
-  if (!local_rank && inside_srun() && variable(kSrun.rank) == variable(launcher.rank)) {
-    local_rank = number_in(kSrun.local_rank);
+  if (!local_rank && inside_srun()) {
+    if (variable(kSrun.rank) == variable(launcher.rank)) {
+      local_rank = number_in(kSrun.local_rank);
+    } else if (variable(kSrun.world_size) == variable(launcher.world_size)) {
+      // Exported once in a batch script, it would give every task the same shard.
+      refuse_variables(launcher.rank, " is ", *rank, ", but ", kSrun.rank, " is ",
+                       variable(kSrun.rank));
+    }
+  }
+  if (local_rank >= world_size) {
+    refuse_variables("the local rank is ", local_rank.value_or(0), ", but ", launcher.world_size,
+                     " is only ", *world_size);
   }
   return {*rank, *world_size, local_rank.value_or(*rank)};
 }

@@ -188,7 +188,7 @@ bool needs_double(DType dtype) {
 
 void require_plain_layout(const Field& field, std::optional<Layout> given) {
   const Shape& shape = field.shape;
-  if (given || shape.size() != 3 || shape[0] <= 4 || shape[2] > 4) return;
+  if (given || shape.size() != 3 || shape[0] <= 4 || shape[1] == 1 || shape[2] > 4) return;
   throw OptionError(str("the field ", field, " seems to have its channels last. Set ",
                         "`stored_layout` to hwc if so, or to chw if not."));
 }

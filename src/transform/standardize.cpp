@@ -2,6 +2,8 @@
 
 #include "core/dataset_access.hpp"
 #include "core/elements.hpp"
+#include "core/text.hpp"
+#include "stoker/error.hpp"
 #include "stoker/transform.hpp"
 #include "transform/field_transform.hpp"
 
@@ -42,7 +44,9 @@ Transform standardize(const Dataset& data, std::optional<Layout> stored_layout) 
   require_plain_layout(field, stored_layout);
   const Channels channels = channels_of(field, stored_layout.value_or(Layout::chw));
   std::vector<Moments> moments(channels.count);
+  bool empty = true;
   for_each_chunk(data, [&](const ColumnSet& columns, std::size_t rows) {
+    empty = false;
     visit_dtype(field.dtype, [&]<class T>(T) {
       const std::byte* const end = columns.at(index, rows);
       for (const std::byte* at = columns.at(index, 0); at < end;) {
@@ -54,6 +58,7 @@ Transform standardize(const Dataset& data, std::optional<Layout> stored_layout) 
       }
     });
   });
+  if (empty) throw DataError(str("standardize: ", title_of(data), " has no samples to measure."));
 
   Transform transform{.stored_layout = stored_layout};
   for (const Moments& channel : moments) {

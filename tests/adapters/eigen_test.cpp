@@ -10,6 +10,8 @@ concept EigenSource = requires(Matrix&& matrix) {
   from_eigen("data", std::forward<Matrix>(matrix));
 };
 static_assert(EigenSource<Eigen::MatrixXf&> && !EigenSource<Eigen::MatrixXf>);
+static_assert(EigenSource<Eigen::Ref<Eigen::MatrixXf>&> &&
+              !EigenSource<Eigen::Ref<const Eigen::MatrixXf>&>);
 
 TEST(EigenAdapter, RowsAreSamplesInEitherStorageOrder) {
   const Eigen::MatrixXf by_columns{{1, 2, 3}, {4, 5, 6}};

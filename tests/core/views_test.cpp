@@ -49,6 +49,23 @@ TEST(Views, SliceSubsetAndConcatCompose) {
   EXPECT_EQ(values_of(concat({numbered_stream(2), numbered(1)}), "label"), (Values{0, 1, 0}));
 }
 
+TEST(Views, BuiltOneStepAtATimeDoNotOverflowTheStack) {
+  constexpr std::int64_t kRounds = 5000;
+  const Dataset all = numbered(kRounds + 2);
+  Dataset joined = all.slice(0, 1);
+  Dataset sliced = all;
+  Dataset chosen = all;
+  for (std::int64_t round = 1; round <= kRounds; ++round) {
+    joined = concat({joined, all.slice(round, round + 1)});
+    sliced = sliced.slice(1, sliced.size());
+    chosen = chosen.subset({1, 0, 2}).slice(0, 3);
+  }
+  EXPECT_EQ(values_of(joined.slice(kRounds, kRounds + 1), "label"), Values{kRounds});
+  EXPECT_EQ(values_of(sliced, "label"), (Values{kRounds, kRounds + 1}));
+  EXPECT_EQ(values_of(chosen, "label"), (Values{0, 1, 2}));
+  EXPECT_EQ(values_of(sliced.subset({1}), "label"), Values{kRounds + 1});
+}
+
 TEST(Views, ZipMakesALoneFieldTheLabel) {
   const Dataset data = zip(lone<float>({1, 2, 3, 4}, {2}), lone<std::uint8_t>({5, 6}, {1}));
   EXPECT_EQ(data.schema()[1], (Field{"label", DType::i64, {}}));

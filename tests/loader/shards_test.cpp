@@ -155,6 +155,16 @@ TEST(Shards, FromBrokenVariablesAreRefused) {
   EXPECT_THAT([] { shard_given({"RANK=1"}); }, fails_with<OptionError>("WORLD_SIZE is not"));
   EXPECT_THAT([] { shard_given({"RANK=x", "WORLD_SIZE=2"}); }, fails_with<OptionError>("\"x\""));
   EXPECT_THAT([] { shard_given({"RANK=2", "WORLD_SIZE=2"}); }, fails_with<OptionError>("only 2"));
+  EXPECT_THAT(
+      [] {
+        shard_given({"RANK=1", "WORLD_SIZE=2", "LOCAL_RANK=7"});
+      },
+      fails_with<OptionError>("local rank is 7"));
+  EXPECT_THAT(
+      [] {
+        shard_given({"RANK=0", "WORLD_SIZE=4", "SLURM_PROCID=2", "SLURM_STEP_NUM_TASKS=4"});
+      },
+      fails_with<OptionError>("SLURM_PROCID is 2"));
 }
 
 }  // namespace

@@ -64,6 +64,9 @@ def test_info_prints_json_for_a_file_that_does_not_open():
 
 def test_no_output_lands_where_it_was_not_meant_to(pets):
     assert "standard output" in complaint("convert", pets, "-", "--to", "csv", status=2)
+    assert "compresses" in complaint("convert", pets, f"{pets}.gz", "--to", "csv", status=2)
+    same = "x.idx", "--force", "--labels-output", pets.with_name("x.idx")
+    assert "would be lost" in complaint("convert", pets, *same, cwd=pets.parent, status=2)
     assert ".png" in complaint("show", pets, "--shape", "1x2", "-o", pets, status=2)
     assert pets.read_bytes() == TABLE
 
@@ -125,10 +128,12 @@ def test_devices_lists_gpus_or_says_why_not():
 def test_convert_overwrites_only_with_force(pets, tmp_path):
     output = tmp_path / "out.csv"
     output.write_text("precious")
+    output.chmod(0o600)
     assert "--force" in complaint("convert", pets, output)
     assert output.read_text() == "precious"
     assert 'class 0 is "cat"' in complaint("convert", pets, output, "--force", status=0)
     assert stoker("cat", output).stdout == PRINTED
+    assert output.stat().st_mode & 0o777 == 0o600
 
 
 def test_convert_loses_no_digit_silently(tmp_path):

@@ -152,6 +152,17 @@ TEST_F(TextLayouts, FillMissingCellsOnlyWhenAsked) {
               fails_with<DataError>("line 2", "missing label", "`classes`"));
 }
 
+TEST_F(TextLayouts, AreJoinedOnlyWithTheirColumnsInOneOrder) {
+  const Dataset first = read("age,pay,label\n30,500,0\n").cast(DType::f64).slice(0, 1);
+  const auto joined_with = [&](const std::string& text) {
+    return values_of(
+        concat({first, stream_csv(folder_.write("more", text), {.dtype = DType::f64})}));
+  };
+  EXPECT_EQ(joined_with("label,age,pay\n1,50,700\n"), (Values{30, 500, 50, 700}));
+  EXPECT_THAT([&] { joined_with("pay,age,label\n700,50,1\n"); },
+              fails_with<DataError>("\"pay\" where", "\"age\""));
+}
+
 TEST_F(TextLayouts, JoinFeaturesAndLabelsFromTwoFiles) {
   const Dataset data = zip(read("1 2\n3 4\n", {.label = LabelColumn::none()}),
                            open_csv(folder_.write("y", "7.000e+00\n8.000e+00\n")));

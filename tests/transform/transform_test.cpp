@@ -125,6 +125,9 @@ TEST(Transform, ThatCannotWorkIsRefused) {
   EXPECT_THAT([&] { return standardize(channels_last); },
               fails_with<OptionError>("`stored_layout`"));
   EXPECT_EQ(standardize(channels_last, Layout::chw).mean.size(), 8);
+  EXPECT_EQ(standardize(counting({6, 1, 1})).mean.size(), 6);  // a flat sample as a Datum
+  EXPECT_THAT([] { return standardize(counting({6}).slice(0, 0)); },
+              fails_with<DataError>("no samples"));
 }
 
 TEST(Standardize, MeasuresEachColumnOrChannel) {

@@ -1,3 +1,4 @@
+#include "core/column_naming.hpp"
 #include "core/locating_source.hpp"
 #include "core/text.hpp"
 #include "sources/text/row_parser.hpp"
@@ -14,13 +15,14 @@ struct Index {
   std::vector<std::int64_t> milestone_lines;
 };
 
-class IndexedText final : public LocatingSource {
+class IndexedText final : public LocatingSource, public ColumnNaming {
  public:
   IndexedText(SharedBytes contents, Index index, RowParser parser)
       : contents_(std::move(contents)), index_(std::move(index)), parser_(std::move(parser)) {}
 
   const Schema& schema() const override { return parser_.schema(); }
   std::vector<std::string> class_names() const override { return parser_.classes(); }
+  std::vector<std::string> column_names() const override { return parser_.layout().names_in_use(); }
   std::string describe() const override { return parser_.describe("indexed"); }
   std::int64_t size() const override { return std::ssize(index_.offsets); }
 

@@ -1,5 +1,6 @@
 #include <mutex>
 
+#include "core/column_naming.hpp"
 #include "core/text.hpp"
 #include "sources/openers.hpp"
 #include "sources/text/row_parser.hpp"
@@ -58,7 +59,7 @@ class TextReader final : public SequentialSource::Reader {
   std::int64_t line_;
 };
 
-class StreamedText final : public SequentialSource {
+class StreamedText final : public SequentialSource, public ColumnNaming {
  public:
   StreamedText(InputFile file, RowParser parser, CsvOptions options)
       : parser_(std::move(parser)), options_(std::move(options)) {
@@ -71,6 +72,7 @@ class StreamedText final : public SequentialSource {
 
   const Schema& schema() const override { return parser_.schema(); }
   std::vector<std::string> class_names() const override { return parser_.classes(); }
+  std::vector<std::string> column_names() const override { return parser_.layout().names_in_use(); }
   std::string describe() const override { return parser_.describe("streamed"); }
 
   std::unique_ptr<Reader> open() const override {

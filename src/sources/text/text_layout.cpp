@@ -203,6 +203,18 @@ std::string TextLayout::column_name(std::size_t column) const {
   return str("column ", column, named ? str(" (", in_quotes(names[column]), ")") : "");
 }
 
+std::vector<std::string> TextLayout::names_in_use() const {
+  if (names.empty()) return {};
+  std::vector<std::string> used;
+  for (const Stretch& stretch : stretches) {
+    for (std::size_t i = 0; i < stretch.count && stretch.use == Use::data; ++i) {
+      used.push_back(names[stretch.first_column + i]);
+    }
+  }
+  for (const std::size_t column : label_columns) used.push_back(names[column]);
+  return used;
+}
+
 void TextLayout::require_plain_comment(const Record& comment, std::int64_t line) const {
   if (!samples_may_start_with_hash) return;
   CellCutter cutter(comment.text, syntax);

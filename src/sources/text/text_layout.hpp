@@ -42,6 +42,9 @@ struct TextLayout {
   /// Such as `column 3 ("age")`.
   [[nodiscard]] std::string column_name(std::size_t column) const;
 
+  /// Those of the data, then those of the labels; or none.
+  [[nodiscard]] std::vector<std::string> names_in_use() const;
+
   /// Throws DataError if `comment` could as well be a sample.
   void require_plain_comment(const Record& comment, std::int64_t line) const;
 };
