@@ -74,22 +74,41 @@ void refuse_idle_flags(const SourceFlags& flags, const Dataset& data, const Data
 // The flags for text go to the labels if the data has no use for them.
 OpenOptions label_options_for(const SourceFlags& flags, const Dataset& data) {
   const CsvOptions& given = flags.options.csv;
-  OpenOptions options{
-      .csv = {.classes = given.classes, .header = given.header, .label_dtype = given.label_dtype}};
+  OpenOptions options{.csv = {.classes = given.classes, .label_dtype = given.label_dtype}};
   if (!is_text(data)) {
     options.csv = given;
     options.csv.skip = columns_of(flags.skip);
   }
   options.csv.target_dtype = flags.wide_text || flags.dtype == DType::f64 ? DType::f64 : DType::f32;
   options.csv.label = flags.label.empty() ? LabelColumn(-1) : LabelColumn(columns_of(flags.label));
-  if (!flags.label.empty()) options.npz.label = flags.label[0];
+  if (!flags.label.empty()) options.npz = {.data = flags.label[0], .label = ""};
   return options;
+}
+
+// Two tables may or may not share a column of identifiers, and a header.
+void share_what_fits(OpenOptions& options, const SourceFlags& flags, const Dataset& data) {
+  std::error_code ignored;
+  if (!is_text(data) || !std::filesystem::is_regular_file(flags.labels_path, ignored)) return;
+  for (const Column& column : columns_of(flags.skip)) {
+    if (flags.label.empty() || !std::holds_alternative<std::string>(column.id)) continue;
+    options.csv.skip.push_back(column);
+    try {
+      static_cast<void>(open(flags.labels_path, options));
+    } catch (const OptionError&) {
+      options.csv.skip.pop_back();
+    }
+  }
+  const std::optional<bool> header = flags.options.csv.header;
+  if (header && data.has_size() && open(flags.labels_path, options).size() != data.size()) {
+    options.csv.header = header;
+  }
 }
 
 // A lone column of text is a label of whatever kind. Several with no names are a row of targets.
 Dataset open_labels(const SourceFlags& flags, const Dataset& data) {
   if (says_no_label(flags)) throw OptionError("--label none contradicts --labels. Leave one out.");
   OpenOptions options = label_options_for(flags, data);
+  share_what_fits(options, flags, data);
   Dataset labels = open(flags.labels_path, options);
   if (labels.schema().size() == 1) return labels;
   if (!is_text(labels) || !flags.label.empty()) return labels.select({"label"});

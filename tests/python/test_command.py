@@ -51,6 +51,23 @@ def test_the_flags_for_columns_reach_a_file_of_labels(tmp_path):
     assert cat(*both).tolist() == [[5, 1, 0], [6, 0, 1]]
 
 
+def test_two_tables_share_the_flags_that_fit_both(tmp_path):
+    both = tmp_path / "x.csv", "--labels", tmp_path / "y.csv"
+    both[0].write_text("id,a,b\np,1,2\nq,3,4\n")
+    both[2].write_text("id,kind\np,7\nq,8\n")
+    assert cat(*both, "--label", "kind", "--skip", "id,b").tolist() == [[1, 7], [3, 8]]
+    both[0].write_text("400\n1\n3\n")
+    for labels in "7\n8\n", "0\n7\n8\n":
+        both[2].write_text(labels)
+        assert cat(*both, "--header", "yes").tolist() == [[1, 7], [3, 8]]
+
+
+def test_labels_may_be_any_member_of_an_npz(tmp_path):
+    np.savez(tmp_path / "y.npz", y_train=[7, 8], y_test=[9])
+    flags = "--labels", tmp_path / "y.npz", "--label", "y_train"
+    assert cat("-", *flags, input=b"1\n3\n").tolist() == [[1, 7], [3, 8]]
+
+
 def test_info_sees_channels_that_come_last(tmp_path):
     np.save(tmp_path / "x.npy", np.ones((2, 8, 8, 3)) * [1, 2, 3])
     found = json.loads(stoker("info", tmp_path / "x.npy", "--json").stdout)

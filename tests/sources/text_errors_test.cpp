@@ -75,6 +75,7 @@ TEST_F(TextErrors, WhatCouldMeanTwoThingsIsAQuestion) {
   }
   expect<DataError>("a,b,y\n2,3.5,30,0\n0,1.5,10,1\n", {}, "line 1", "row index", "`header`");
   expect<DataError>("Title\n1,2,3\n4,5,6\n", {.header = true}, "line 1", "`skip_lines`");
+  expect<DataError>("# in nm\n400 500\n4.5 0\n", {.header = true}, "line 2", "comment above");
   expect<DataError>("x\n1,5\n2,25\n", {}, "two columns or one number");
   expect<DataError>("id,x,y\n#1,5,0\na,6,1\n", {.skip = {"id"}}, "line 2", "`comments`");
   expect<DataError>("id,x,y\n" + repeated("a,6,1\nb,7,0\n", 9000) + "#1,5,0\n", {.skip = {"id"}},

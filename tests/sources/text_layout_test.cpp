@@ -53,7 +53,9 @@ TEST_F(TextLayouts, NeedNoOptions) {
            ",,a,b,c\nx,0,1.5,2,0\nx,1,-3,4.25,1\n"s,
            ",Unnamed: 0,a,b,c\n0,7,1.5,2,0\n1,3,-3,4.25,1\n"s,
            ",400,410,420\n0,1.5,2,0\n1,-3,4.25,1\n"s,
-           "a b label\n9 1.5 2 0\n4 -3 4.25 1\n"s,
+           "true,False,y\n" + plain,
+           "Iris class\n1.5 2 0\n-3 4.25 1\n"s,
+           "Messung, Berlin\n1,5 2 0\n-3 4,25 1\n"s,
            "# a target b\n1.5 0 2\n-3 1 4.25\n"s,
        }) {
     SCOPED_TRACE(text);
@@ -73,13 +75,16 @@ TEST_F(TextLayouts, APromisedHeaderCostsNoSample) {
 }
 
 TEST_F(TextLayouts, KnowPandasHeaderForAFrameJoinedWithItsLabels) {
-  EXPECT_EQ(values_of(read("0,1,2,0\n0.5,1,2,1\n3,4.5,5,0\n")), (Values{0.5, 1, 2, 3, 4.5, 5}));
-  EXPECT_EQ(values_of(read("0,0,1,2\n1,0.5,9,2\n0,3,4.5,1\n", {.label = 0}), "label"),
+  EXPECT_EQ(values_of(read("0,1,2,0\n0.5,4.5,2.5,1\n")), (Values{0.5, 4.5, 2.5}));
+  EXPECT_EQ(read("25,0,1,2\n31.5,1,0,0\n22.5,0,0,1\n").size(), 3);
+  EXPECT_EQ(values_of(read("0,0,1,2\n1,0.5,9.5,2.5\n0,3.5,4.5,1.5\n", {.label = 0}), "label"),
             (Values{1, 0}));
 }
 
 TEST_F(TextLayouts, ReadTruthValuesAsNumbersAndAsNames) {
   EXPECT_EQ(values_of(read("a,b,y\nTrue,FALSE,0\nfalse,TRUE,1\n")), (Values{1, 0, 0, 1}));
+  EXPECT_EQ(values_of(read("age,False,True,label\n30,False,True,1\n")), (Values{30, 0, 1}));
+  EXPECT_EQ(read("True,False\n1.5,2.5\n").size(), 1);
   EXPECT_EQ(read("True,False,True\nFalse,True,False\n").size(), 2);
   EXPECT_THAT(read("1,true\n2,false\n3,half-true\n").class_names(),
               testing::ElementsAre("false", "half-true", "true"));

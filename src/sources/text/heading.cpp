@@ -37,7 +37,7 @@ class HeadingFinder {
     }
     Heading heading{.first_data_row = data, .names = {}};
     if (!header && options_.header != false && data < rows_.size()) {
-      heading.names = names_in_comment(rows_[data].comment_above);
+      heading.names = names_in_comment(rows_[data]);
       if (!heading.names.empty()) heading.header_line = rows_[data].line - 1;
     }
     if (data > 0 && data < rows_.size()) {
@@ -148,14 +148,16 @@ class HeadingFinder {
     const Row& row = rows_[index];
     const std::size_t words = row.count(CellKind::text);
     if (!row.fits(width_)) {
+      const bool promised = options_.header == true && width_ > 2;
       return is_one_name_short(index) &&
-             (options_.header == true || has_known_name(row) || has_row_names(table_, index + 1));
+             (has_row_names(table_, index + 1) || (promised && starts_whole(index + 1)));
     }
     if (numeric_columns_ == 0) {
       const std::size_t unnamed_index = row.cells[0].text.empty() ? 1 : 0;
       return is_named(row) || (width_ > 1 && words + unnamed_index == width_);
     }
-    if (row.numbers() == 0) {
+    const std::size_t truths = std::ranges::count_if(row.cells, is_boolean, &Cell::text);
+    if (row.numbers() <= truths) {
       return 2 * text_over_numbers(row) > numeric_columns_ ||
              (2 * words >= width_ && text_over_numbers(row) > 0);
     }
@@ -190,6 +192,12 @@ class HeadingFinder {
            index + 1 < rows_.size();
   }
 
+  // Whether the rows from `first` on start with whole numbers, as they do under a row index.
+  [[nodiscard]] bool starts_whole(std::size_t first) const {
+    return std::ranges::all_of(std::span(rows_).subspan(first),
+                               [](const Row& row) { return row.kinds[0] == CellKind::integer; });
+  }
+
   // What was taken for the last title line may be a header over a row index that was shuffled.
   void refuse_title_in_doubt(std::size_t first) const {
     const Row& above = rows_[first - 1];
@@ -198,11 +206,8 @@ class HeadingFinder {
                           " is no header of ", width_, " columns. If it is a title, count it in ",
                           "`skip_lines`; if there is no header, correct `header`."));
     }
-    const bool whole_numbers =
-        std::ranges::all_of(std::span(rows_).subspan(first),
-                            [](const Row& row) { return row.kinds[0] == CellKind::integer; });
     if (options_.header || width_ <= 2 || !is_one_name_short(first - 1) ||
-        above.next_line != rows_[first].line || !whole_numbers ||
+        above.next_line != rows_[first].line || !starts_whole(first) ||
         !first_cells_differ(table_, first)) {
       return;
     }
@@ -237,14 +242,23 @@ class HeadingFinder {
 
   // numpy.savetxt puts its header in a comment. Unless a header is promised, only one that names
   // a column of use is trusted.
-  [[nodiscard]] std::vector<std::string> names_in_comment(std::string_view comment) const {
+  [[nodiscard]] std::vector<std::string> names_in_comment(const Row& below) const {
+    const std::string_view comment = below.comment_above;
     if (comment.empty()) return {};
     Row row;
     for (CellCutter cutter(comment.substr(comment.find('#') + 1), table_.syntax);
          !cutter.done() && row.cells.size() <= width_;) {
       row.cells.push_back(cutter.next());
     }
-    if (row.cells.size() != width_ || (!options_.header && !has_known_name(row))) return {};
+    if (row.cells.size() != width_) return {};
+    if (!has_known_name(row)) {
+      if (!options_.header || below.count(CellKind::text) > 0) return {};
+      if (below.text.find_first_of(".eE-") == std::string_view::npos) {
+        throw DataError(
+            str(file_, ", line ", below.line, ": the header could be this line or the ",
+                "comment above. Count the comment in `skip_lines`, or unset `header`."));
+      }
+    }
     if (row.cells[0].text.empty()) row.cells[0].text = "#";
     return names_of(row.cells);
   }

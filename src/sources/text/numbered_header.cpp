@@ -11,6 +11,7 @@ using Numbers = std::vector<double>;
 using Rows = std::span<const Row>;
 
 constexpr std::size_t kRowsConsulted = 8;
+constexpr std::size_t kTooLongForChance = 16;
 
 double number_at(const Row& row, std::size_t column, char decimal) {
   return parse_double(row.cells[column].text, decimal).value_or(0);
@@ -76,7 +77,7 @@ Likeness judge_counting_row(const Row& row, std::size_t count, Rows below, char 
   if (count < 2 || (count > 2 && all_step_evenly(below, decimal))) return Likeness::sample;
   const bool reals_below =
       std::ranges::all_of(below, [](const Row& other) { return other.count(CellKind::real) > 0; });
-  if (count >= (reals_below ? 3 : 16)) return Likeness::header;
+  if (count >= (reals_below ? 3 : kTooLongForChance)) return Likeness::header;
   const bool too_short = reals_below ? row.cells.size() > 2 : count < 4;
   return too_short ? Likeness::sample : Likeness::either;
 }
@@ -105,11 +106,11 @@ Likeness judge_numbered_row(const Table& table, std::size_t index, Wording wordi
       (numbers.size() == 2 || !all_step_evenly(below, decimal))) {
     return Likeness::header;
   }
-  if (counts_from_zero_beside_a_label(numbers)) {
-    const Likeness likeness = judge_counting_row(row, numbers.size() - 1, below, decimal);
-    if (likeness == Likeness::header) return likeness;
-  }
   const Numbers whole = numbers_over_fractions(row, below, decimal);
+  const bool telling = whole.size() >= 3 || numbers.size() > kTooLongForChance;
+  if (telling && counts_from_zero_beside_a_label(numbers) && !all_step_evenly(below, decimal)) {
+    return Likeness::header;
+  }
   const bool rising = std::ranges::adjacent_find(whole, std::greater_equal()) == whole.end();
   return below.size() == kRowsConsulted && whole.size() >= 3 && rising ? Likeness::either
                                                                        : Likeness::sample;

@@ -56,6 +56,22 @@ char classify(std::vector<Row>& rows, std::optional<char> given) {
   return decimal;
 }
 
+// A lone "true" above a column of other numbers is its name.
+void demote_lone_truths(std::vector<Row>& rows) {
+  for (std::size_t at = 0; at + 1 < rows.size(); ++at) {
+    Row& row = rows[at];
+    const Row& next = rows[at + 1];
+    if (row.numbers() == 0) continue;
+    for (std::size_t i = 0; i < std::min(row.cells.size(), next.cells.size()); ++i) {
+      if (is_boolean(row.cells[i].text) && is_number(next.kinds[i]) &&
+          !is_boolean(next.cells[i].text)) {
+        row.kinds[i] = CellKind::text;
+      }
+    }
+    return;
+  }
+}
+
 // Of equally common widths the earliest wins, so that it is a later row that is called ragged.
 std::size_t usual_width(const std::vector<Row>& rows) {
   std::map<std::size_t, double> votes;
@@ -81,6 +97,7 @@ Table cut_table(const Excerpt& excerpt, char delimiter, const CsvOptions& option
   Table table{{.delimiter = delimiter, .comments = options.comments.value_or(true)}, {}, 0};
   table.rows = cut_rows(excerpt, table.syntax, file);
   table.syntax.decimal = classify(table.rows, options.decimal);
+  demote_lone_truths(table.rows);
   table.width = usual_width(table.rows);
   return table;
 }
@@ -148,7 +165,7 @@ void refuse_ambiguous_marks(const Table& table, std::string_view file) {
 bool commas_match_a_header(const Table& table) {
   const auto commas = [](const Row& row) { return std::ranges::count(row.text, ','); };
   const Row& top = table.rows[0];
-  return top.numbers() == 0 && !top.fits(table.width) && commas(top) > 0 &&
+  return top.numbers() == 0 && top.cells.size() == 1 && table.width > 1 && commas(top) > 0 &&
          std::ranges::all_of(table.rows,
                              [&](const Row& row) { return commas(row) == commas(top); });
 }
