@@ -75,6 +75,7 @@ add_library(stoker_objects OBJECT
   sources/pictures/picture_decoder.cpp
   sources/pictures/resize.cpp
   sources/signature.cpp
+  sources/text/column_uses.cpp
   sources/text/excerpt.cpp
   sources/text/heading.cpp
   sources/text/indexed_text.cpp
