@@ -40,19 +40,22 @@ int replace_in_steps(const fs::path& from, const fs::path& to) {
 
 }  // namespace
 
+fs::path real_destination(const fs::path& path) {
+  std::error_code error;
+  const fs::path real = fs::weakly_canonical(fs::absolute(path, error), error);
+  if (error || path.empty()) {
+    throw_system_error("create", quoted_path(path), error ? error.value() : ENOENT);
+  }
+  return real.has_filename() ? real : real.parent_path();
+}
+
 PendingOutput::PendingOutput(const fs::path& destination, bool overwrite)
     : name_(quoted_path(destination)), overwrite_(overwrite) {
   if (destination == "-" || destination.extension() == ".gz") {
     throw OptionError(str("cannot write ", name_, ": Stoker neither writes to standard output nor ",
                           "compresses. Name a plain file."));
   }
-  // Through a link, it is the target that is replaced.
-  std::error_code error;
-  destination_ = fs::weakly_canonical(fs::absolute(destination, error), error);
-  if (error || destination.empty()) {
-    throw_system_error("create", name_, error ? error.value() : ENOENT);
-  }
-  if (!destination_.has_filename()) destination_ = destination_.parent_path();
+  destination_ = real_destination(destination);
   require_replaceable();
   temporary_ = destination_.parent_path() / str(destination_.filename().native().substr(0, 200),
                                                 ".partial-", std::random_device()());

@@ -5,6 +5,9 @@
 
 namespace stoker {
 
+/// What an output named `path` replaces: through a link, its target. Errors: DataError.
+std::filesystem::path real_destination(const std::filesystem::path& path);
+
 /// A file or folder that is written under a temporary name beside its final one. Unless it is
 /// published, it is removed. Errors: DataError.
 class PendingOutput {

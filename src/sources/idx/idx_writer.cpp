@@ -95,23 +95,14 @@ class IdxOutput {
   std::vector<std::byte> buffer_;
 };
 
-bool are_one_place(const std::filesystem::path& one, const std::filesystem::path& other) {
-  const auto resolved = [](const std::filesystem::path& path) {
-    std::error_code error;
-    const auto whole =
-        std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
-    return error ? path : whole;
-  };
-  return resolved(one) == resolved(other);
-}
-
 }  // namespace
 
 void write_idx(const Dataset& data, const std::filesystem::path& images,
                const std::filesystem::path& labels, const WriteOptions& options) {
   const Schema& schema = data.schema();
   require_data_and_label(schema, "write_idx");
-  if (labels.empty() ? find_field(schema, "label").has_value() : are_one_place(labels, images)) {
+  if (labels.empty() ? find_field(schema, "label").has_value()
+                     : real_destination(labels) == real_destination(images)) {
     throw OptionError("write_idx: the labels would be lost. Name a file of their own for them.");
   }
   IdxOutput pictures(schema, "data", images, options.overwrite);

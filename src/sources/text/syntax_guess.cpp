@@ -58,17 +58,14 @@ char classify(std::vector<Row>& rows, std::optional<char> given) {
 
 // A lone "true" above a column of other numbers is its name.
 void demote_lone_truths(std::vector<Row>& rows) {
-  for (std::size_t at = 0; at + 1 < rows.size(); ++at) {
-    Row& row = rows[at];
-    const Row& next = rows[at + 1];
-    if (row.numbers() == 0) continue;
-    for (std::size_t i = 0; i < std::min(row.cells.size(), next.cells.size()); ++i) {
-      if (is_boolean(row.cells[i].text) && is_number(next.kinds[i]) &&
-          !is_boolean(next.cells[i].text)) {
-        row.kinds[i] = CellKind::text;
-      }
+  const auto row = std::ranges::find_if(rows, [](const Row& any) { return any.numbers() > 0; });
+  if (rows.end() - row < 2) return;
+  const Row& next = row[1];
+  for (std::size_t i = 0; i < std::min(row->cells.size(), next.cells.size()); ++i) {
+    if (is_boolean(row->cells[i].text) && is_number(next.kinds[i]) &&
+        !is_boolean(next.cells[i].text)) {
+      row->kinds[i] = CellKind::text;
     }
-    return;
   }
 }
 

@@ -62,17 +62,6 @@ void note_guesses(TextLayout& layout, const Heading& heading, const std::string&
   }
 }
 
-// No later pass sees the lines above the first sample.
-void check_comments_above(const TextLayout& layout, const Excerpt& excerpt) {
-  std::string_view text = excerpt.text.substr(0, layout.data_offset - excerpt.offset);
-  for (std::int64_t line = excerpt.first_line; !text.empty();) {
-    const Record record = *first_record(text, layout.syntax, false);
-    if (record.kind == Record::Kind::comment) layout.require_plain_comment(record, line);
-    text.remove_prefix(record.length);
-    line += record.lines;
-  }
-}
-
 }  // namespace
 
 std::string TextLayout::column_name(std::size_t column) const {
@@ -158,8 +147,10 @@ TextFile examine_text(InputFile file, const CsvOptions& options) {
   layout.samples_may_start_with_hash =
       !options.comments &&
       (first_use == Use::skip || (first_use == Use::label && first.kinds[0] == CellKind::text));
-  check_comments_above(layout, excerpt);
-  std::string data(excerpt.text.substr(first.offset - excerpt.offset));
+  // No later pass sees the comments above the first sample.
+  const std::string_view above = excerpt.text.substr(0, first.offset - excerpt.offset);
+  for_each_sample(above, layout, excerpt.first_line, [](const auto&... /*title or header*/) {});
+  std::string data(excerpt.text.substr(above.size()));
   return {std::move(file), std::move(layout), std::move(data), excerpt.is_whole};
 }
 

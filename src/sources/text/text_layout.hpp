@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "io/input_file.hpp"
@@ -48,6 +49,23 @@ struct TextLayout {
   /// Throws DataError if `comment` could as well be a sample.
   void require_plain_comment(const Record& comment, std::int64_t line) const;
 };
+
+/// Calls `use(record, offset, line)` for each sample of `text`, which starts at line `line`.
+/// Throws DataError for a comment that could be a sample.
+template <class Use>
+void for_each_sample(std::string_view text, const TextLayout& layout, std::int64_t line,
+                     const Use& use) {
+  for (std::size_t at = 0; at < text.size();) {
+    const Record record = *first_record(text.substr(at), layout.syntax, false);
+    if (record.kind == Record::Kind::comment) {
+      layout.require_plain_comment(record, line);
+    } else if (record.kind != Record::Kind::blank) {
+      use(record, at, line);
+    }
+    at += record.length;
+    line += record.lines;
+  }
+}
 
 /// A file that is ready to be read from its start, and what its first lines have shown.
 struct TextFile {
