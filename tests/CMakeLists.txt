@@ -18,7 +18,8 @@ function(stoker_add_tests name)
   stoker_configure_test(${name})
 endfunction()
 
-add_library(test_support STATIC support/files.cpp support/samples.cpp support/transform_cases.cpp)
+add_library(test_support STATIC
+  support/files.cpp support/released_batches.cpp support/samples.cpp support/transform_cases.cpp)
 target_link_libraries(test_support PUBLIC stoker::stoker GTest::gmock)
 stoker_configure_test(test_support)
 
@@ -34,6 +35,7 @@ stoker_add_tests(host_tests
     loader/epochs_test.cpp
     loader/errors_test.cpp
     loader/leases_test.cpp
+    loader/released_test.cpp
     loader/ring_test.cpp
     loader/shards_test.cpp
     loader/state_test.cpp

@@ -1,6 +1,7 @@
 #include "gpu/support.hpp"
 #include "stoker/dlpack.hpp"
 #include "support/files.hpp"
+#include "support/released_batches.hpp"
 #include "support/transform_cases.hpp"
 
 namespace stoker::test {
@@ -12,6 +13,11 @@ void expect_as_on_the_cpu(const Dataset& data, LoaderOptions options, const std:
   options.device = Device::cuda();
   options.memory = limit;
   EXPECT_TRUE(delivered_bytes(data, options) == expected) << name;
+}
+
+TEST(GpuBatches, AreThoseOfTheFirstRelease) {
+  expect_released_batches(Device::cuda(), Placement::streamed);
+  expect_released_batches(Device::cuda(), Placement::resident);
 }
 
 TEST(GpuBatches, AreThoseOfTheCpuForEveryTransform) {

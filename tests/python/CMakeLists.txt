@@ -24,6 +24,7 @@ stoker_add_python_test(python.command command)
 stoker_add_python_test(python.interchange interchange)
 if(STOKER_PICTURES)
   stoker_add_python_test(python.pictures pictures)
+  stoker_add_python_test(python.released_pictures released_pictures)
 endif()
 if(STOKER_SANITIZE)
   return()  # the rest cap memory, or load the library into Python
