@@ -22,16 +22,17 @@ configure_package_config_file(cmake/stoker-config.cmake.in stoker-config.cmake
   INSTALL_DESTINATION ${package_dir})
 write_basic_package_version_file(stoker-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(EXPORT stoker-targets NAMESPACE stoker:: DESTINATION ${package_dir})
-install(FILES cmake/FindLMDB.cmake ${PROJECT_BINARY_DIR}/stoker-config.cmake
+install(FILES cmake/FindLMDB.cmake cmake/StokerCuda20.cmake ${PROJECT_BINARY_DIR}/stoker-config.cmake
               ${PROJECT_BINARY_DIR}/stoker-config-version.cmake DESTINATION ${package_dir})
 
-# A static library leaves its own dependencies for the program to link.
+# A static library leaves its own dependencies for the program to link. The flags must suit nvcc
+# too, which knows neither -pthread nor -Wl.
 set(pc_requires "")
 set(pc_libs "")
 set(deb_depends "")
 if(stoker_is_static)
   set(pc_requires "lmdb libhwy zlib")
-  set(pc_libs "-pthread")
+  set(pc_libs "-lpthread")
   set(deb_depends "liblmdb-dev, libhwy-dev, zlib1g-dev")
   if(STOKER_PICTURES)
     string(APPEND pc_requires " libjpeg libpng")
@@ -39,7 +40,7 @@ if(stoker_is_static)
   endif()
   if(STOKER_CUDA)
     set(cuda_dir ${CUDAToolkit_LIBRARY_DIR})
-    string(APPEND pc_libs " -L${cuda_dir} -Wl,-rpath,${cuda_dir} -lcudart -ldl")
+    string(APPEND pc_libs " -L${cuda_dir} -Xlinker -rpath=${cuda_dir} -lcudart -ldl")
   endif()
 endif()
 file(RELATIVE_PATH pc_to_include

@@ -12,7 +12,10 @@ function(stoker_configure target)
   list(JOIN warnings "," host_warnings)
   target_compile_options(${target} PRIVATE
     "$<$<COMPILE_LANGUAGE:CXX>:${warnings};-Wpedantic>"
-    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${host_warnings};--expt-relaxed-constexpr;-lineinfo>")
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${host_warnings};--expt-relaxed-constexpr>"
+    # Source lines make device code several times larger.
+    "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<CONFIG:Debug,RelWithDebInfo>>:-lineinfo>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Xfatbin=-compress-all;-Wno-deprecated-gpu-targets>")
   if(STOKER_SANITIZE)
     target_compile_options(${target} PRIVATE
       "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${STOKER_SANITIZE};-fno-sanitize-recover=all>")

@@ -23,6 +23,7 @@ add_library(stoker_objects OBJECT
   core/field_view.cpp
   core/fields.cpp
   core/locating_source.cpp
+  core/machine.cpp
   core/parallel.cpp
   core/row_view.cpp
   core/text.cpp
@@ -113,6 +114,8 @@ if(STOKER_CUDA)
   list(APPEND libraries CUDA::cudart ${CMAKE_DL_LIBS})
 else()
   target_sources(stoker_objects PRIVATE backends/without_cuda.cpp)
+  set_source_files_properties(backends/without_cuda.cpp PROPERTIES
+    COMPILE_DEFINITIONS "STOKER_WHY_NO_CUDA=\"${STOKER_WHY_NO_CUDA}\"")
 endif()
 
 # Highway has each of these include itself, once for each instruction set.
@@ -127,7 +130,8 @@ set_target_properties(stoker_objects PROPERTIES
   CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 # Batches are the same to the bit everywhere, whatever flags the enclosing project has.
 target_compile_options(stoker_objects PRIVATE
-  "$<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math;-ffp-contract=off>")
+  "$<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math;-ffp-contract=off>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:--ftz=false;--prec-div=true;--fmad=false>")
 target_include_directories(stoker_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_include_directories(stoker_objects SYSTEM PUBLIC
   ${FAST_FLOAT_INCLUDE_DIR} ${PROTOZERO_INCLUDE_DIR})

@@ -8,7 +8,7 @@ function(stoker_configure_test target)
   stoker_configure(${target})
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
-  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 endfunction()
 
 function(stoker_add_tests name)
@@ -29,11 +29,13 @@ stoker_add_tests(host_tests
     adapters/eigen_test.cpp
     backends/simd_test.cpp
     core/elements_test.cpp
+    core/machine_test.cpp
     core/views_test.cpp
     io/output_test.cpp
     loader/access_test.cpp
     loader/epochs_test.cpp
     loader/errors_test.cpp
+    loader/launchers_test.cpp
     loader/leases_test.cpp
     loader/released_test.cpp
     loader/ring_test.cpp
@@ -77,6 +79,7 @@ if(STOKER_CUDA)
     target_link_libraries(gpu_tests PRIVATE lenet_model)
     list(APPEND suites GpuLeNet)
   endif()
+  add_subdirectory(driver)
   foreach(suite IN LISTS suites)
     add_test(NAME gpu.${suite} COMMAND gpu_tests --gtest_filter=${suite}.*)
     set_tests_properties(gpu.${suite} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)

@@ -21,11 +21,13 @@ class STOKER_API Device {
   /// The GPU that `cudaSetDevice(index)` selects. Throws DeviceError if there is none.
   [[nodiscard]] static Device cuda(int index = 0);
 
-  /// The visible GPU with the most free memory, or the CPU if there is no GPU.
+  /// The visible GPU with the most free memory, or the CPU if there is no GPU or no driver.
+  /// Errors: DeviceError if the driver is too old or does not work, unless CUDA_VISIBLE_DEVICES is
+  ///   empty, which asks for the CPU.
   [[nodiscard]] static Device best();
 
   /// The GPU for one of a node's ranks: GPU `local_rank` if that many are visible, else they are
-  /// shared in turn. The CPU if there is no GPU.
+  /// shared in turn. The CPU, or an error, as with `best`.
   [[nodiscard]] static Device for_local_rank(int local_rank);
 
   [[nodiscard]] constexpr bool is_cuda() const { return index_ >= 0; }

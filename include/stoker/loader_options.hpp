@@ -46,8 +46,9 @@ struct STOKER_API Shard {
   int world_size = 1;
   int local_rank = 0;  ///< The rank within its node, for Device::for_local_rank.
 
-  /// Reads the variables of torchrun, Open MPI, MPICH or srun, the first that is present. Without
-  /// any, the job has one rank. Throws OptionError if they are incomplete or contradictory.
+  /// Reads the variables of torchrun, Open MPI, MVAPICH, MPICH, PALS, srun or PMIx, the first that
+  /// is present. Without any, the job has one rank.
+  /// Errors: OptionError if they are incomplete, contradictory or ambiguous.
   [[nodiscard]] static Shard from_environment();
 };
 

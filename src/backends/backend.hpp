@@ -77,7 +77,13 @@ class Backend {
 std::unique_ptr<Backend> make_cpu_backend();
 std::unique_ptr<Backend> make_cuda_backend(Device device);
 
-/// The number of visible GPUs. Throws a DeviceError that explains why if there are none.
+/// There is no GPU or no driver, as opposed to one that does not work.
+class NoGpu : public DeviceError {
+ public:
+  using DeviceError::DeviceError;
+};
+
+/// The number of visible GPUs. If none can be used, throws NoGpu or another DeviceError, with why.
 int require_gpus();
 
 /// Names the work done during its life for NVIDIA's profilers. Costs next to nothing without one.

@@ -11,7 +11,7 @@ namespace {
 int count_gpus() {
   try {
     return require_gpus();
-  } catch (const DeviceError&) {
+  } catch (const NoGpu&) {
     return 0;
   }
 }

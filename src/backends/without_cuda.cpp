@@ -6,9 +6,8 @@ namespace stoker {
 namespace {
 
 [[noreturn]] void refuse_gpu() {
-  throw DeviceError(
-      "no GPU can be used: Stoker was built without CUDA. Put nvcc on the PATH and build again "
-      "with -DSTOKER_CUDA=ON.");
+  throw NoGpu("no GPU can be used: Stoker was built without CUDA, since " STOKER_WHY_NO_CUDA
+              ". Build it again with -DSTOKER_CUDA=ON and an nvcc of CUDA 12.0 or later.");
 }
 
 }  // namespace

@@ -44,19 +44,34 @@ void measure(const Dataset& data, const LoaderOptions& options, double seconds, 
   flush_output();
 }
 
+void report_not_measured(const DeviceError& error) {
+  std::fprintf(stderr, "stoker: not measured: %s\n", with_flag_names(error.what()).c_str());
+}
+
+// A driver that does not work is no reason to leave the CPU unmeasured.
+Device best_working_device() {
+  try {
+    return Device::best();
+  } catch (const DeviceError& error) {
+    report_not_measured(error);
+    return Device::cpu();
+  }
+}
+
 }  // namespace
 
 void bench(const SourceFlags& source, LoaderOptions options, double seconds) {
   const Dataset data = open_source(source);
   if (!has_field(data, "data")) options.transforms.clear();
   print("   samples/s   setup s  plan\n");
+  const Device best = best_working_device();
   if (!data.has_size()) {
     if (options.shuffle_window == 0) options.order = Order::sequential;
-    options.device = Device::best();
+    options.device = best;
     return measure(data, options, seconds, true);
   }
   std::vector devices = {Device::cpu()};
-  if (Device::best().is_cuda()) devices.push_back(Device::best());
+  if (best.is_cuda()) devices.push_back(best);
   for (const Device device : devices) {
     for (const Placement placement : {Placement::streamed, Placement::resident}) {
       options.device = device;
@@ -64,7 +79,7 @@ void bench(const SourceFlags& source, LoaderOptions options, double seconds) {
       try {
         measure(data, options, seconds, false);
       } catch (const DeviceError& error) {
-        std::fprintf(stderr, "stoker: not measured: %s\n", with_flag_names(error.what()).c_str());
+        report_not_measured(error);
       }
     }
   }

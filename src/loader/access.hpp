@@ -7,10 +7,6 @@
 
 namespace stoker {
 
-/// The memory that this process could take, page cache included: the machine's, or its control
-/// group's.
-std::size_t host_memory_allowed();
-
 /// How a loader with `options` will go through `rows` rows of `row_bytes`.
 Access choose_access(const LoaderOptions& options, std::int64_t rows, std::size_t row_bytes,
                      std::size_t cache_bytes);

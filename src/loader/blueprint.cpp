@@ -4,7 +4,7 @@
 
 #include "core/dataset_access.hpp"
 #include "core/locating_source.hpp"
-#include "core/parallel.hpp"
+#include "core/machine.hpp"
 #include "core/text.hpp"
 
 namespace stoker {

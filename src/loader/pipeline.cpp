@@ -1,6 +1,7 @@
 #include "loader/pipeline.hpp"
 
 #include "core/dataset_access.hpp"
+#include "core/machine.hpp"
 #include "core/text.hpp"
 #include "loader/access.hpp"
 #include "loader/option_checks.hpp"

@@ -1,7 +1,12 @@
+#include <unistd.h>
+
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cstdlib>
+#include <fstream>
 #include <optional>
+#include <sstream>
 
 #include "core/text.hpp"
 #include "stoker/error.hpp"
@@ -10,26 +15,35 @@
 namespace stoker {
 namespace {
 
+// The names of a launcher's variables. An empty name is of one that it does not have.
 struct Launcher {
   const char* rank;
   const char* world_size;
   const char* local_rank;
-};
 
-// Innermost first: under `srun torchrun`, Slurm's variables describe the launchers, not the ranks.
-constexpr std::array<Launcher, 3> kLaunchers = {{
-    {"RANK", "WORLD_SIZE", "LOCAL_RANK"},
-    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK"},
-    {"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID"},
-}};
+  bool operator==(const Launcher&) const = default;
+};
 
 // sbatch sets SLURM_PROCID and SLURM_NTASKS for its one process. Only srun sets the step's count.
 constexpr Launcher kSrun = {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID"};
+
+// Innermost first: under `srun torchrun`, Slurm's variables describe the launchers, not the ranks.
+constexpr std::array<Launcher, 6> kLaunchersInsideSlurm = {{
+    {"RANK", "WORLD_SIZE", "LOCAL_RANK"},
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK"},
+    {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", "MV2_COMM_WORLD_LOCAL_RANK"},
+    {"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID"},
+    {"PMI_RANK", "PMI_SIZE", "PMI_LOCAL_RANK"},
+    {"PALS_RANKID", "", "PALS_LOCAL_RANKID"},
+}};
+constexpr Launcher kPmix = {"PMIX_RANK", "", ""};
 
 std::string_view variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
 }
+
+bool is_set(const char* name) { return !variable(name).empty(); }
 
 template <class... Parts>
 [[noreturn]] void refuse_variables(const Parts&... parts) {
@@ -54,50 +68,104 @@ bool inside_srun() {
   const std::string_view text = variable("SLURM_STEP_ID");
   std::int64_t step = 0;
   std::from_chars(text.data(), text.data() + text.size(), step);
-  return !variable(kSrun.world_size).empty() && step >= 0 && step <= kLastRealStep;
+  return is_set(kSrun.world_size) && step >= 0 && step <= kLastRealStep;
 }
 
-Shard read_shard(const Launcher& launcher) {
-  const std::optional<int> rank = number_in(launcher.rank);
-  const std::optional<int> world_size = number_in(launcher.world_size);
-  if (!rank || !world_size) {
-    refuse_variables(rank ? launcher.rank : launcher.world_size, " is set, but ",
-                     rank ? launcher.world_size : launcher.rank, " is not");
+bool has_no_terminal(int process) {
+  std::string status;
+  std::getline(std::ifstream(str("/proc/", process, "/stat")), status);
+  std::istringstream after_name(status.substr(status.rfind(')') + 1));
+  std::string skipped;
+  int terminal = -1;
+  return after_name >> skipped >> skipped >> skipped >> skipped >> terminal && terminal == 0;
+}
+
+// In the shell of `srun --pty -n 4 bash`, every process looks like task 0 of 4. An srun started
+// there passes SLURM_PTY_PORT on, but its tasks have no terminal.
+bool inside_srun_shell() {
+  if (!is_set("SLURM_PTY_PORT") || variable(kSrun.rank) != "0") return false;
+  const std::optional<int> task = number_in("SLURM_TASK_PID");
+  return !task || (*task != getpid() && !has_no_terminal(*task));
+}
+
+std::vector<Launcher> present_launchers() {
+  std::vector present(kLaunchersInsideSlurm.begin(), kLaunchersInsideSlurm.end());
+  if (inside_srun()) present.push_back(kSrun);
+  present.push_back(kPmix);
+  std::erase_if(
+      present, [](const Launcher& each) { return !is_set(each.rank) && !is_set(each.world_size); });
+  return present;
+}
+
+// Job scripts often export the size alone. The rank is then that of the launcher which started as
+// many.
+const char* rank_variable(const std::vector<Launcher>& launchers) {
+  const Launcher& inner = launchers.front();
+  const auto found =
+      std::ranges::find_if(launchers, [](const Launcher& each) { return is_set(each.rank); });
+  if (found == launchers.end()) {
+    refuse_variables(inner.world_size, " is set, but ", inner.rank, " is not");
   }
-  if (*rank >= *world_size) {
-    refuse_variables(launcher.rank, " is ", *rank, ", but ", launcher.world_size, " is only ",
-                     *world_size);
+  if (!is_set(inner.world_size)) {
+    refuse_variables(inner.rank, " is set, but ",
+                     *inner.world_size != 0 ? inner.world_size : "WORLD_SIZE", " is not");
   }
-  // `srun --mpi=pmi2` sets MPICH's rank and size, but gives the local rank only in its own way.
-  std::optional<int> local_rank = number_in(launcher.local_rank);
-  if (!local_rank && inside_srun()) {
-    if (variable(kSrun.rank) == variable(launcher.rank)) {
-      local_rank = number_in(kSrun.local_rank);
-    } else if (variable(kSrun.world_size) == variable(launcher.world_size)) {
-      // Exported once in a batch script, it would give every task the same shard.
-      refuse_variables(launcher.rank, " is ", *rank, ", but ", kSrun.rank, " is ",
-                       variable(kSrun.rank));
-    }
+  if (is_set(found->world_size) && number_in(found->world_size) != number_in(inner.world_size)) {
+    refuse_variables(inner.world_size, " is ", variable(inner.world_size), " and ", inner.rank,
+                     " is not set, but ", found->world_size, " is ", variable(found->world_size));
   }
-  if (local_rank >= world_size) {
-    refuse_variables("the local rank is ", local_rank.value_or(0), ", but ", launcher.world_size,
-                     " is only ", *world_size);
+  return found->rank;
+}
+
+// The launcher that tells the local rank of the process whose rank is in `rank`, if any does.
+// `srun --mpi=pmi2`, for one, sets MPICH's rank and size but only its own local rank.
+const Launcher* local_launcher(const std::vector<Launcher>& launchers, const char* rank) {
+  const auto found = std::ranges::find_if(launchers, [&](const Launcher& each) {
+    return is_set(each.local_rank) && variable(each.rank) == variable(rank);
+  });
+  return found != launchers.end() ? &*found : nullptr;
+}
+
+// For ranks that no launcher inside the step vouches for.
+void check_against_srun(const char* rank, const char* world_size) {
+  if (!inside_srun() || variable(kSrun.world_size) != variable(world_size)) return;
+  if (variable(kSrun.rank) != variable(rank)) {
+    // Exported once in a batch script, it would give every task the same shard.
+    refuse_variables(rank, " is ", variable(rank), ", but ", kSrun.rank, " is ",
+                     variable(kSrun.rank));
   }
-  return {*rank, *world_size, local_rank.value_or(*rank)};
+  if (variable(world_size) != "1" && inside_srun_shell()) {
+    refuse_variables("this seems to be a lone process in the shell of `srun --pty`, which would ",
+                     "get only 1 part in ", variable(world_size), " of the data. Start it with a ",
+                     "launcher, or alone with RANK=0 WORLD_SIZE=1");
+  }
+}
+
+Shard read_shard(const std::vector<Launcher>& launchers) {
+  const char* const rank = rank_variable(launchers);
+  const char* const world_size = launchers.front().world_size;
+  Shard shard{*number_in(rank), *number_in(world_size)};
+  if (shard.rank >= shard.world_size) {
+    refuse_variables(rank, " is ", shard.rank, ", but ", world_size, " is only ", shard.world_size);
+  }
+  const Launcher* local = local_launcher(launchers, rank);
+  if (local == nullptr || *local == kSrun) check_against_srun(rank, world_size);
+  shard.local_rank = local != nullptr ? *number_in(local->local_rank) : shard.rank;
+  if (shard.local_rank >= shard.world_size) {
+    refuse_variables("the local rank is ", shard.local_rank, ", but ", world_size, " is only ",
+                     shard.world_size);
+  }
+  return shard;
 }
 
 }  // namespace
 
 Shard Shard::from_environment() {
-  for (const Launcher& launcher : kLaunchers) {
-    if (!variable(launcher.rank).empty() || !variable(launcher.world_size).empty()) {
-      return read_shard(launcher);
-    }
-  }
-  if (!variable("PMI_ID").empty() && !variable("PMI_PORT").empty()) {
+  const std::vector<Launcher> launchers = present_launchers();
+  if ((launchers.empty() || launchers.front() == kSrun) && is_set("PMI_ID") && is_set("PMI_PORT")) {
     refuse_variables("MPICH's port mode gives no rank or size; MPI_Comm_rank and MPI_Comm_size do");
   }
-  return inside_srun() ? read_shard(kSrun) : Shard{};
+  return launchers.empty() ? Shard{} : read_shard(launchers);
 }
 
 }  // namespace stoker

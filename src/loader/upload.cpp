@@ -8,6 +8,7 @@
 
 #include "core/dataset_access.hpp"
 #include "core/locating_source.hpp"
+#include "core/machine.hpp"
 #include "core/parallel.hpp"
 
 namespace stoker {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/parallel.hpp"
+#include "core/machine.hpp"
 
 namespace stoker {
 namespace {

@@ -109,7 +109,8 @@ TEST(Simulated, AFailureOfAnyCallLeaksNothingAndSpoilsNoBatch) {
   for (const char* function :
        {"cudaMalloc", "cudaHostAlloc", "cudaMemGetInfo", "cudaStreamCreateWithFlags",
         "cudaEventCreateWithFlags", "cudaMemcpyAsync", "cudaLaunchKernel", "cudaEventRecord",
-        "cudaStreamWaitEvent", "cudaEventSynchronize", "cudaStreamIsCapturing", "cudaGetDevice"}) {
+        "cudaStreamWaitEvent", "cudaEventSynchronize", "cudaStreamIsCapturing",
+        "cuCtxGetCurrent"}) {
     int thrown = 0;
     for (const Placement placement : {Placement::streamed, Placement::resident}) {
       bool reached = true;

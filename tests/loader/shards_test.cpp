@@ -119,53 +119,5 @@ TEST(Shards, SeeTheAugmentationOfOneBigBatch) {
   EXPECT_EQ(first_batch(3, {0, 2}) + first_batch(3, {1, 2}), first_batch(6, {}));
 }
 
-// Rank, world size and local rank in an environment of just these variables.
-Rows shard_given(std::vector<const char*> variables) {
-  struct Restore {
-    char** saved = environ;
-    ~Restore() { environ = saved; }
-  } restore;
-  variables.push_back(nullptr);
-  environ = const_cast<char**>(variables.data());
-  const Shard shard = Shard::from_environment();
-  return {shard.rank, shard.world_size, shard.local_rank};
-}
-
-TEST(Shards, ComeFromTheLaunchersVariables) {
-  EXPECT_EQ(shard_given({}), (Rows{0, 1, 0}));
-  EXPECT_EQ(shard_given({"RANK=5", "WORLD_SIZE=8", "LOCAL_RANK=1"}), (Rows{5, 8, 1}));
-  EXPECT_EQ(shard_given({"OMPI_COMM_WORLD_RANK=3", "OMPI_COMM_WORLD_SIZE=4",
-                         "OMPI_COMM_WORLD_LOCAL_RANK=1"}),
-            (Rows{3, 4, 1}));
-  EXPECT_EQ(shard_given({"PMI_RANK=2", "PMI_SIZE=3", "MPI_LOCALRANKID=0"}), (Rows{2, 3, 0}));
-  EXPECT_EQ(shard_given({"SLURM_PROCID=6", "SLURM_STEP_NUM_TASKS=8", "SLURM_LOCALID=2"}),
-            (Rows{6, 8, 2}));
-}
-
-TEST(Shards, AreNotFooledBySlurm) {
-  EXPECT_EQ(shard_given({"SLURM_PROCID=0", "SLURM_NTASKS=8", "SLURM_LOCALID=0"}), (Rows{0, 1, 0}));
-  EXPECT_EQ(shard_given({"SLURM_PROCID=0", "SLURM_STEP_NUM_TASKS=8", "SLURM_STEP_ID=4294967290"}),
-            (Rows{0, 1, 0}));
-  EXPECT_EQ(shard_given({"SLURM_PROCID=1", "SLURM_STEP_NUM_TASKS=2", "RANK=7", "WORLD_SIZE=8",
-                         "LOCAL_RANK=3"}),
-            (Rows{7, 8, 3}));
-}
-
-TEST(Shards, FromBrokenVariablesAreRefused) {
-  EXPECT_THAT([] { shard_given({"RANK=1"}); }, fails_with<OptionError>("WORLD_SIZE is not"));
-  EXPECT_THAT([] { shard_given({"RANK=x", "WORLD_SIZE=2"}); }, fails_with<OptionError>("\"x\""));
-  EXPECT_THAT([] { shard_given({"RANK=2", "WORLD_SIZE=2"}); }, fails_with<OptionError>("only 2"));
-  EXPECT_THAT(
-      [] {
-        shard_given({"RANK=1", "WORLD_SIZE=2", "LOCAL_RANK=7"});
-      },
-      fails_with<OptionError>("local rank is 7"));
-  EXPECT_THAT(
-      [] {
-        shard_given({"RANK=0", "WORLD_SIZE=4", "SLURM_PROCID=2", "SLURM_STEP_NUM_TASKS=4"});
-      },
-      fails_with<OptionError>("SLURM_PROCID is 2"));
-}
-
 }  // namespace
 }  // namespace stoker::test

@@ -13,12 +13,11 @@ inline bool succeeded(cudaError_t status) noexcept {
   return status == cudaSuccess;
 }
 
-/// Throws a DeviceError that names `call` unless it succeeded.
-inline void check(cudaError_t status, const char* call, int device) {
-  if (succeeded(status)) return;
+[[noreturn]] inline void throw_failure(cudaError_t status, const char* call, int device) {
   const char* remedy = "If an earlier kernel faulted, the process must be restarted.";
-  if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorUnsupportedPtxVersion) {
-    remedy = "Build Stoker with this GPU in CMAKE_CUDA_ARCHITECTURES.";
+  if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorUnsupportedPtxVersion ||
+      status == cudaErrorInvalidDeviceFunction) {
+    remedy = "Build Stoker with this GPU in CMAKE_CUDA_ARCHITECTURES; Volta needs CUDA 12.";
   } else if (status == cudaErrorDevicesUnavailable) {
     remedy = "Another process holds this GPU in exclusive mode. Choose another.";
   } else if (status == cudaErrorMemoryAllocation) {
@@ -26,6 +25,11 @@ inline void check(cudaError_t status, const char* call, int device) {
   }
   throw DeviceError(str(call, " failed on cuda:", device, " with ", cudaGetErrorName(status), " (",
                         cudaGetErrorString(status), "). ", remedy));
+}
+
+/// Throws a DeviceError that names `call` unless it succeeded.
+inline void check(cudaError_t status, const char* call, int device) {
+  if (!succeeded(status)) throw_failure(status, call, device);
 }
 
 }  // namespace stoker

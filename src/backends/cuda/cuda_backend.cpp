@@ -1,5 +1,8 @@
 #include <cuda_runtime_api.h>
+// A toolkit from conda has this in a package of its own.
+#if __has_include(<nvtx3/nvToolsExt.h>)
 #include <nvtx3/nvToolsExt.h>
+#endif
 
 #include "backends/backend.hpp"
 #include "backends/cuda/assemble.hpp"
@@ -139,7 +142,12 @@ std::unique_ptr<Backend> make_cuda_backend(Device device) {
   return std::make_unique<CudaBackend>(device);
 }
 
+#ifdef NVTX_VERSION
 void ProfilerRange::push(const char* name) { nvtxRangePushA(name); }
 void ProfilerRange::pop() { nvtxRangePop(); }
+#else
+void ProfilerRange::push(const char* /*name*/) {}
+void ProfilerRange::pop() {}
+#endif
 
 }  // namespace stoker

@@ -12,25 +12,57 @@ namespace {
 
 std::string cuda_version(int number) { return str(number / 1000, ".", number % 1000 / 10); }
 
-std::string why_no_gpu(cudaError_t status) {
+[[noreturn]] void report_no_gpu(const std::string& why) {
+  throw NoGpu("no GPU can be used: " + why);
+}
+
+[[noreturn]] void report_broken_gpu(const std::string& why) {
+  throw DeviceError("no GPU can be used: " + why +
+                    " To use the CPU instead, set CUDA_VISIBLE_DEVICES to an empty string.");
+}
+
+[[noreturn]] void explain(cudaError_t status) {
+  const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
+  const bool none_found = status == cudaSuccess || status == cudaErrorNoDevice;
+  // Whoever hides every GPU has no use for a driver that works.
+  if (visible != nullptr && (none_found || *visible == '\0' || *visible == '-')) {
+    report_no_gpu(
+        str("CUDA_VISIBLE_DEVICES is ", in_quotes(visible), ", which names none. Unset it."));
+  }
+  if (none_found) {
+    report_no_gpu("the driver finds none. Under a scheduler, ask for one, as with --gpus=1.");
+  }
   if (status == cudaErrorInsufficientDriver) {
     int driver = 0;
     succeeded(cudaDriverGetVersion(&driver));
-    if (driver == 0) return "no NVIDIA driver is installed, or this container was not given it.";
-    return str("the NVIDIA driver supports CUDA ", cuda_version(driver), ", but Stoker was built ",
-               "with ", cuda_version(CUDART_VERSION), ". Update the driver.");
+    if (driver == 0) {
+      report_no_gpu("no NVIDIA driver is installed, or this container was not given it.");
+    }
+    report_broken_gpu(str("the NVIDIA driver supports CUDA ", cuda_version(driver),
+                          ", but Stoker was built with ", cuda_version(CUDART_VERSION),
+                          ". Update the driver."));
   }
   if (status == cudaErrorStubLibrary) {
-    return "the toolkit's stub libcuda was loaded. Take its folder off LD_LIBRARY_PATH.";
+    report_broken_gpu(
+        "the toolkit's stub libcuda was loaded. Take its folder off LD_LIBRARY_PATH.");
   }
-  if (status != cudaSuccess && status != cudaErrorNoDevice) {
-    return str("CUDA reports ", cudaGetErrorName(status), " (", cudaGetErrorString(status),
-               "). Check the driver with nvidia-smi.");
+  report_broken_gpu(str("CUDA reports ", cudaGetErrorName(status), " (", cudaGetErrorString(status),
+                        "). Check the driver with nvidia-smi."));
+}
+
+// As NVML spells it. Only the driver promises the UUID of the instance rather than of its card.
+std::string mig_name(int index, cudaUUID_t uuid) {
+  const SharedLibrary driver("libcuda.so.1", RTLD_NOLOAD);
+  if (int device = 0; driver.call("cuDeviceGet", &device, index) == 0) {
+    driver.call("cuDeviceGetUuid_v2", &uuid, device);
   }
-  if (const char* visible = std::getenv("CUDA_VISIBLE_DEVICES")) {
-    return str("CUDA_VISIBLE_DEVICES is ", in_quotes(visible), ", which names none. Unset it.");
+  std::string name = "MIG";
+  for (int i = 0; const unsigned char byte : uuid.bytes) {
+    if (i == 0 || i == 4 || i == 6 || i == 8 || i == 10) name += '-';
+    for (const int digit : {byte >> 4, byte & 15}) name += "0123456789abcdef"[digit];
+    ++i;
   }
-  return "the driver finds none. Under a scheduler, ask for one, as with --gpus=1.";
+  return name;
 }
 
 // The driver's management library. Its header is missing from some toolkits, so the few
@@ -44,12 +76,9 @@ class Nvml {
   Nvml(const Nvml&) = delete;
   Nvml& operator=(const Nvml&) = delete;
 
-  // NVML numbers GPUs differently from CUDA, so they are matched by bus address.
-  void complete(GpuStatus& gpu, const char* bus_id) const {
-    void* handle = nullptr;
-    if (!started_ || library_.call("nvmlDeviceGetHandleByPciBusId_v2", bus_id, &handle) != 0) {
-      return;
-    }
+  void complete(GpuStatus& gpu, const cudaUUID_t& uuid) const {
+    void* const handle = started_ ? handle_of(gpu.index, uuid) : nullptr;
+    if (handle == nullptr) return;
     struct {
       std::uint64_t total, free, used;
     } memory{};
@@ -67,6 +96,23 @@ class Nvml {
   }
 
  private:
+  // NVML numbers GPUs differently from CUDA, so they are matched by bus address. Under MIG that is
+  // the whole card's, whose figures say nothing of one instance.
+  [[nodiscard]] void* handle_of(int index, const cudaUUID_t& uuid) const {
+    std::array<char, 32> bus_id{};
+    void* handle = nullptr;
+    if (succeeded(cudaDeviceGetPCIBusId(bus_id.data(), bus_id.size(), index)) &&
+        library_.call("nvmlDeviceGetHandleByPciBusId_v2", bus_id.data(), &handle) == 0) {
+      unsigned divided = 0;
+      unsigned pending = 0;
+      library_.call("nvmlDeviceGetMigMode", handle, &divided, &pending);
+      if (divided == 0) return handle;
+    }
+    const std::string name = mig_name(index, uuid);
+    return library_.call("nvmlDeviceGetHandleByUUID", name.c_str(), &handle) == 0 ? handle
+                                                                                  : nullptr;
+  }
+
   std::vector<GpuStatus::Process> processes_of(void* handle) const {
     struct Entry {
       std::uint32_t pid;
@@ -98,7 +144,7 @@ int require_gpus() {
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (succeeded(status) && count > 0) return count;
-  throw DeviceError("no GPU can be used: " + why_no_gpu(status));
+  explain(status);
 }
 
 std::vector<GpuStatus> list_gpus() {
@@ -107,11 +153,8 @@ std::vector<GpuStatus> list_gpus() {
   for (int index = 0; GpuStatus & gpu : gpus) {
     cudaDeviceProp properties{};
     check(cudaGetDeviceProperties(&properties, index), "cudaGetDeviceProperties", index);
-    gpu = {.index = index, .name = properties.name, .total_bytes = properties.totalGlobalMem};
-    std::array<char, 32> bus_id{};
-    if (succeeded(cudaDeviceGetPCIBusId(bus_id.data(), bus_id.size(), index++))) {
-      nvml.complete(gpu, bus_id.data());
-    }
+    gpu = {.index = index++, .name = properties.name, .total_bytes = properties.totalGlobalMem};
+    nvml.complete(gpu, properties.uuid);
   }
   return gpus;
 }

@@ -12,12 +12,21 @@ class SharedLibrary {
   explicit SharedLibrary(const char* name, int extra_flags = 0)
       : handle_(dlopen(name, RTLD_LAZY | RTLD_NODELETE | extra_flags)) {}
 
-  /// Calls a C function that returns 0 for success. Returns -1 if there is no such function.
+  /// A C function that returns 0 for success.
+  template <class... Arguments>
+  using Function = int (*)(Arguments...);
+
+  /// If there is no such function, one that returns -1.
+  template <class... Arguments>
+  [[nodiscard]] Function<Arguments...> find(const char* name) const noexcept {
+    void* function = handle_ ? dlsym(handle_.get(), name) : nullptr;
+    if (function == nullptr) return [](Arguments... /*arguments*/) { return -1; };
+    return reinterpret_cast<Function<Arguments...>>(function);
+  }
+
   template <class... Arguments>
   int call(const char* name, Arguments... arguments) const noexcept {
-    void* function = handle_ ? dlsym(handle_.get(), name) : nullptr;
-    if (function == nullptr) return -1;
-    return reinterpret_cast<int (*)(Arguments...)>(function)(arguments...);
+    return find<Arguments...>(name)(arguments...);
   }
 
  private:

@@ -1,0 +1,82 @@
+#include "core/machine.hpp"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "core/fields.hpp"
+
+namespace stoker {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The folders of the process's control group and its ancestors, any of which may set a limit.
+// Version 1 has a tree for each controller, and version 2 one for all.
+std::vector<fs::path> control_groups(const fs::path& root, const std::string& controller) {
+  std::vector<fs::path> folders;
+  std::ifstream groups(root / "proc/self/cgroup");
+  for (std::string id, controllers, group; std::getline(groups, id, ':') &&
+                                           std::getline(groups, controllers, ':') &&
+                                           std::getline(groups, group);) {
+    fs::path folder = root / "sys/fs/cgroup";
+    if (!controllers.empty()) {
+      if (("," + controllers + ",").find("," + controller + ",") == std::string::npos) continue;
+      folder /= controller;
+    }
+    folders.push_back(folder);
+    for (const fs::path& part : fs::path(group).relative_path()) folders.push_back(folder /= part);
+  }
+  return folders;
+}
+
+int cores_in_affinity() {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+}
+
+}  // namespace
+
+int usable_cores(const fs::path& root) {
+  std::int64_t least = cores_in_affinity();
+  for (const fs::path& group : control_groups(root, "cpu")) {
+    // No limit is spelled "max" or -1.
+    std::int64_t quota = 0;
+    std::int64_t period = 0;
+    std::ifstream(group / "cpu.max") >> quota >> period;
+    std::ifstream(group / "cpu.cfs_quota_us") >> quota;
+    std::ifstream(group / "cpu.cfs_period_us") >> period;
+    if (quota > 0 && period > 0) least = std::min(least, divide_up(quota, period));
+  }
+  return static_cast<int>(least);
+}
+
+std::size_t host_memory_allowed(const fs::path& root) {
+  std::size_t least = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  for (const fs::path& group : control_groups(root, "memory")) {
+    for (const char* name : {"memory.max", "memory.limit_in_bytes"}) {
+      if (std::size_t limit = 0; std::ifstream(group / name) >> limit)
+        least = std::min(least, limit);
+    }
+  }
+  return least;
+}
+
+std::size_t host_memory_available(const fs::path& root) {
+  const std::size_t allowed = host_memory_allowed(root);
+  std::ifstream figures(root / "proc/meminfo");
+  for (std::string word; figures >> word;) {
+    if (std::size_t kibibytes = 0; word == "MemAvailable:" && figures >> kibibytes) {
+      return std::min(allowed, kibibytes << 10);
+    }
+  }
+  return allowed;
+}
+
+}  // namespace stoker
