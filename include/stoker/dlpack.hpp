@@ -13,13 +13,31 @@
 
 // Between Stoker and DLPack 0.6 or later, without copying.
 namespace stoker {
+
+#ifdef DLPACK_MAJOR_VERSION
+using DlpackVersioned = DLManagedTensorVersioned;
+#else
+/// DLPack 1's `DLManagedTensorVersioned`, which older headers lack.
+struct DlpackVersioned {
+  struct {
+    std::uint32_t major;
+    std::uint32_t minor;
+  } version;
+  void* manager_ctx;
+  void (*deleter)(DlpackVersioned* self);
+  std::uint64_t flags;
+  DLTensor dl_tensor;
+};
+#endif
+
 namespace detail {
 
+template <class Managed>
 struct DlpackExport {
   std::shared_ptr<const Batch> lease;
   Shape extents;
   Shape strides;
-  DLManagedTensor managed;
+  Managed managed{};
 };
 
 inline DLDataType dlpack_type(DType dtype) {
@@ -39,6 +57,65 @@ inline Shape packed_strides(const Shape& extents) {
   return strides;
 }
 
+template <class Managed>
+Managed* export_tensor(const Batch& batch, std::string_view field) {
+  const Tensor& tensor = batch[field];
+  const Device device = tensor.device();
+  auto held = std::make_unique<DlpackExport<Managed>>();
+  held->lease = batch.share();
+  held->extents = tensor.shape();
+  held->strides = packed_strides(tensor.shape());
+
+  DLTensor& out = held->managed.dl_tensor;
+  out.data = batch.size() > 0 ? const_cast<std::byte*>(tensor.bytes().data()) : nullptr;
+  out.device.device_type = device.is_cuda() ? kDLCUDA : kDLCPU;
+  out.device.device_id = device.is_cuda() ? device.index() : 0;
+  out.ndim = static_cast<int>(held->extents.size());
+  out.dtype = dlpack_type(tensor.dtype());
+  out.shape = held->extents.data();
+  out.strides = held->strides.data();
+  out.byte_offset = 0;
+  held->managed.manager_ctx = held.get();
+  held->managed.deleter = [](Managed* self) {
+    delete static_cast<DlpackExport<Managed>*>(self->manager_ctx);
+  };
+  return &held.release()->managed;
+}
+
+template <class Managed>
+std::shared_ptr<Managed> take_over(Managed* managed) {
+  if (managed == nullptr) throw OptionError("from_dlpack: the tensor is a null pointer.");
+  return {managed, [](Managed* self) {
+            if (self->deleter != nullptr) self->deleter(self);
+          }};
+}
+
+template <class Managed>
+Dataset import_tensor(std::string name, const std::shared_ptr<Managed>& owner) {
+  const DLTensor& tensor = owner->dl_tensor;
+  if (tensor.device.device_type != kDLCPU && tensor.device.device_type != kDLCUDAHost) {
+    throw OptionError("from_dlpack: \"" + name + "\" is not in host memory. Copy it there.");
+  }
+
+  constexpr int kBool = 6;  // has no name before DLPack 0.8
+  const int code = tensor.dtype.code == kBool ? int{kDLUInt} : int{tensor.dtype.code};
+  for (int index = 0; index <= static_cast<int>(DType::f64); ++index) {
+    const DLDataType known = dlpack_type(static_cast<DType>(index));
+    if (known.code != code || known.bits != tensor.dtype.bits || tensor.dtype.lanes != 1) continue;
+    const Shape extents(tensor.shape, tensor.shape + tensor.ndim);
+    return from_strided(
+        std::move(name),
+        {static_cast<DType>(index), static_cast<const std::byte*>(tensor.data) + tensor.byte_offset,
+         extents,
+         tensor.strides != nullptr ? Shape(tensor.strides, tensor.strides + tensor.ndim)
+                                   : packed_strides(extents),
+         owner});
+  }
+  throw OptionError("from_dlpack: \"" + name + "\" has type code " + std::to_string(code) +
+                    " and " + std::to_string(tensor.dtype.bits) +
+                    " bits. Give integers, or floats of 16 to 64 bits.");
+}
+
 }  // namespace detail
 
 /// A field for another library to take. DLPack carries no stream: on a GPU, call `Batch::use_on`
@@ -46,27 +123,17 @@ inline Shape packed_strides(const Shape& extents) {
 /// Ownership: the result shares the lease until its `deleter` is called, once, on any thread.
 /// Errors: OptionError if there is no such field.
 [[nodiscard]] inline DLManagedTensor* to_dlpack(const Batch& batch, std::string_view field) {
-  const Tensor& tensor = batch[field];
-  const Device device = tensor.device();
-  auto held = std::make_unique<detail::DlpackExport>();
-  held->lease = batch.share();
-  held->extents = tensor.shape();
-  held->strides = detail::packed_strides(tensor.shape());
+  return detail::export_tensor<DLManagedTensor>(batch, field);
+}
 
-  DLTensor& out = held->managed.dl_tensor;
-  out.data = batch.size() > 0 ? const_cast<std::byte*>(tensor.bytes().data()) : nullptr;
-  out.device.device_type = device.is_cuda() ? kDLCUDA : kDLCPU;
-  out.device.device_id = device.is_cuda() ? device.index() : 0;
-  out.ndim = static_cast<int>(held->extents.size());
-  out.dtype = detail::dlpack_type(tensor.dtype());
-  out.shape = held->extents.data();
-  out.strides = held->strides.data();
-  out.byte_offset = 0;
-  held->managed.manager_ctx = held.get();
-  held->managed.deleter = [](DLManagedTensor* self) {
-    delete static_cast<detail::DlpackExport*>(self->manager_ctx);
-  };
-  return &held.release()->managed;
+/// The same for a consumer of DLPack 1, flagged as read-only.
+[[nodiscard]] inline DlpackVersioned* to_dlpack_versioned(const Batch& batch,
+                                                          std::string_view field) {
+  constexpr std::uint64_t kReadOnly = 1;
+  auto* managed = detail::export_tensor<DlpackVersioned>(batch, field);
+  managed->version = {1, 0};
+  managed->flags = kReadOnly;
+  return managed;
 }
 
 /// One field whose samples lie along the first axis of a host tensor, with any strides. Join fields
@@ -75,32 +142,17 @@ inline Shape packed_strides(const Shape& extents) {
 ///   uses it.
 /// Errors: OptionError for another device or dtype; DataError if it is empty.
 [[nodiscard]] inline Dataset from_dlpack(std::string name, DLManagedTensor* managed) {
-  if (managed == nullptr) throw OptionError("from_dlpack: the tensor is a null pointer.");
-  const std::shared_ptr<DLManagedTensor> owner(managed, [](DLManagedTensor* self) {
-    if (self->deleter != nullptr) self->deleter(self);
-  });
-  const DLTensor& tensor = managed->dl_tensor;
-  if (tensor.device.device_type != kDLCPU && tensor.device.device_type != kDLCUDAHost) {
-    throw OptionError("from_dlpack: \"" + name + "\" is not in host memory. Copy it there.");
-  }
+  return detail::import_tensor(std::move(name), detail::take_over(managed));
+}
 
-  constexpr int kBool = 6;  // has no name before DLPack 0.8
-  const int code = tensor.dtype.code == kBool ? int{kDLUInt} : int{tensor.dtype.code};
-  for (int index = 0; index <= static_cast<int>(DType::f64); ++index) {
-    const DLDataType known = detail::dlpack_type(static_cast<DType>(index));
-    if (known.code != code || known.bits != tensor.dtype.bits || tensor.dtype.lanes != 1) continue;
-    const Shape extents(tensor.shape, tensor.shape + tensor.ndim);
-    return detail::from_strided(
-        std::move(name),
-        {static_cast<DType>(index), static_cast<const std::byte*>(tensor.data) + tensor.byte_offset,
-         extents,
-         tensor.strides != nullptr ? Shape(tensor.strides, tensor.strides + tensor.ndim)
-                                   : detail::packed_strides(extents),
-         owner});
+/// The same from a producer of DLPack 1. Another major version is an OptionError.
+[[nodiscard]] inline Dataset from_dlpack_versioned(std::string name, DlpackVersioned* managed) {
+  const auto owner = detail::take_over(managed);
+  if (owner->version.major != 1) {
+    throw OptionError("from_dlpack: \"" + name + "\" is of DLPack " +
+                      std::to_string(owner->version.major) + ". Ask its producer for version 1.");
   }
-  throw OptionError("from_dlpack: \"" + name + "\" has type code " + std::to_string(code) +
-                    " and " + std::to_string(tensor.dtype.bits) +
-                    " bits. Give integers, or floats of 16 to 64 bits.");
+  return detail::import_tensor(std::move(name), owner);
 }
 
 }  // namespace stoker

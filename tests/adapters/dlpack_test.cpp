@@ -23,6 +23,25 @@ TEST(DlpackAdapter, AnExportSharesTheLeaseAndCanBeImported) {
   }
 }
 
+TEST(DlpackAdapter, AVersionedExportIsReadOnlyAndLaidOutAsDlpack1Says) {
+  static_assert(sizeof(DlpackVersioned) == 80 && offsetof(DlpackVersioned, deleter) == 16 &&
+                offsetof(DlpackVersioned, flags) == 24 &&
+                offsetof(DlpackVersioned, dl_tensor) == 32);
+  const auto exported = [] {
+    return to_dlpack_versioned(
+        Loader(numbered(2), {.batch_size = 2, .order = Order::sequential}).next(), "data");
+  };
+  DlpackVersioned* managed = exported();
+  EXPECT_EQ(managed->version.major, 1);
+  EXPECT_EQ(managed->flags, 1);
+  EXPECT_EQ(values_of(from_dlpack_versioned("data", managed)), (Values{0, 1, 2, 10, 11, 12}));
+
+  managed = exported();
+  managed->version.major = 2;
+  EXPECT_THAT([&] { return from_dlpack_versioned("data", managed); },
+              fails_with<OptionError>("DLPack 2"));
+}
+
 class DlpackImport : public testing::Test {
  protected:
   int deletions_ = 0;
