@@ -15,6 +15,7 @@ add_library(stoker_objects OBJECT
   backends/cpu/assemble_simd.cpp
   backends/cpu/cpu_backend.cpp
   backends/cpu/kernels.cpp
+  backends/cpu/uncached_gather.cpp
   backends/device.cpp
   core/columns.cpp
   core/concat.cpp
@@ -39,18 +40,22 @@ add_library(stoker_objects OBJECT
   io/zip_writer.cpp
   loader/access.cpp
   loader/blueprint.cpp
+  loader/graph_loader.cpp
   loader/indexed_feed.cpp
   loader/lease.cpp
   loader/loader.cpp
   loader/option_checks.cpp
   loader/pipeline.cpp
+  loader/position.cpp
   loader/reports.cpp
   loader/ring.cpp
   loader/row_window.cpp
   loader/sequential_feed.cpp
   loader/shard.cpp
   loader/slot.cpp
+  loader/stall_timer.cpp
   loader/state.cpp
+  loader/tensor_owner.cpp
   loader/upload.cpp
   loader/verdict.cpp
   loader/workshop.cpp
@@ -120,8 +125,8 @@ endif()
 
 # Highway has each of these include itself, once for each instruction set.
 set_source_files_properties(
-  backends/cpu/kernels.cpp order/row_order.cpp sources/text/line_search.cpp
-  sources/text/short_integers.cpp
+  backends/cpu/kernels.cpp backends/cpu/uncached_gather.cpp order/row_order.cpp
+  sources/text/line_search.cpp sources/text/short_integers.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 stoker_configure(stoker_objects)

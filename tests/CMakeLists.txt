@@ -33,6 +33,7 @@ stoker_add_tests(host_tests
     core/views_test.cpp
     io/output_test.cpp
     loader/access_test.cpp
+    loader/blueprint_test.cpp
     loader/epochs_test.cpp
     loader/errors_test.cpp
     loader/launchers_test.cpp
@@ -40,6 +41,7 @@ stoker_add_tests(host_tests
     loader/released_test.cpp
     loader/ring_test.cpp
     loader/shards_test.cpp
+    loader/stalls_test.cpp
     loader/state_test.cpp
     loader/stats_test.cpp
     order/order_test.cpp
@@ -69,11 +71,12 @@ endif()
 
 if(STOKER_CUDA)
   stoker_add_tests(gpu_tests
-    SOURCES gpu/batches_test.cpp gpu/counters_test.cpp gpu/devices_test.cpp gpu/main.cpp
-            gpu/memory_test.cpp gpu/streams_test.cpp
+    SOURCES gpu/batches_test.cpp gpu/counters_test.cpp gpu/devices_test.cpp gpu/graph_test.cpp
+            gpu/integrated_test.cpp gpu/main.cpp gpu/memory_test.cpp gpu/profile_test.cpp
+            gpu/streams_test.cpp
     LIBRARIES CUDA::cudart ${CMAKE_DL_LIBS})
   target_include_directories(gpu_tests SYSTEM PRIVATE ${DLPACK_INCLUDE_DIR})
-  set(suites GpuBatches GpuDevices GpuMemory GpuStreams Simulated)
+  set(suites GpuBatches GpuDevices GpuGraph GpuIntegrated GpuMemory GpuStreams Simulated SimulatedRank)
   if(STOKER_BUILD_EXAMPLES)
     target_sources(gpu_tests PRIVATE gpu/lenet_test.cpp)
     target_link_libraries(gpu_tests PRIVATE lenet_model)

@@ -13,9 +13,10 @@
 namespace stoker {
 
 struct Lease;
+class TensorOwner;
 
 /// One field of a batch: packed, in C order, and aligned to 256 bytes on a GPU and 64 on the CPU.
-/// Ownership: a view, valid for as long as its Batch.
+/// Ownership: a view, valid for as long as its Batch or GraphLoader.
 class STOKER_API Tensor {
  public:
   /// The elements, in `device()`'s memory. Throws OptionError unless `T` matches `dtype()`.
@@ -40,12 +41,12 @@ class STOKER_API Tensor {
   void copy_to(void* destination) const;
 
  private:
-  friend struct Lease;
+  friend class TensorOwner;
 
   Tensor() = default;
   [[noreturn]] void reject(DType asked) const;
 
-  const Lease* lease_ = nullptr;
+  const TensorOwner* owner_ = nullptr;
   std::size_t field_ = 0;
   std::span<const std::byte> bytes_;
   Shape shape_;

@@ -29,12 +29,14 @@ enum class LastBatch {
 
 /// Where the samples wait.
 enum class Placement {
-  automatic,  ///< On a GPU, resident if that fits the memory limit. On the CPU, streamed.
+  automatic,  ///< On a GPU, resident if that fits the memory limit. On the CPU, streamed;
+              ///< so too on a GPU that shares the host's memory, if the rows lie there already.
   streamed,   ///< In the source, until a batch needs them.
   resident,   ///< In the device's memory, read once. Throws if they do not fit.
 };
 
-/// The most that a loader may hold on its device. Set one member; what is free caps either.
+/// The most that a loader may hold on its device, pinned memory included if that is the same RAM.
+/// Set one member; what is free caps either.
 struct MemoryLimit {
   std::size_t bytes = 0;
   double fraction = 0;  ///< Of the device's total memory, in (0, 1].

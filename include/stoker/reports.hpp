@@ -23,14 +23,16 @@ struct Plan {
 /// The stage that sets the pace.
 enum class Stage { caller, reading, copying };
 
-/// Where the time has gone, from the first `next()` to the latest.
+/// Where the time has gone, from the first `next()` to the latest. On the CPU a wait is time spent
+/// in `next()`. On a GPU it is time in which the streams that read batches had no work for want of
+/// one, measured there, as far as the GPU has got.
 struct Stats {
   std::int64_t batches = 0;
   std::int64_t samples = 0;
   double seconds = 0;
-  double reading_wait_seconds = 0;  ///< In `next()`, while rows were read and assembled.
-  double copying_wait_seconds = 0;  ///< In `next()`, while earlier rows were on their way to a GPU.
-  double waiting_share = 0;         ///< Both waits over `seconds`.
+  double reading_wait_seconds = 0;   ///< While rows were read and assembled.
+  double copying_wait_seconds = 0;   ///< While rows were on their way to a GPU.
+  double waiting_share = 0;          ///< Both waits over `seconds`.
   Stage bottleneck = Stage::caller;  ///< The caller, unless `waiting_share` is at least 5%.
   const char* advice = "";           ///< The option worth changing, in words. Never dangles.
 };

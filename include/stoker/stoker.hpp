@@ -9,6 +9,7 @@
 #include "stoker/dataset.hpp"
 #include "stoker/device.hpp"
 #include "stoker/error.hpp"
+#include "stoker/graph_loader.hpp"
 #include "stoker/idx.hpp"
 #include "stoker/lmdb.hpp"
 #include "stoker/loader.hpp"

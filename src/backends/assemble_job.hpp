@@ -2,77 +2,75 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "core/host_device.hpp"
-#include "order/row_order.hpp"
-#include "order/steps.hpp"
+#include "order/run.hpp"
 #include "transform/recipe.hpp"
 
+// What a back end is told in order to build batches. All addresses are of its own memory.
 namespace stoker {
 
-/// Consecutive steps of one epoch, which share a ring slot.
-struct Run {
-  Steps steps;
-  std::int64_t epoch = 0;
-  std::int64_t start = 0;  ///< The position of its first step.
-  std::int32_t step_count = 0;
-  RowOrder order;  ///< Unused for a sequential source.
-  std::uint64_t augmentation_key = 0;
+/// Where a stored row lies: among the resident rows, or among those staged for the run.
+struct Place {
+  bool resident;
+  std::int64_t index;
+};
 
-  [[nodiscard]] STOKER_HOST_DEVICE std::int64_t start_of(std::int64_t step) const {
-    return start + step * steps.stride;
-  }
+/// Which rows are resident, and how to find the others.
+struct Residency {
+  std::int64_t rows = 0;  ///< Rows [0, rows) of the data set.
 
-  [[nodiscard]] STOKER_HOST_DEVICE std::int64_t rows_in(std::int64_t step) const {
-    return steps.rows(start_of(step));
-  }
+  /// With resident rows, the place of each item that is staged. Without, they are in item order.
+  const std::int32_t* staged_places = nullptr;
 
-  /// The position of row `index` of this rank's batch.
-  [[nodiscard]] STOKER_HOST_DEVICE std::int64_t position_of(std::int64_t step,
-                                                            std::int64_t index) const {
-    return start_of(step) + steps.rank_offset + index;
-  }
-
-  /// The same row's number within the run. Only the last batch can be short, so there are no gaps.
-  [[nodiscard]] STOKER_HOST_DEVICE std::int64_t item_of(std::int64_t step,
-                                                        std::int64_t index) const {
-    return step * steps.batch_size + index;
-  }
-
-  [[nodiscard]] std::int64_t item_count() const {
-    return step_count == 0 ? 0 : item_of(step_count - 1, rows_in(step_count - 1));
+  /// The row only matters if some are resident.
+  [[nodiscard]] STOKER_HOST_DEVICE Place place_of(std::int64_t item, std::int64_t row) const {
+    if (rows == 0) return {false, item};
+    return row < rows ? Place{true, row} : Place{false, staged_places[item]};
   }
 };
 
-/// Everything needed to build one field of every batch of a run. All memory is the back end's.
-struct AssembleJob {
-  Run run;
+/// Where one field comes from, what is done to it, and where it goes.
+struct FieldJob {
   Recipe recipe;
-
-  /// Rows [0, resident_rows) of the data set.
   const std::byte* resident = nullptr;
-  std::int64_t resident_rows = 0;
-
-  /// The run's other rows. With resident rows, `staged_places` gives the place of each item that
-  /// is here; without, they are in item order.
   const std::byte* staged = nullptr;
-  const std::int32_t* staged_places = nullptr;
-
   std::byte* out = nullptr;
   std::size_t batch_stride = 0;  ///< Bytes from one batch of `out` to the next.
 
-  /// The stored bytes of an item, given its row. The row only matters if some are resident.
-  [[nodiscard]] STOKER_HOST_DEVICE const std::byte* stored_bytes(std::int64_t item,
-                                                                 std::int64_t row) const {
-    if (resident_rows == 0) return staged + item * recipe.in_bytes;
-    if (row < resident_rows) return resident + row * recipe.in_bytes;
-    return staged + std::int64_t{staged_places[item]} * recipe.in_bytes;
+  [[nodiscard]] STOKER_HOST_DEVICE const std::byte* stored_bytes(Place place) const {
+    return (place.resident ? resident : staged) + place.index * recipe.in_bytes;
   }
 
   [[nodiscard]] STOKER_HOST_DEVICE std::byte* output_of(std::int64_t step,
                                                         std::int64_t index) const {
     return out + step * batch_stride + index * recipe.out_bytes;
   }
+};
+
+/// A run of one step that lives on the device and moves on by itself, so that the same launch
+/// builds the next batch each time.
+struct StepCounter {
+  Run run;
+  std::uint32_t readers = 0;  ///< For the back end: how many have read `run` in this launch.
+
+  STOKER_HOST_DEVICE void advance() {
+    run.start = run.start_of(1);
+    if (run.steps.exists(run.start)) return;
+    run.start = 0;
+    run.set_epoch(run.epoch + 1);
+  }
+};
+
+/// Everything needed to build every batch of a run.
+struct AssembleJob {
+  Run run;
+  Residency residency;
+  std::span<const FieldJob> fields;  ///< In host memory, unchanged until the job is done.
+
+  /// If set, its run is built and then advanced. `run` only gives the size of a batch.
+  StepCounter* counter = nullptr;
 };
 
 }  // namespace stoker

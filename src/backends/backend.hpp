@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "backends/assemble_job.hpp"
 #include "stoker/device.hpp"
@@ -47,6 +48,9 @@ class Backend {
   /// Whether the device is the host, so that rows need not travel and work is done when queued.
   [[nodiscard]] virtual bool is_host() const = 0;
 
+  /// Whether the device's memory is the host's, as on Jetson. It then reads pinned rows in place.
+  [[nodiscard]] virtual bool shares_host_memory() const = 0;
+
   [[nodiscard]] virtual MemoryInfo memory_info() = 0;
 
   /// Uninitialised, aligned to 256 bytes. Throws OutOfMemory.
@@ -55,6 +59,12 @@ class Backend {
   /// A stream that no other stream holds up.
   [[nodiscard]] virtual Stream make_stream() = 0;
   [[nodiscard]] virtual Owned<Event> make_event() = 0;
+
+  /// An event that notes when its stream reaches it.
+  [[nodiscard]] virtual Owned<Event> make_timed_event() = 0;
+
+  /// Of two timed events; nothing if either is still to be reached.
+  [[nodiscard]] virtual std::optional<double> seconds_between(Event* from, Event* to) = 0;
 
   /// Prepares a thread that will only ever work for this back end.
   virtual void adopt_thread() noexcept = 0;
@@ -69,6 +79,9 @@ class Backend {
   virtual void assemble(const AssembleJob& job, StreamView stream) = 0;
   virtual void record(Event* event, StreamView stream) = 0;
   virtual void wait(StreamView stream, Event* event) = 0;
+
+  /// As `record`; but if `stream` is capturing, each launch of the graph records `event`.
+  virtual void record_on_replay(Event* event, StreamView stream) { record(event, stream); }
 
   /// Blocks, without spinning, until what `event` last recorded is done.
   virtual void wait_on_host(Event* event) = 0;

@@ -83,10 +83,15 @@ STOKER_HOST_DEVICE Float16 float_to_half(float value) {
   return {static_cast<std::uint16_t>(half | (bits >> 16 & 0x8000))};
 }
 
-STOKER_HOST_DEVICE BFloat16 float_to_bfloat(float value) {
+/// For any value but NaN.
+STOKER_HOST_DEVICE BFloat16 round_to_bfloat(float value) {
   const auto bits = same_bits<std::uint32_t>(value);
-  if ((bits & 0x7fffffff) > kFloatInfinity) return {kFloatNan >> 16};
   return {static_cast<std::uint16_t>((bits + 0x7fff + (bits >> 16 & 1)) >> 16)};
+}
+
+STOKER_HOST_DEVICE BFloat16 float_to_bfloat(float value) {
+  if ((same_bits<std::uint32_t>(value) & 0x7fffffff) > kFloatInfinity) return {kFloatNan >> 16};
+  return round_to_bfloat(value);
 }
 
 /// Rounds to odd, so that rounding the result again to 16 bits equals rounding `value` once.

@@ -1,6 +1,7 @@
 #include "loader/blueprint.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/dataset_access.hpp"
 #include "core/locating_source.hpp"
@@ -16,6 +17,17 @@ constexpr std::size_t kGpuRunBytes = std::size_t{4} << 20;
 constexpr std::size_t kThreadedRunBytes = std::size_t{1} << 20;
 constexpr std::size_t kInlineRunBytes = std::size_t{32} << 10;
 constexpr std::int64_t kMaxRunSteps = 256;
+
+// On PCIe 5 this much travels in 150 microseconds. Two such copies must outlast waking the workers
+// and refilling a slot. Conversion may widen it fourfold.
+constexpr std::size_t kStagedRunBytes = std::size_t{8} << 20;
+constexpr std::size_t kMostRunBytes = 4 * kStagedRunBytes;
+// A streamed run takes ten stream operations, so in this many steps each pays for less than one.
+constexpr std::int64_t kSharingSteps = 12;
+
+// A core copies about 10 GB/s at best, and has much less where all share the memory's bandwidth.
+constexpr int kMostGpuWorkers = 32;
+constexpr int kMostCpuWorkers = 16;
 
 constexpr std::size_t kMostReserve = std::size_t{256} << 20;
 
@@ -57,13 +69,13 @@ class Planner {
     // In scattered small pages, a batch that would fit the cache evicts parts of itself.
     if (needs_.on_host && !limit_given() && plan.slot.output_bytes >= kHugePage / 8) {
       const std::size_t bytes = plan.slot.device_bytes();
-      plan.slot.padding_bytes = round_up(bytes, kHugePage) - bytes;
+      plan.slot.extra_bytes = round_up(bytes, kHugePage) - bytes;
     }
     return plan;
   }
 
  private:
-  [[nodiscard]] int slot_count() const { return options_.depth + 1; }
+  [[nodiscard]] int slot_count() const { return needs_.for_graph ? 1 : options_.depth + 1; }
 
   [[nodiscard]] bool limit_given() const {
     return options_.memory.bytes != 0 || options_.memory.fraction != 0;
@@ -80,7 +92,7 @@ class Planner {
   [[nodiscard]] std::size_t soft_limit() const {
     const bool asked = limit_given() || options_.placement == Placement::resident;
     const std::size_t free = needs_.memory.free;
-    // The driver rounds allocations up, and loads kernels only when they are first used.
+    // The driver rounds allocations up, and needs room of its own.
     const std::size_t reserve = std::min(free / 16, kMostReserve);
     return asked ? std::min(hard_limit(), free - reserve) : free / 4;
   }
@@ -94,7 +106,7 @@ class Planner {
   }
 
   [[nodiscard]] std::size_t ring_bytes(const SlotLayout& slot) const {
-    return slot_count() * slot.device_bytes();
+    return slot_count() * slot.limited_bytes();
   }
 
   [[nodiscard]] std::int64_t choose_resident_rows() const {
@@ -103,44 +115,72 @@ class Planner {
     if (options_.placement == Placement::streamed || needs_.on_host || all == kUnknownSize) {
       return 0;
     }
+    // Rows that lie in the same memory already would only be there twice.
+    if (needs_.shares_host_memory && !limit_given() && has_cheap_rows()) return 0;
     if (fixed_bytes(all) + ring_bytes(layout(1, all)) <= soft_limit()) {
       if (needs_.most_resident_rows >= all) return all;
     } else if (!limit_given()) {
       return 0;
     }
-    // An eighth of the limit is for the ring, which needs long runs to keep the bus busy.
-    const std::size_t ring = ring_bytes(layout_within(soft_limit() / 8, 1));
+    const std::size_t ring = ring_bytes(layout_within(budget_beside_resident_rows(), 1));
     const std::size_t taken = ring + fixed_bytes(0) + schema_.size() * kColumnAlignment;
     if (taken > soft_limit()) return 0;
     const auto fitting = static_cast<std::int64_t>((soft_limit() - taken) / sample_bytes(schema_));
     return std::min({fitting, all - 1, needs_.most_resident_rows});
   }
 
+  // For the ring of partly resident data. Sharing a run's CUDA calls among its steps saves more
+  // than keeping the rows that would fit in its place, so for that it may take up to half of the
+  // limit.
+  [[nodiscard]] std::size_t budget_beside_resident_rows() const {
+    const std::int64_t steps = std::min(kSharingSteps, steps_in(kGpuRunBytes, widest_row_));
+    return std::clamp(ring_bytes(layout(steps, 1)), soft_limit() / 8, soft_limit() / 2);
+  }
+
+  [[nodiscard]] bool has_cheap_rows() const {
+    return is_cheap(*DatasetAccess::indexed(needs_.data));
+  }
+
   [[nodiscard]] int choose_threads(std::int64_t resident_rows) const {
     if (resident_rows == steps_.epoch_size && !needs_.on_host) return 0;  // nothing to read
     if (!needs_.data.has_size()) return std::min(options_.threads.value_or(1), 1);
     if (options_.threads) return *options_.threads;
-    const bool cheap =
-        resident_rows == steps_.epoch_size || is_cheap(*DatasetAccess::indexed(needs_.data));
-    if (!cheap) return std::min(usable_cores(), 16);
+    const int most = needs_.on_host ? kMostCpuWorkers : kMostGpuWorkers;
+    if (resident_rows < steps_.epoch_size && !has_cheap_rows()) return std::min(needs_.cores, most);
     // Handing a batch over costs more than filling it, unless a bus is waiting to be fed.
-    return needs_.on_host ? 0 : std::clamp(usable_cores() - 1, 1, 8);
+    return needs_.on_host ? 0 : std::clamp(needs_.cores - 1, 1, most);
   }
 
   [[nodiscard]] SlotLayout fitting_layout(std::int64_t resident_rows) const {
     const bool partly = resident_rows > 0 && resident_rows < steps_.epoch_size;
     const std::size_t spare = soft_limit() - std::min(soft_limit(), fixed_bytes(resident_rows));
     // Half of what is spare is left for the ring to grow into.
-    return layout_within(partly ? std::min(spare, soft_limit() / 8) : spare / 2, resident_rows);
+    return layout_within(partly ? std::min(spare, budget_beside_resident_rows()) : spare / 2,
+                         resident_rows);
+  }
+
+  [[nodiscard]] std::int64_t steps_in(std::size_t run_bytes, std::size_t row_bytes) const {
+    return std::clamp(static_cast<std::int64_t>(run_bytes / (row_bytes * batch_rows_)),
+                      std::int64_t{1}, std::min(kMaxRunSteps, steps_.count_from(0)));
+  }
+
+  [[nodiscard]] std::int64_t wanted_steps(std::int64_t resident_rows) const {
+    if (needs_.for_graph) return 1;
+    if (needs_.on_host) {
+      return steps_in(choose_threads(resident_rows) > 0 ? kThreadedRunBytes : kInlineRunBytes,
+                      widest_row_);
+    }
+    // The one thread that reads a sequential source cannot fill a bus.
+    if (resident_rows == steps_.epoch_size || !needs_.data.has_size()) {
+      return steps_in(kGpuRunBytes, widest_row_);
+    }
+    return std::min(steps_in(kStagedRunBytes, sample_bytes(schema_)),
+                    steps_in(kMostRunBytes, widest_row_));
   }
 
   // The longest runs worth having whose ring fits `budget`, or runs of one step.
   [[nodiscard]] SlotLayout layout_within(std::size_t budget, std::int64_t resident_rows) const {
-    const std::size_t wanted = !needs_.on_host                     ? kGpuRunBytes
-                               : choose_threads(resident_rows) > 0 ? kThreadedRunBytes
-                                                                   : kInlineRunBytes;
-    auto steps = static_cast<std::int64_t>(wanted / (widest_row_ * batch_rows_));
-    steps = std::clamp<std::int64_t>(steps, 1, std::min(kMaxRunSteps, steps_.count_from(0)));
+    std::int64_t steps = wanted_steps(resident_rows);
     while (steps > 1 && ring_bytes(layout(steps, resident_rows)) > budget) --steps;
     return layout(steps, resident_rows);
   }
@@ -156,24 +196,39 @@ class Planner {
       slot.batch_strides.push_back(stride);
       slot.output_bytes += round_up(stride * steps, kColumnAlignment);
     }
-    if (resident_rows == steps_.epoch_size) return slot;
-    slot.staging_bytes = block_bytes(schema_, slot.rows);
-    if (resident_rows > 0) {
-      slot.places_offset = slot.staging_bytes;
-      slot.staging_bytes += slot.rows * sizeof(std::int32_t);
-    }
+    if (needs_.for_graph) slot.extra_bytes = sizeof(StepCounter);
+    if (resident_rows < steps_.epoch_size) add_staging(slot, resident_rows > 0);
     return slot;
+  }
+
+  void add_staging(SlotLayout& slot, bool with_places) const {
+    slot.pinned = !needs_.on_host;
+    slot.copied = !needs_.shares_host_memory;
+    if (with_places)
+      slot.staging_bytes = round_up(slot.rows * sizeof(std::int32_t), kColumnAlignment);
+    std::vector<std::size_t>& fields = slot.staging_order;
+    fields.resize(schema_.size());
+    std::iota(fields.begin(), fields.end(), 0);
+    std::ranges::stable_sort(fields, {},
+                             [&](std::size_t field) { return size_of(schema_[field]); });
+    slot.staging_offsets.resize(fields.size());
+    for (const std::size_t field : fields) {
+      slot.staging_offsets[field] = slot.staging_bytes;
+      slot.staging_bytes += round_up(slot.rows * size_of(schema_[field]), kColumnAlignment);
+    }
   }
 
   [[noreturn]] void refuse(std::size_t needed, std::int64_t resident_rows) const {
     const bool callers_limit = hard_limit() < needs_.memory.free;
+    const auto [what, other_remedy] =
+        needs_.for_graph    ? std::pair{"GraphLoader: the rows and a batch need ", "use a Loader"}
+        : resident_rows > 0 ? std::pair{"Loader: the resident rows and the ring need ",
+                                        "set `placement` to automatic"}
+                            : std::pair{"Loader: the ring needs ", "lower `batch_size` or `depth`"};
     const std::string message = str(
-        "Loader: ", resident_rows > 0 ? "the resident rows and the ring need " : "the ring needs ",
-        needed, " bytes (", readable_bytes(needed), ") on ", options_.device.name(), ", but ",
+        what, needed, " bytes (", readable_bytes(needed), ") on ", options_.device.name(), ", but ",
         callers_limit ? "`memory` allows " : "what is free is ", hard_limit(), " bytes. ",
-        callers_limit ? "Raise `memory`" : "Free some memory",
-        resident_rows > 0 ? ", or set `placement` to automatic."
-                          : ", or lower `batch_size` or `depth`.");
+        callers_limit ? "Raise `memory`" : "Free some memory", ", or ", other_remedy, ".");
     if (callers_limit) throw OptionError(message);
     throw DeviceError(message);
   }
@@ -187,6 +242,16 @@ class Planner {
 };
 
 }  // namespace
+
+Requirements requirements_of(const Dataset& data, const LoaderOptions& options,
+                             const std::vector<FieldTransform>& transforms, Backend& backend) {
+  MemoryInfo memory = backend.memory_info();
+  if (backend.is_host() && options.placement == Placement::resident) {
+    memory.free = std::min(memory.free, host_memory_allowed());
+  }
+  return {data,   options,       transforms, backend.is_host(), backend.shares_host_memory(),
+          memory, usable_cores()};
+}
 
 Blueprint draw_blueprint(const Requirements& needs) { return Planner(needs).draw(); }
 

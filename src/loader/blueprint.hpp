@@ -11,20 +11,33 @@
 
 namespace stoker {
 
-/// Where things lie in a ring slot's device memory: the delivered fields, then the staging area.
-/// On a GPU the staging area has a twin in pinned memory.
+/// Where things lie in a ring slot. Its device memory has the delivered fields, and then the
+/// staging area unless that is read in place from pinned memory.
 struct SlotLayout {
   std::int32_t steps = 0;                   ///< The most batches in a run.
   std::int64_t rows = 0;                    ///< The most rows in a run.
   std::vector<std::size_t> output_offsets;  ///< For each field.
   std::vector<std::size_t> batch_strides;   ///< For each field.
   std::size_t output_bytes = 0;
-  std::size_t places_offset = 0;  ///< In the staging area, after the columns; 0 if there are none.
-  std::size_t staging_bytes = 0;  ///< 0 if every row is resident.
-  std::size_t padding_bytes = 0;
 
+  /// The staging area starts with the places of partly resident data. The columns follow, the
+  /// widest last, so that one copy can take all that is filled and little else.
+  std::vector<std::size_t> staging_order;    ///< Of the fields.
+  std::vector<std::size_t> staging_offsets;  ///< For each field.
+  std::size_t staging_bytes = 0;             ///< 0 if every row is resident.
+  bool pinned = false;                       ///< Rows are staged in pinned memory,
+  bool copied = false;                       ///< and travel from there to a twin on the device.
+
+  std::size_t extra_bytes = 0;  ///< At the end: padding, or a StepCounter.
+
+  [[nodiscard]] std::size_t pinned_bytes() const { return pinned ? staging_bytes : 0; }
   [[nodiscard]] std::size_t device_bytes() const {
-    return output_bytes + staging_bytes + padding_bytes;
+    return limited_bytes() - (pinned && !copied ? staging_bytes : 0);
+  }
+
+  /// What it takes of the device's memory, which may be where pinned memory comes from.
+  [[nodiscard]] std::size_t limited_bytes() const {
+    return output_bytes + staging_bytes + extra_bytes;
   }
 };
 
@@ -47,9 +60,15 @@ struct Requirements {
   const LoaderOptions& options;
   const std::vector<FieldTransform>& transforms;
   bool on_host = true;
+  bool shares_host_memory = true;
   MemoryInfo memory;
+  int cores = 1;
+  bool for_graph = false;  ///< One batch and a StepCounter take the place of the ring.
   std::int64_t most_resident_rows = kUnknownSize;  ///< Lowered after an allocation has failed.
 };
+
+Requirements requirements_of(const Dataset& data, const LoaderOptions& options,
+                             const std::vector<FieldTransform>& transforms, Backend& backend);
 
 /// Throws OptionError if the caller's limit is too small, and DeviceError if the device is.
 Blueprint draw_blueprint(const Requirements& needs);

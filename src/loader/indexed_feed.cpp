@@ -2,6 +2,7 @@
 #include <array>
 
 #include "backends/cpu/assemble.hpp"
+#include "backends/cpu/uncached_gather.hpp"
 #include "core/locating_source.hpp"
 #include "loader/feed.hpp"
 
@@ -16,6 +17,8 @@ struct Piece {
   std::span<std::int64_t> rows;
 };
 
+using AddressTable = std::array<const std::byte*, kMaxFields * kMaxLocatedRows>;
+
 class IndexedFeed final : public Feed {
  public:
   IndexedFeed(std::shared_ptr<const Source> source, const Workshop& workshop,
@@ -23,9 +26,7 @@ class IndexedFeed final : public Feed {
       : source_(std::move(source)),
         workshop_(workshop),
         blueprint_(workshop.blueprint),
-        order_(options.order),
-        seed_(options.seed),
-        block_size_(options.block_size),
+        first_run_(first_run(blueprint_.steps, options)),
         bad_rows_(std::move(bad_rows)) {
     // Twice as many parts as workers evens out rows of unequal cost.
     part_rows_ = divide_up(blueprint_.slot.rows, std::max(1, 2 * blueprint_.threads));
@@ -40,10 +41,7 @@ class IndexedFeed final : public Feed {
   }
 
   Run run_from(Position start) const override {
-    Run run = longest_run(blueprint_, seed_, start);
-    run.order = RowOrder(order_, run.steps.epoch_size, block_size_,
-                         key_for(Purpose::order, seed_, start.epoch));
-    return run;
+    return longest_run(first_run_, start, blueprint_.slot.steps);
   }
 
   int parts_of(const Run& run) const override {
@@ -94,8 +92,23 @@ class IndexedFeed final : public Feed {
 
   void stage(std::span<const std::int64_t> rows, const Slot& slot, std::int64_t place) const {
     const ColumnSet out = slot.staging().rows(place, rows.size());
-    source_->read(rows, out);
-    workshop_.check_values(rows, out);
+    AddressTable table;
+    const Addresses addresses = locate_and_check(rows, out, table);
+    for (std::size_t field = 0; field < out.fields(); ++field) {
+      gather_rows_uncached({addresses.of(field), rows.size()}, out.row_bytes(field),
+                           out.at(field, 0),
+                           field + 1 < out.fields() ? addresses.of(field + 1) : nullptr);
+    }
+  }
+
+  Addresses locate_and_check(std::span<const std::int64_t> rows, const ColumnSet& scratch,
+                             AddressTable& table) const {
+    const Addresses addresses(table.data());
+    locate(*source_, rows, scratch, addresses);
+    for (std::size_t i = 0; i < rows.size() && !workshop_.checked_fields.empty(); ++i) {
+      workshop_.check_values(rows[i], [&](std::size_t field) { return addresses.of(field)[i]; });
+    }
+    return addresses;
   }
 
   // Packs the rows that are not resident, so that only they cross the bus.
@@ -122,24 +135,18 @@ class IndexedFeed final : public Feed {
     ColumnSet scratch(count);
     for (std::size_t field = 0; field < recipes.size(); ++field) {
       scratch.add(recipes[field].kind == Recipe::Kind::copy
-                      ? slot.output(field, piece.step, piece.index)
+                      ? slot.fields()[field].output_of(piece.step, piece.index)
                       : slot.staging().at(field, part_start),
                   recipes[field].in_bytes);
     }
-    std::array<const std::byte*, kMaxFields * kMaxLocatedRows> table;
-    const Addresses addresses(table.data());
-    locate(*source_, piece.rows, scratch, addresses);
-
-    for (std::size_t i = 0; i < count && !workshop_.checked_fields.empty(); ++i) {
-      workshop_.check_values(piece.rows[i],
-                             [&](std::size_t field) { return addresses.of(field)[i]; });
-    }
+    AddressTable table;
+    const Addresses addresses = locate_and_check(piece.rows, scratch, table);
     for (std::size_t field = 0; field < recipes.size(); ++field) {
       assemble_on_host(recipes[field],
                        {{addresses.of(field), count},
                         run.augmentation_key,
                         run.position_of(piece.step, piece.index),
-                        slot.output(field, piece.step, piece.index),
+                        slot.fields()[field].output_of(piece.step, piece.index),
                         field + 1 < recipes.size() ? addresses.of(field + 1) : nullptr});
     }
   }
@@ -147,9 +154,7 @@ class IndexedFeed final : public Feed {
   std::shared_ptr<const Source> source_;
   const Workshop& workshop_;
   const Blueprint& blueprint_;
-  Order order_;
-  std::uint64_t seed_;
-  std::int64_t block_size_;
+  Run first_run_;
   BadRows bad_rows_;
   std::int64_t part_rows_ = 0;
   std::int64_t piece_rows_ = 0;

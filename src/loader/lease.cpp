@@ -2,54 +2,28 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
 #include "loader/ring.hpp"
 #include "loader/slot.hpp"
 
 namespace stoker {
 
-Lease::Lease(Slot& home, std::int32_t step_in_run) : slot(home), step(step_in_run) {
-  for (const FieldTransform& transform : slot.workshop().transforms) {
-    const Field& field = transform.delivered();
-    Tensor tensor;
-    tensor.lease_ = this;
-    tensor.field_ = tensors.size();
-    tensor.dtype_ = field.dtype;
-    tensor.shape_ = field.shape;
-    tensor.shape_.insert(tensor.shape_.begin(), 0);
-    tensors.push_back(std::move(tensor));
-  }
-}
+Lease::Lease(Slot& home, std::int32_t step_in_run)
+    : TensorOwner(home.workshop()), slot(home), step(step_in_run) {}
 
 Batch Lease::grant(const std::shared_ptr<Ring>& owner) {
-  const std::int64_t rows = slot.run().rows_in(step);
-  for (Tensor& tensor : tensors) {
-    tensor.shape_[0] = rows;
-    tensor.bytes_ = {slot.output(tensor.field_, step, 0), slot.output(tensor.field_, step, rows)};
-  }
+  point_at(slot.fields(), step, slot.run().rows_in(step));
   ring = owner.get();
   owners.store(1, std::memory_order_relaxed);
   slot.add_holder();
   return Batch(std::shared_ptr<Lease>(owner, this));
 }
 
-Device Tensor::device() const { return lease_->slot.workshop().backend->device(); }
-
-void Tensor::copy_to(void* destination) const {
-  if (bytes_.empty()) return;
-  const Workshop& workshop = lease_->slot.workshop();
-  if (workshop.backend->is_capturing(workshop.copy_stream)) {
+void Lease::prepare_copy() const {
+  if (workshop().backend->is_capturing(workshop().copy_stream)) {
     throw OptionError(
         "copy_to: the stream is capturing a graph, which would keep the address of a ring slot. "
-        "Copy to a fixed buffer before each launch of the graph, and capture work on that buffer.");
+        "Copy to a fixed buffer before each launch of the graph, or use a GraphLoader.");
   }
-  workshop.backend->copy(destination, bytes_.data(), bytes_.size(), workshop.copy_stream);
-}
-
-void Tensor::reject(DType asked) const {
-  throw OptionError(str("the field ", in_quotes(lease_->slot.workshop().schema[field_].name),
-                        " holds ", dtype_, ", but was read as ", asked,
-                        ". Read it as what it is, or give it a Transform with that `dtype`."));
 }
 
 Batch& Batch::operator=(Batch&& other) noexcept {
@@ -60,7 +34,7 @@ Batch& Batch::operator=(Batch&& other) noexcept {
 
 Batch::~Batch() {
   if (!lease_ || --lease_->owners > 0) return;
-  for (const StreamView stream : lease_->other_streams) lease_->slot.wait_for_reader(stream);
+  for (const StreamView stream : lease_->other_streams) lease_->slot.add_side_reader(stream);
   lease_->other_streams.clear();
   lease_->ring->release(lease_->slot);
 }
@@ -70,7 +44,7 @@ std::shared_ptr<const Batch> Batch::share() const {
   return std::make_shared<const Batch>(Batch(lease_));
 }
 
-std::int64_t Batch::size() const { return lease_->tensors[0].shape()[0]; }
+std::int64_t Batch::size() const { return lease_->rows(); }
 
 std::int64_t Batch::valid() const {
   const Run& run = lease_->slot.run();
@@ -78,7 +52,7 @@ std::int64_t Batch::valid() const {
 }
 
 const Tensor& Batch::operator[](std::string_view field) const& {
-  return lease_->tensors[require_field(lease_->slot.workshop().schema, field, "Batch")];
+  return lease_->tensor(field, "Batch");
 }
 
 std::vector<std::int64_t> Batch::rows() const {

@@ -2,7 +2,6 @@
 
 #include "core/dataset_access.hpp"
 #include "core/machine.hpp"
-#include "core/text.hpp"
 #include "loader/access.hpp"
 #include "loader/option_checks.hpp"
 #include "loader/verdict.hpp"
@@ -15,11 +14,7 @@ std::shared_ptr<Ring> build_ring(const Dataset& data, const LoaderOptions& optio
   check_options(data, options);
   const std::vector<FieldTransform> transforms =
       compile_transforms(data.schema(), options.transforms);
-  MemoryInfo memory = backend->memory_info();
-  if (backend->is_host() && options.placement == Placement::resident) {
-    memory.free = std::min(memory.free, host_memory_allowed());
-  }
-  Requirements needs{data, options, transforms, backend->is_host(), memory};
+  Requirements needs = requirements_of(data, options, transforms, *backend);
   while (true) {
     const Blueprint blueprint = draw_blueprint(needs);
     try {
@@ -39,6 +34,7 @@ Pipeline::Pipeline(const Dataset& data, const LoaderOptions& options,
                    const std::shared_ptr<Backend>& backend)
     : ring_(build_ring(data, options, backend)) {
   const Workshop& workshop = ring_->workshop();
+  if (!backend->is_host()) stall_timer_ = std::make_unique<StallTimer>(workshop);
   BadRows bad_rows = upload(workshop, data, options);
   if (data.has_size()) {
     // Data that fits gets no advice, which leaves that of a larger loader on the same file alone.
@@ -66,16 +62,22 @@ std::optional<Batch> Pipeline::next_in(std::int64_t epoch) {
   if (workshop.backend->is_capturing(workshop.stream)) {
     throw OptionError(
         "next: the loader's stream is capturing a graph. Take batches outside the capture, and "
-        "use Tensor::copy_to to bring each to an address that the graph reads.");
+        "use Tensor::copy_to to bring each to an address that the graph reads; or use a "
+        "GraphLoader.");
   }
   if (!first_call_) first_call_ = Clock::now();
   if (failed_ && !is_sequential()) restart();  // the cause may have passed
+  if (stall_timer_ && slot_ == nullptr) stall_timer_->begin();
   if (!reach_step()) return std::nullopt;
   if (const std::exception_ptr error = slot_->error_in(step_)) {
     failed_ = true;
     std::rethrow_exception(error);
   }
-  slot_->hand_over();
+  if (stall_timer_) {
+    stall_timer_->hand_over(*slot_);
+  } else {
+    slot_->hand_over();
+  }
   Batch batch = slot_->lease(step_).grant(ring_);
   leave_step();
   ++stats_.batches;
@@ -87,7 +89,7 @@ std::optional<Batch> Pipeline::next_in(std::int64_t epoch) {
 bool Pipeline::reach_step() {
   if (!started_) restart();
   if (slot_ != nullptr) return true;
-  Slot& slot = ring_->front(stats_);
+  Slot& slot = ring_->front(stats_.reading_wait_seconds);
   if (slot.run().step_count == 0) {
     position_ = position_after(slot.run(), 0);
     ring_->pop();
@@ -115,14 +117,7 @@ void Pipeline::restart() {
 
 void Pipeline::seek(Position target) {
   const Steps& steps = blueprint().steps;
-  if (target.epoch < 0 || target.epoch >= kUnknownSize || target.sample < 0 ||
-      target.sample - steps.stride >= std::min(steps.epoch_size, kUnknownSize / 2)) {
-    throw OptionError(str("seek: there is no sample ", target.sample, " in epoch ", target.epoch,
-                          ". Both count from 0",
-                          is_sequential() ? "" : str(", and an epoch has ", steps.epoch_size),
-                          "."));
-  }
-  if (!steps.exists(target.sample)) target = {target.epoch + 1, 0};
+  target = checked_position(steps, target);
   if (target == position_ && !failed_) return;
 
   const std::int64_t distance = target.sample - position_.sample;
@@ -136,17 +131,12 @@ void Pipeline::seek(Position target) {
   if (started_) restart();
 }
 
-Plan Pipeline::plan() const {
-  const Backend& backend = *ring_->workshop().backend;
-  const std::size_t slots = ring_->slot_count();
-  return {.device = backend.device(),
-          .placement = blueprint().all_resident() ? Placement::resident : Placement::streamed,
-          .resident_rows = blueprint().resident_rows,
-          .device_bytes = ring_->device_bytes(slots),
-          .pinned_bytes = backend.is_host() ? 0 : slots * blueprint().slot.staging_bytes,
-          .threads = blueprint().threads};
-}
+Plan Pipeline::plan() const { return ring_->workshop().plan(ring_->slot_count()); }
 
-Stats Pipeline::stats() const { return with_verdict(stats_, plan(), is_sequential()); }
+Stats Pipeline::stats() const {
+  Stats stats = stats_;
+  if (stall_timer_) stall_timer_->report(stats);
+  return with_verdict(stats, plan(), is_sequential());
+}
 
 }  // namespace stoker

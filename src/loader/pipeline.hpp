@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "loader/ring.hpp"
+#include "loader/stall_timer.hpp"
 #include "stoker/loader.hpp"
 
 namespace stoker {
@@ -38,6 +39,7 @@ class Pipeline {
   void restart();
 
   std::shared_ptr<Ring> ring_;
+  std::unique_ptr<StallTimer> stall_timer_;  // on a GPU
   Position position_;
   Slot* slot_ = nullptr;
   std::int32_t step_ = 0;

@@ -9,21 +9,13 @@ namespace stoker {
 namespace {
 
 template <class Work>
-bool succeeds(Slot& slot, const Work& work) noexcept {
+std::exception_ptr error_of(const Work& work) noexcept {
   try {
     work();
-    return true;
+    return nullptr;
   } catch (...) {
-    slot.fail_all(std::current_exception());
-    return false;
+    return std::current_exception();
   }
-}
-
-double seconds_shared(Clock::time_point begin, Clock::time_point end, Clock::time_point other_begin,
-                      Clock::time_point other_end) {
-  const std::chrono::duration<double> shared =
-      std::min(end, other_end) - std::max(begin, other_begin);
-  return std::max(shared.count(), 0.0);
 }
 
 }  // namespace
@@ -89,7 +81,7 @@ void Ring::discard_queue() {
   }
 }
 
-Slot& Ring::front(Stats& stats) {
+Slot& Ring::front(double& waited_seconds) {
   Lock lock(mutex_);
   settle_slots();
   if (workers_.empty() || queue_.empty() || !queue_.front().ready) {
@@ -100,25 +92,25 @@ Slot& Ring::front(Stats& stats) {
       while (Task* task = next_task()) work(lock, *task);
     }
     work_done_.wait(lock, [&] { return queue_.front().ready; });
-    account(began, stats);
+    waited_seconds += std::chrono::duration<double>(Clock::now() - began).count();
+  }
+  if (const std::exception_ptr error = queue_.front().device_error) {
+    retry(queue_.front());
+    std::rethrow_exception(error);
   }
   return *queue_.front().slot;
 }
 
-// Time in which the host was merely far ahead of the caller's own stream is no stall.
-void Ring::account(Clock::time_point began, Stats& stats) const {
-  const Clock::time_point now = Clock::now();
-  double reading = std::chrono::duration<double>(now - began).count();
-  for (const Task& task : std::span(queue_).first(workers_.empty() ? queue_.size() : 1)) {
-    const Slot::Reclaiming& times = task.slot->reclaiming();
-    stats.copying_wait_seconds += seconds_shared(began, now, times.caller_done, times.copy_done);
-    reading -= seconds_shared(began, now, times.began, times.copy_done);
-  }
-  stats.reading_wait_seconds += std::max(reading, 0.0);
+// A pipe cannot give its rows again, so those that were read are kept.
+void Ring::retry(Task& task) {
+  if (!task.filled) task.slot->begin(task.slot->run());
+  task = {.slot = task.slot, .parts = task.filled ? 1 : task.parts, .filled = task.filled};
+  work_waiting_.notify_all();
 }
 
 void Ring::grow(Lock& lock) {
-  const std::size_t needed = device_bytes(slots_.size() + 1);
+  const std::size_t needed = workshop_->blueprint.fixed_bytes +
+                             (slots_.size() + 1) * workshop_->blueprint.slot.limited_bytes();
   if (needed > workshop_->blueprint.limit) {
     throw DeviceError(str("next: all ", slots_.size(), " ring slots are held by batches, and one ",
                           "more would take the loader to ", needed, " bytes, past its limit of ",
@@ -179,23 +171,32 @@ void Ring::work(Lock& lock, Task& chosen) {
   const int part = chosen.started++;
   // The queue shifts while the lock is not held.
   const auto task = [&]() -> Task& { return *std::ranges::find(queue_, &slot, &Task::slot); };
+  const bool fills = !chosen.filled;
   ++busy_;
-  lock.unlock();
-  const bool filled = succeeds(slot, [&] {
-    slot.reclaim();
-    const ProfilerRange range("stoker read");
-    feed_->fill(slot, part);
-  });
-  lock.lock();
-  task().spoiled |= !filled;
+  if (fills) {
+    lock.unlock();
+    const std::exception_ptr device_error = error_of([&] { slot.reclaim(); });
+    const std::exception_ptr read_error = device_error ? nullptr : error_of([&] {
+      const ProfilerRange range("stoker read");
+      feed_->fill(slot, part);
+    });
+    if (read_error) slot.fail_all(read_error);
+    lock.lock();
+    task().spoiled |= read_error != nullptr;
+    if (device_error) task().device_error = device_error;
+  }
   if (++task().finished == task().parts) {
-    if (!task().spoiled) {
+    task().filled = !task().device_error;
+    if (task().filled && !task().spoiled) {
       lock.unlock();
-      succeeds(slot, [&] { slot.submit(); });
+      const std::exception_ptr error = error_of([&] { slot.submit(); });
       lock.lock();
+      task().device_error = error;
     }
     task().ready = true;
-    if (!cursor_) cursor_ = position_after(slot.run(), slot.run().step_count);
+    // A sequential source goes no further until this run is safe.
+    if (!cursor_ && !task().device_error)
+      cursor_ = position_after(slot.run(), slot.run().step_count);
     schedule();
   }
   --busy_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 #include <memory>
 #include <mutex>
@@ -9,9 +10,10 @@
 
 #include "loader/feed.hpp"
 #include "loader/slot.hpp"
-#include "stoker/reports.hpp"
 
 namespace stoker {
+
+using Clock = std::chrono::steady_clock;
 
 /// Keeps the coming runs in preparation, in as many slots as are free.
 /// Ownership: the loader and its batches share the ring; the workers and the feed go with `stop`.
@@ -31,8 +33,9 @@ class Ring {
   /// Discards what was prepared, and prepares from `position` on.
   void restart(Position position);
 
-  /// Waits for the oldest run, and adds the wait to `stats`. Grows if every slot is held.
-  [[nodiscard]] Slot& front(Stats& stats);
+  /// Waits for the oldest run, and adds the wait to `waited_seconds`. Grows if every slot is held.
+  /// If the device failed the run, throws that once, and tries again with the rows already read.
+  [[nodiscard]] Slot& front(double& waited_seconds);
 
   /// Lets go of the oldest run.
   void pop();
@@ -43,10 +46,6 @@ class Ring {
   [[nodiscard]] const Workshop& workshop() const { return *workshop_; }
   [[nodiscard]] std::size_t slot_count() const { return slots_.size(); }
 
-  [[nodiscard]] std::size_t device_bytes(std::size_t slots) const {
-    return workshop_->blueprint.fixed_bytes + slots * workshop_->blueprint.slot.device_bytes();
-  }
-
  private:
   using Lock = std::unique_lock<std::mutex>;
 
@@ -56,7 +55,9 @@ class Ring {
     int started = 0;
     int finished = 0;
     bool spoiled = false;
+    bool filled = false;  // only submitting is left
     bool ready = false;
+    std::exception_ptr device_error{};
   };
 
   void add_slot();
@@ -67,7 +68,7 @@ class Ring {
   void serve();
   void discard_queue();
   void settle_slots();
-  void account(Clock::time_point began, Stats& stats) const;
+  void retry(Task& task);
 
   std::unique_ptr<const Workshop> workshop_;
   std::vector<std::unique_ptr<Slot>> slots_;

@@ -32,13 +32,13 @@ class SequentialFeed final : public Feed {
       : data_(data),
         workshop_(workshop),
         steps_(workshop.blueprint.steps),
-        seed_(options.seed),
+        first_run_(first_run(steps_, options)),
         window_(data.schema(), window_of(options), capacity_for(steps_, window_of(options))) {
     if (steps_.last_batch == LastBatch::pad) first_rows_.emplace(data.schema(), steps_.stride);
   }
 
   Run run_from(Position start) const override {
-    return longest_run(workshop_.blueprint, seed_, start);
+    return longest_run(first_run_, start, workshop_.blueprint.slot.steps);
   }
 
   int parts_of(const Run& /*run*/) const override { return 1; }
@@ -62,7 +62,7 @@ class SequentialFeed final : public Feed {
   void move_to(std::int64_t epoch, std::int64_t position) {
     if (epoch_ != epoch || window_.position() > position) {
       epoch_.reset();
-      window_.start(open_reader(data_), key_for(Purpose::order, seed_, epoch));
+      window_.start(open_reader(data_), key_for(Purpose::order, first_run_.seed, epoch));
       if (first_rows_) first_rows_->notes.clear();
       epoch_ = epoch;
     }
@@ -126,7 +126,7 @@ class SequentialFeed final : public Feed {
   Dataset data_;
   const Workshop& workshop_;
   Steps steps_;
-  std::uint64_t seed_;
+  Run first_run_;
   RowWindow window_;
   std::optional<HeldRows> first_rows_;  // of the epoch, to pad its last step with
   std::optional<std::int64_t> epoch_;   // of the pass in the window

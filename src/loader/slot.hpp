@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <chrono>
 #include <cstdint>
 #include <deque>
 #include <exception>
@@ -14,14 +13,13 @@
 
 namespace stoker {
 
-using Clock = std::chrono::steady_clock;
-
 /// The memory of one run, and the events that order its reuse. A lap goes:
 ///
 ///   begin -> reclaim -> (a feed fills it) -> submit -> hand_over -> take_back
 ///
 /// Each slot has its own stream, so one slot's copy overlaps another's kernel, and a slot that
-/// waits for the caller holds up no other.
+/// waits for the caller holds up no other. Only the kernel waits for the last lap's readers: the
+/// copy before it touches nothing that they read.
 class Slot {
  public:
   /// Throws OutOfMemory.
@@ -35,19 +33,21 @@ class Slot {
 
   void begin(const Run& run);
 
-  /// Waits until the last lap's copy has left the pinned memory. Every filling thread calls it.
+  /// Waits until the last lap has done with the pinned memory. Every filling thread calls it.
   void reclaim();
 
-  /// Queues the copy of the staged rows and the assembly of the batches.
+  /// Queues the copy of the staged rows and the assembly of the batches. If that fails, the rows
+  /// are still staged, and it may be called again.
   void submit();
 
   /// Makes the caller's stream wait for the batches. Once a lap is enough.
   void hand_over();
+  [[nodiscard]] bool is_handed_over() const { return handed_over_; }
   void make_ready_on(StreamView reader);
 
   /// Makes the next lap wait for what is queued on `reader`. If that cannot be done now, because
   /// the stream is capturing or CUDA fails, it is left to `settle`.
-  void wait_for_reader(StreamView reader) noexcept;
+  void add_side_reader(StreamView reader) noexcept;
 
   /// The same for the caller's stream, if it was handed over. Returns whether the slot can be
   /// reused.
@@ -64,7 +64,7 @@ class Slot {
 
   [[nodiscard]] Run& run() { return run_; }
   [[nodiscard]] const ColumnSet& staging() const { return staging_; }
-  [[nodiscard]] std::byte* output(std::size_t field, std::int64_t step, std::int64_t index) const;
+  [[nodiscard]] std::span<const FieldJob> fields() const { return fields_; }
 
   /// Claims `count` rows of the staging area, which are then copied and assembled. Returns the
   /// first.
@@ -88,13 +88,6 @@ class Slot {
   }
   [[nodiscard]] Lease& lease(std::int32_t step) { return leases_[step]; }
 
-  /// In `reclaim`, the host waited for the caller's stream from `began` to `caller_done`, and then
-  /// for the copy until `copy_done`.
-  struct Reclaiming {
-    Clock::time_point began, caller_done, copy_done;
-  };
-  [[nodiscard]] const Reclaiming& reclaiming() const { return reclaiming_; }
-
  private:
   struct Failure {
     std::exception_ptr error;
@@ -105,9 +98,9 @@ class Slot {
   enum class Pinned { free, in_use_unrecorded, in_use };
 
   void copy_staged_rows();
-  [[nodiscard]] AssembleJob job_for(std::size_t field) const;
-  [[nodiscard]] bool try_wait_for(StreamView reader);
-  [[nodiscard]] std::byte* device_staging() const { return memory_.get() + layout_.output_bytes; }
+  void wait_for_readers();
+  [[nodiscard]] bool try_to_join(StreamView reader);
+  [[nodiscard]] ColumnSet staging_at(std::byte* area) const;
 
   const Workshop& workshop_;
   Backend& backend_;
@@ -116,11 +109,12 @@ class Slot {
   Memory memory_;
   Memory pinned_;
   Stream stream_;
-  Owned<Event> started_;   // the stream has reached this lap; only for telling stalls apart
-  Owned<Event> ready_;     // the batches are assembled
-  Owned<Event> released_;  // a reader is done with them
+  Owned<Event> ready_;          // the batches are assembled
+  Owned<Event> released_;       // the caller's stream is done with them
+  Owned<Event> side_released_;  // and so are any other streams
+  std::byte* device_staging_;   // the staging area as the kernel sees it
   ColumnSet staging_;
-  ColumnSet staged_on_device_;
+  std::vector<FieldJob> fields_;
   std::vector<std::int64_t> noted_rows_;
   std::deque<Lease> leases_;
 
@@ -131,7 +125,6 @@ class Slot {
 
   std::mutex mutex_;  // for what follows
   Pinned pinned_state_ = Pinned::free;
-  Reclaiming reclaiming_;
   std::vector<Failure> failures_;
   std::vector<StreamView> unsettled_readers_;
 };

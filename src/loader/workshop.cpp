@@ -7,6 +7,7 @@ Workshop::Workshop(std::shared_ptr<Backend> hardware, StreamView callers_stream,
     : backend(std::move(hardware)),
       stream(backend->accept(callers_stream)),
       copy_stream(callers_stream.get() != nullptr ? callers_stream : stream),
+      side_readers(*backend),
       schema(std::move(stored)),
       transforms(std::move(compiled)),
       blueprint(std::move(plan)) {
@@ -27,6 +28,27 @@ void Workshop::check_values(std::span<const std::int64_t> rows, const ColumnSet&
   for (std::size_t i = 0; i < rows.size(); ++i) {
     check_values(rows[i], [&](std::size_t field) { return columns.at(field, i); });
   }
+}
+
+std::vector<FieldJob> Workshop::field_jobs(std::byte* slot, const ColumnSet& staged) const {
+  std::vector<FieldJob> jobs;
+  for (std::size_t field = 0; field < recipes.size(); ++field) {
+    jobs.push_back({.recipe = recipes[field],
+                    .resident = resident.at(field, 0),
+                    .staged = staged.at(field, 0),
+                    .out = slot + blueprint.slot.output_offsets[field],
+                    .batch_stride = blueprint.slot.batch_strides[field]});
+  }
+  return jobs;
+}
+
+Plan Workshop::plan(std::size_t slots) const {
+  return {.device = backend->device(),
+          .placement = blueprint.all_resident() ? Placement::resident : Placement::streamed,
+          .resident_rows = blueprint.resident_rows,
+          .device_bytes = blueprint.fixed_bytes + slots * blueprint.slot.device_bytes(),
+          .pinned_bytes = slots * blueprint.slot.pinned_bytes(),
+          .threads = blueprint.threads};
 }
 
 void drain(Backend& backend, StreamView stream, Event* spare) noexcept {

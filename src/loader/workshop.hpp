@@ -6,6 +6,8 @@
 #include "backends/backend.hpp"
 #include "core/columns.hpp"
 #include "loader/blueprint.hpp"
+#include "loader/side_readers.hpp"
+#include "stoker/reports.hpp"
 
 namespace stoker {
 
@@ -28,9 +30,15 @@ struct Workshop {
   /// The same for rows that have been read into `columns`.
   void check_values(std::span<const std::int64_t> rows, const ColumnSet& columns) const;
 
+  /// For a slot whose device memory starts at `slot`. `staged` is empty if every row is resident.
+  [[nodiscard]] std::vector<FieldJob> field_jobs(std::byte* slot, const ColumnSet& staged) const;
+
+  [[nodiscard]] Plan plan(std::size_t slots) const;
+
   std::shared_ptr<Backend> backend;
   StreamView stream;       ///< The caller's, in a form that any thread can order work with.
   StreamView copy_stream;  ///< The caller's as given, so that waiting for it covers `copy_to`.
+  SideReaders side_readers;
   Schema schema;
   std::vector<FieldTransform> transforms;
   std::vector<std::size_t> checked_fields;

@@ -26,6 +26,10 @@ class Permutation {
     const std::uint64_t covered = std::max<std::uint64_t>(size, 256);
     low_bits_ = static_cast<std::uint32_t>(std::bit_width(covered - 1)) / 2;
     high_range_ = static_cast<std::uint32_t>(((covered - 1) >> low_bits_) + 1);
+    set_key(key);
+  }
+
+  STOKER_HOST_DEVICE void set_key(std::uint64_t key) {
     for (int pair = 0; pair < kRoundPairs; ++pair) keys_[pair] = draw(key, pair);
   }
 

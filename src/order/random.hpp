@@ -36,7 +36,7 @@ STOKER_HOST_DEVICE std::uint32_t below32(std::uint32_t word, std::uint32_t bound
 /// Each use of a seed has a key of its own.
 enum class Purpose : std::uint64_t { order = 1, augmentation = 2, split = 3 };
 
-inline std::uint64_t key_for(Purpose purpose, std::uint64_t seed, std::int64_t epoch) {
+STOKER_HOST_DEVICE std::uint64_t key_for(Purpose purpose, std::uint64_t seed, std::int64_t epoch) {
   return draw(draw(mix(seed), static_cast<std::uint64_t>(purpose)), epoch);
 }
 

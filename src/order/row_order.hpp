@@ -16,15 +16,22 @@ class RowOrder {
   RowOrder() = default;
 
   RowOrder(Order order, std::int64_t size, std::int64_t block_size, std::uint64_t key)
-      : order_(order), size_(size), block_size_(block_size), key_(key) {
+      : order_(order), size_(size), block_size_(block_size) {
     if (order == Order::shuffle) permutation_ = Permutation(size, key);
     if (order == Order::blocks) {
-      const std::int64_t whole_blocks = size / block_size;
-      permutation_ = Permutation(whole_blocks, key);
+      whole_blocks_ = size / block_size;
       short_block_rows_ = size % block_size;
-      short_block_start_ =
-          block_size * static_cast<std::int64_t>(below(mix(key), whole_blocks + 1));
+      permutation_ = Permutation(whole_blocks_, key);
     }
+    set_key(key);
+  }
+
+  /// Makes this another epoch's order.
+  STOKER_HOST_DEVICE void set_key(std::uint64_t key) {
+    key_ = key;
+    permutation_.set_key(key);
+    short_block_start_ =
+        block_size_ * static_cast<std::int64_t>(below(mix(key), whole_blocks_ + 1));
   }
 
   /// Positions past the end, which pad a last batch, start the order again.
@@ -56,6 +63,7 @@ class RowOrder {
   Order order_ = Order::sequential;
   std::int64_t size_ = 0;
   std::int64_t block_size_ = 0;
+  std::int64_t whole_blocks_ = 0;
   std::int64_t short_block_start_ = 0;
   std::int64_t short_block_rows_ = 0;
   std::uint64_t key_ = 0;

@@ -231,6 +231,8 @@ FieldTransform::FieldTransform(const Field& stored, const Transform& transform) 
   if (moves_elements(transform)) {
     recipe_.kind = Recipe::Kind::picture;
     recipe_.picture = picture_for(stored, transform);
+    recipe_.by_channel = std::max(std::ssize(transform.mean), std::ssize(transform.scale)) <=
+                         recipe_.picture.channels;
   }
 }
 

@@ -29,6 +29,13 @@ struct Axes {
   }
 };
 
+/// Where an element lies in a delivered picture.
+struct Pixel {
+  std::int32_t channel;
+  std::int32_t y;
+  std::int32_t x;
+};
+
 /// Where an output element comes from. In the padding, `index` is the nearest stored element.
 struct Origin {
   std::uint32_t index;
@@ -73,14 +80,18 @@ struct Picture {
             nearest_y == y && nearest_x == x};
   }
 
-  [[nodiscard]] STOKER_HOST_DEVICE Origin origin_of(Window window, std::uint32_t element) const {
+  [[nodiscard]] STOKER_HOST_DEVICE Pixel pixel_at(std::uint32_t element) const {
     const std::uint32_t line = innermost.divide(element);
     const std::uint32_t outer = middle.divide(line);
     const auto first = static_cast<std::int32_t>(outer);
     const auto second = static_cast<std::int32_t>(line - outer * middle.value());
     const auto third = static_cast<std::int32_t>(element - line * innermost.value());
-    return origin_of(window, channels_last ? third : first, channels_last ? first : second,
-                     channels_last ? second : third);
+    return channels_last ? Pixel{third, first, second} : Pixel{first, second, third};
+  }
+
+  [[nodiscard]] STOKER_HOST_DEVICE Origin origin_of(Window window, std::uint32_t element) const {
+    const Pixel pixel = pixel_at(element);
+    return origin_of(window, pixel.channel, pixel.y, pixel.x);
   }
 };
 

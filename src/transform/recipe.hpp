@@ -38,6 +38,7 @@ struct Recipe {
 
   /// How many stored elements in a row share a mean and a scale: all, 1, or a multiple of 4.
   Divisor sharing;
+  bool by_channel = false;  ///< All elements of a channel have the same mean and scale.
   const void* means = nullptr;
   const void* scales = nullptr;
 

@@ -7,14 +7,6 @@
 namespace stoker::test {
 namespace {
 
-void expect_as_on_the_cpu(const Dataset& data, LoaderOptions options, const std::string& name) {
-  const MemoryLimit limit = std::exchange(options.memory, {});
-  const std::string expected = delivered_bytes(data, options);
-  options.device = Device::cuda();
-  options.memory = limit;
-  EXPECT_TRUE(delivered_bytes(data, options) == expected) << name;
-}
-
 TEST(GpuBatches, AreThoseOfTheFirstRelease) {
   expect_released_batches(Device::cuda(), Placement::streamed);
   expect_released_batches(Device::cuda(), Placement::resident);
@@ -73,6 +65,78 @@ TEST(GpuBatches, AreThoseOfTheCpuFromEverySource) {
 TEST(GpuBatches, MayHaveVeryWideRows) {
   expect_as_on_the_cpu(random_bits({"data", DType::u8, {3, 401, 333}}, 3),
                        {.batch_size = 2, .transforms = {{.mean = {1, 2, 3}}}}, "");
+}
+
+// Only runs of megabytes have tiles of many stripes. No size here fills its last tile or slice.
+TEST(GpuBatches, AreThoseOfTheCpuInTheLargeTilesOfRealBatches) {
+  using enum DType;
+  const Transform augment{.mean = {125, 123, 114},
+                          .scale = {0.016, 0.017, 0.015},
+                          .crop = {.pad = 4, .random = true},
+                          .flip = true};
+  Transform to_half = augment;
+  to_half.dtype = f16;
+  to_half.crop = {56, 48, 0, true};
+  Transform from_hwc = augment;
+  from_hwc.stored_layout = Layout::hwc;
+  from_hwc.layout = Layout::chw;
+  const std::vector<double> columns(39, 0.5);
+  const std::vector<std::pair<TransformCase, std::int64_t>> cases = {
+      {{{"data", u8, {1, 28, 28}}, {.scale = {1.0 / 256}}}, 2201},
+      {{{"data", u8, {3, 32, 32}}, augment}, 731},
+      {{{"data", u8, {3, 64, 60}}, to_half}, 301},
+      {{{"data", u8, {32, 32, 3}}, from_hwc}, 203},
+      {{{"data", f32, {39}}, {}}, 17'003},
+      {{{"data", f32, {39}}, {.mean = columns, .scale = columns}}, 17'003},
+      {{{"data", f32, {2}}, {}}, 40'003},
+      {{{"data", u8, {253}}, {}}, 2503},
+      {{{"data", f32, {4100}}, {}}, 539}};
+  for (const auto& [entry, batch_size] : cases) {
+    const Dataset data = random_bits(entry.stored, batch_size + 45);
+    LoaderOptions options{.batch_size = batch_size, .transforms = {entry.transform}};
+    const Batch expected = Loader(data, options).next();
+    options.device = Device::cuda();
+    options.depth = 1;
+    const Batch batch = Loader(data, options).next();
+    for (const char* field : {"data", "label"}) {
+      EXPECT_TRUE(elements<char>(batch[field]) == elements<char>(expected[field])) << entry.name();
+    }
+  }
+}
+
+TEST(GpuBatches, AreThoseOfTheCpuForLinesOfEveryTypeAndOffset) {
+  for (const DType out : {DType::u8, DType::f16, DType::bf16, DType::f32}) {
+    for (const std::int64_t width : {4, 20, 21}) {
+      Transform transform{.dtype = out, .crop = {3, 16, 19, true}, .flip = true};
+      if (out != DType::u8) transform.scale = {1e-7, 300};  // past both ends of a half's range
+      expect_as_on_the_cpu(random_bits({"data", DType::u8, {2, 70, width}}, 150),
+                           {.batch_size = 64, .transforms = {transform}},
+                           testing::PrintToString(std::pair(name_of(out), width)));
+    }
+  }
+}
+
+TEST(GpuBatches, HaveOneHotLabelsOfEveryType) {
+  for (int index = 0; index <= static_cast<int>(DType::f64); ++index) {
+    const auto dtype = static_cast<DType>(index);
+    const Dataset labels = from_arrays({Array::own("data", rows_below(100))});
+    expect_as_on_the_cpu(labels.cast(dtype <= DType::i64 ? dtype : DType::i64),
+                         {.batch_size = 64, .transforms = {{.dtype = dtype, .one_hot = 100}}},
+                         std::string(name_of(dtype)));
+  }
+}
+
+TEST(GpuBatches, MayHaveMoreFieldsThanOneLaunchTakes) {
+  for (const std::size_t limit : {0, 300'000}) {
+    expect_as_on_the_cpu(many_fields(19, 900), {.batch_size = 50, .memory = {.bytes = limit}}, "");
+  }
+}
+
+TEST(GpuBatches, AreStagedWholeFromWideRows) {
+  const Dataset data = zip(random_bits({"data", DType::u8, {531}}, 900),
+                           random_bits({"mask", DType::u8, {1000}}, 900).select({"mask"}));
+  expect_as_on_the_cpu(data, {.batch_size = 64, .placement = Placement::streamed}, "streamed");
+  expect_as_on_the_cpu(data, {.batch_size = 64, .memory = {.bytes = 1'500'000}}, "partly");
 }
 
 TEST(GpuBatches, GiveWayToTheErrorOfABadRow) {

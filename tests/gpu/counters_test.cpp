@@ -1,24 +1,16 @@
 // What only a simulator can tell: exactly what was asked of CUDA, and what follows if a call fails.
 #include <map>
+#include <thread>
 
 #include "gpu/support.hpp"
 
 namespace stoker::test {
 namespace {
 
-std::uint64_t counter(const std::string& name) {
-  return reinterpret_cast<std::uint64_t (*)(const char*)>(simulator_function("cudasim_counter"))(
-      name.c_str());
-}
-
-void fail_call(const char* function, std::uint64_t nth_from_now) {
-  reinterpret_cast<void (*)(const char*, std::uint64_t)>(simulator_function("cudasim_fail"))(
-      function, nth_from_now);
-}
-
 constexpr std::uint64_t kMnistBytes = std::uint64_t{60'000} * (784 + 8);
 
-// What the second epoch of data shaped like MNIST adds to each counter.
+// What the second epoch of data shaped like MNIST adds to each counter. With no workers, the
+// loader is as far ahead at its end as at its start.
 std::map<std::string, std::uint64_t> warm_epoch(Placement placement, MemoryLimit memory = {}) {
   const auto stream = make_stream();
   Loader loader(random_bits({"data", DType::u8, {1, 28, 28}}, 60'000),
@@ -27,7 +19,8 @@ std::map<std::string, std::uint64_t> warm_epoch(Placement placement, MemoryLimit
                  .device = Device::cuda(),
                  .stream = stream.get(),
                  .placement = placement,
-                 .memory = memory});
+                 .memory = memory,
+                 .threads = 0});
   std::map<std::string, std::uint64_t> added;
   for (int epoch = 0; epoch < 2; ++epoch) {
     for (const char* name :
@@ -54,11 +47,12 @@ std::map<std::string, std::uint64_t> warm_epoch(Placement placement, MemoryLimit
 
 // Comes first, because the peak is that of the whole process.
 TEST(Simulated, HalfResidentDataTravelsByHalf) {
-  constexpr std::size_t kLimit = 26'100'000;
+  constexpr std::size_t kLimit = 38'000'000;
   const std::uint64_t earlier_peak = counter("peak_device_bytes");
   auto added = warm_epoch(Placement::automatic, {.bytes = kLimit});
   EXPECT_NEAR(static_cast<double>(added["resident_rows"]), 30'000, 100);
   EXPECT_LE(added["h2d_bytes"], kMnistBytes * 55 / 100);
+  EXPECT_LE(added["operations"], 600);
   EXPECT_LE(counter("peak_device_bytes"), std::max(kLimit, earlier_peak));
 }
 
@@ -72,8 +66,9 @@ TEST(Simulated, ResidentDataNeverTravelsAgain) {
 
 TEST(Simulated, StreamedDataTravelsOnceAndNarrow) {
   auto added = warm_epoch(Placement::streamed);
-  EXPECT_THAT(added["h2d_bytes"], testing::AllOf(testing::Ge(kMnistBytes * 90 / 100),
-                                                 testing::Le(kMnistBytes * 105 / 100)));
+  EXPECT_THAT(added["h2d_bytes"],
+              testing::AllOf(testing::Ge(kMnistBytes), testing::Le(kMnistBytes * 101 / 100)));
+  EXPECT_GE(added["h2d_bytes"] / added["h2d_copies"], 6 << 20);
   EXPECT_LE(added["operations"], 600);
 }
 
@@ -92,6 +87,61 @@ TEST(Simulated, ALoaderLeavesOtherDevicesAloneAndBestAvoidsItsOwn) {
   }
 }
 
+// Comes alone in its process, or first.
+TEST(SimulatedRank, OnGpu1LeavesNoContextOnGpu0) {
+  if (list_gpus().size() < 2 || counter("contexts") > 0) GTEST_SKIP() << "needs two unused GPUs";
+  EXPECT_TRUE(Device::best().is_cuda());
+  const LoaderOptions options{.batch_size = 10, .device = Device::for_local_rank(1)};
+  for (const Placement placement : {Placement::streamed, Placement::resident}) {
+    LoaderOptions placed = options;
+    placed.placement = placement;
+    Loader loader(numbered(100), placed);
+    EXPECT_EQ(epoch_rows(loader).size(), 100);
+    EXPECT_EQ(loader.stats().batches, 10);
+    std::thread([batch = loader.next()] { batch.use_on({}); }).join();
+  }
+  {
+    GraphLoader graph(numbered(100), options);
+    graph.enqueue({});
+    EXPECT_EQ(graph.position().sample, 10);
+  }
+  EXPECT_EQ(counter("contexts.1"), 1);
+  EXPECT_EQ(counter("contexts.0"), 0);
+}
+
+TEST(Simulated, TheKernelIsLoadedBeforeTheFirstBatch) {
+  const std::uint64_t loads = counter("calls.cudaFuncGetAttributes");
+  const std::uint64_t launches = counter("kernel_launches");
+  const Loader loader(numbered(10), {.batch_size = 10, .device = Device::cuda()});
+  EXPECT_EQ(counter("calls.cudaFuncGetAttributes"), loads + 1);
+  EXPECT_EQ(counter("kernel_launches"), launches);
+}
+
+TEST(Simulated, ASequentialSourceGoesOnAfterAFailedCopy) {
+  Loader loader(numbered_stream(20),
+                {.batch_size = 4, .order = Order::sequential, .device = Device::cuda()});
+  fail_call("cudaMemcpyAsync", 1);
+  EXPECT_THAT([&] { return loader.next(); }, fails_with<DeviceError>("cudaMemcpyAsync"));
+  EXPECT_EQ(epoch_rows(loader), rows_below(20));
+}
+
+TEST(Simulated, AReplayIsOneKernelAndNothingElse) {
+  const auto stream = make_stream();
+  GraphLoader loader(numbered(12),
+                     {.batch_size = 4, .device = Device::cuda(), .stream = stream.get()});
+  const auto graph = capture(stream.get(), [&] { loader.enqueue(stream.get()); });
+  std::map<std::string, std::uint64_t> added = {
+      {"api_calls", 0},      {"kernel_launches", 0},    {"h2d_copies", 0},
+      {"host_functions", 0}, {"device_allocations", 0}, {"pinned_allocations", 0}};
+  for (auto& [name, count] : added) count = counter(name);
+  for (int step = 0; step < 100; ++step) check(cudaGraphLaunch(graph.get(), stream.get()));
+  for (auto& [name, count] : added) {
+    EXPECT_EQ(counter(name) - count, name == "api_calls" || name == "kernel_launches" ? 100 : 0)
+        << name;
+  }
+  EXPECT_EQ(loader.position(), (Position{33, 4}));
+}
+
 TEST(Simulated, LosingARaceForMemoryKeepsFewerRows) {
   fail_call("cudaMalloc", 1);
   Loader loader(numbered(1000), {.batch_size = 10, .device = Device::cuda()});
@@ -105,12 +155,16 @@ TEST(Simulated, AFailureOfAnyCallLeaksNothingAndSpoilsNoBatch) {
         numbered(16),
         {.batch_size = 8, .device = Device::cuda(), .placement = placement, .threads = threads});
     for (int epoch = 0; epoch < 4; ++epoch) EXPECT_EQ(epoch_rows(loader).size(), 16);
+    if (placement != Placement::resident) return;
+    GraphLoader graph(numbered(16), {.batch_size = 8, .device = Device::cuda()});
+    graph.enqueue({});
+    EXPECT_EQ(graph.position().sample, 8);
   };
   for (const char* function :
        {"cudaMalloc", "cudaHostAlloc", "cudaMemGetInfo", "cudaStreamCreateWithFlags",
         "cudaEventCreateWithFlags", "cudaMemcpyAsync", "cudaLaunchKernel", "cudaEventRecord",
-        "cudaStreamWaitEvent", "cudaEventSynchronize", "cudaStreamIsCapturing",
-        "cuCtxGetCurrent"}) {
+        "cudaStreamWaitEvent", "cudaEventSynchronize", "cudaStreamIsCapturing", "cuCtxGetCurrent",
+        "cudaFuncGetAttributes", "cudaDeviceGetAttribute"}) {
     int thrown = 0;
     for (const Placement placement : {Placement::streamed, Placement::resident}) {
       bool reached = true;

@@ -13,10 +13,14 @@ int main(int argc, char** argv) {
     const char* launcher = std::getenv("STOKER_GPU_LAUNCHER");
     return launcher != nullptr && *launcher != 0 ? 1 : kSkipped;
   }
-  if (stoker::test::simulator_function("cudasim_counter") == nullptr) {
-    std::printf("the suite Simulated needs a simulator's counters, and is left out\n");
-    std::string& filter = testing::GTEST_FLAG(filter);
-    filter += filter.find('-') == std::string::npos ? "-Simulated.*" : ":Simulated.*";
+  std::string& filter = testing::GTEST_FLAG(filter);
+  const auto leave_out = [&](const char* suites) {
+    filter += (filter.find('-') == std::string::npos ? "-" : ":") + std::string(suites);
+  };
+  if (!filter.starts_with("Profiled")) leave_out("Profiled.*");  // needs a simulator that profiles
+  if (!stoker::test::is_simulated()) {
+    std::printf("the suites that need a simulator's counters are left out\n");
+    leave_out("Simulated*:Profiled.*");
   }
   return RUN_ALL_TESTS();
 }

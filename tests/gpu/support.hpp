@@ -17,10 +17,45 @@ inline void check(cudaError_t status) {
 /// Null on a real GPU.
 inline void* simulator_function(const char* name) { return dlsym(RTLD_DEFAULT, name); }
 
+inline bool is_simulated() { return simulator_function("cudasim_counter") != nullptr; }
+
+inline std::uint64_t counter(const std::string& name) {
+  return reinterpret_cast<std::uint64_t (*)(const char*)>(simulator_function("cudasim_counter"))(
+      name.c_str());
+}
+
+inline void fail_call(const char* function, std::uint64_t nth_from_now) {
+  reinterpret_cast<void (*)(const char*, std::uint64_t)>(simulator_function("cudasim_fail"))(
+      function, nth_from_now);
+}
+
 inline std::shared_ptr<CUstream_st> make_stream() {
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
   return {stream, cudaStreamDestroy};
+}
+
+/// What `work` queues on `stream`, as a graph that is ready to launch.
+inline std::shared_ptr<CUgraphExec_st> capture(cudaStream_t stream,
+                                               const std::function<void()>& work) {
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t runnable = nullptr;
+  check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  work();
+  check(cudaStreamEndCapture(stream, &graph));
+  check(cudaGraphInstantiate(&runnable, graph, 0));
+  check(cudaGraphDestroy(graph));
+  return {runnable, cudaGraphExecDestroy};
+}
+
+/// Fails the test unless two epochs on the GPU are those of the CPU, to the bit.
+inline void expect_as_on_the_cpu(const Dataset& data, LoaderOptions options,
+                                 const std::string& name) {
+  const MemoryLimit limit = std::exchange(options.memory, {});
+  const std::string expected = delivered_bytes(data, options);
+  options.device = Device::cuda();
+  options.memory = limit;
+  EXPECT_TRUE(delivered_bytes(data, options) == expected) << name;
 }
 
 /// Room on the GPU for labels, which stands in for what a model would compute from them.

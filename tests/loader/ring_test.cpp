@@ -78,8 +78,9 @@ TEST_F(Ring, TakesAQuarterOfWhatIsFreeUnlessToldOtherwise) {
   };
   EXPECT_EQ(rows_kept({.batch_size = 8}), 0);
   EXPECT_EQ(rows_kept({.batch_size = 8, .placement = Placement::resident}), 5000);
+  // Of these 60,000 bytes the ring takes 26,112, for runs of twelve steps, and a row 20.
   EXPECT_THAT(rows_kept({.batch_size = 8, .memory = {.fraction = 0.1}}),
-              testing::AllOf(testing::Gt(2400), testing::Lt(3000)));
+              testing::AllOf(testing::Gt(1650), testing::Lt(1700)));
 
   backend_->claimed_free = 50'000;
   EXPECT_THAT([&] { rows_kept({.batch_size = 8, .placement = Placement::resident}); },
@@ -100,6 +101,73 @@ TEST_F(Ring, KeepsFewerRowsAfterLosingARaceForMemory) {
   Pipeline pipeline(data, options, backend_);
   EXPECT_THAT(pipeline.plan().resident_rows, testing::AllOf(testing::Gt(0), testing::Lt(5000)));
   EXPECT_EQ(consume(pipeline, 200), on_the_cpu(data, options, 200));
+}
+
+TEST_F(Ring, CopiesTheNextLapWhileTheLastIsStillRead) {
+  const Stream other = backend_->make_stream();
+  for (const StreamView reader : {StreamView(), StreamView(other.get())}) {
+    Pipeline pipeline(numbered(8),
+                      {.batch_size = 8, .placement = Placement::streamed, .depth = 1, .threads = 0},
+                      backend_);
+    {
+      const Batch batch = pipeline.next();
+      if (reader.get() != nullptr) batch.use_on(reader);
+      backend_->launch(
+          reader, [] {}, 100);
+    }
+    const int copies = backend_->copies;
+    const double earlier = backend_->latest_copy_start;
+    EXPECT_EQ(pipeline.next().size(), 8);
+    EXPECT_EQ(backend_->copies, copies + 1);
+    EXPECT_EQ(backend_->latest_copy_start, earlier);
+  }
+}
+
+TEST_F(Ring, OnAGpuInTheHostsMemoryHoldsRowsOnceAndCopiesNone) {
+  backend_->integrated = true;
+  const Dataset data = numbered(5000);
+  for (const std::size_t limit : {0, 60'000}) {
+    const LoaderOptions options{.batch_size = 32, .memory = {.bytes = limit}};
+    Pipeline pipeline(data, options, backend_);
+    const Plan plan = pipeline.plan();
+    EXPECT_EQ(plan.resident_rows > 0, limit > 0);
+    EXPECT_EQ(plan.device_bytes, backend_->device_bytes);
+    EXPECT_LE(plan.device_bytes + plan.pinned_bytes, limit > 0 ? limit : SIZE_MAX);
+    const int uploads = backend_->copies;
+    EXPECT_EQ(consume(pipeline, 400), on_the_cpu(data, options, 400));
+    EXPECT_EQ(backend_->copies, uploads);
+  }
+  EXPECT_EQ(Pipeline(numbered_source(50), {.batch_size = 8}, backend_).plan().resident_rows, 50);
+}
+
+// The stream is read only once, as a pipe is, so a row that was dropped could not be had again.
+TEST_F(Ring, GoesOnWithASequentialSourceAfterAnyCallHasFailed) {
+  constexpr int kSteps = 6;
+  for (const int threads : {0, 1}) {
+    int thrown = 0;
+    for (int call = 1; call < 90; ++call) {
+      backend_ = std::make_shared<LateBackend>();
+      std::int64_t expected_row = 0;
+      Pipeline pipeline(
+          numbered_stream(1000, [&](std::int64_t row) { EXPECT_EQ(row, expected_row++); }),
+          {.batch_size = 4,
+           .order = Order::sequential,
+           .memory = {.bytes = 4000},
+           .threads = threads},
+          backend_);
+      backend_->failing_call = backend_->calls + call;
+      Rows seen;
+      for (int attempt = 0; attempt <= kSteps && std::ssize(seen) < 4 * kSteps; ++attempt) {
+        try {
+          for (const std::int64_t row : consume(pipeline, 1)) seen.push_back(row);
+        } catch (const DeviceError&) {
+          ++thrown;
+        }
+      }
+      EXPECT_EQ(seen, rows_below(4 * kSteps)) << call;
+    }
+    EXPECT_GT(thrown, 30);
+  }
 }
 
 TEST_F(Ring, AFailureOfAnyCallLeaksNothingAndSpoilsNoBatch) {

@@ -29,14 +29,34 @@ void LateBackend::reach(Mark mark) {
   }
 }
 
-void LateBackend::launch(StreamView stream, std::function<void()> work) {
-  const Lock lock(mutex_);
+LateBackend::Mark LateBackend::end_of(StreamView stream) {
+  Queue& queue = queue_of(stream);
+  return {&queue, queue.work.size(), std::max(queue.busy_until, host_time_)};
+}
+
+void LateBackend::push(StreamView stream, std::function<void()> work, double seconds) {
+  queue_of(stream).busy_until = end_of(stream).time + seconds;
   queue_of(stream).work.push_back(std::move(work));
+}
+
+void LateBackend::wait_until(Mark mark) {
+  reach(mark);
+  host_time_ = std::max(host_time_, mark.time);
+}
+
+void LateBackend::launch(StreamView stream, std::function<void()> work, double seconds) {
+  const Lock lock(mutex_);
+  push(stream, std::move(work), seconds);
 }
 
 void LateBackend::synchronize(StreamView stream) {
   const Lock lock(mutex_);
-  reach({&queue_of(stream), queue_of(stream).work.size()});
+  wait_until(end_of(stream));
+}
+
+void LateBackend::spend_on_host(double seconds) {
+  const Lock lock(mutex_);
+  host_time_ += seconds;
 }
 
 Memory LateBackend::allocate(MemoryKind kind, std::size_t bytes) {
@@ -70,29 +90,43 @@ Owned<Event> LateBackend::make_event() {
           [this](Event* /*event*/) { forget_object(); }};
 }
 
+std::optional<double> LateBackend::seconds_between(Event* from, Event* to) {
+  const Lock lock = enter();
+  const double end = reinterpret_cast<Mark*>(to)->time;
+  if (end > host_time_) return std::nullopt;
+  return end - reinterpret_cast<Mark*>(from)->time;
+}
+
+// Copies take turns on one bus.
 void LateBackend::copy(void* to, const void* from, std::size_t bytes, StreamView stream) {
   const Lock lock = enter();
-  queue_of(stream).work.emplace_back([=] { std::memcpy(to, from, bytes); });
+  const double asked = end_of(stream).time;
+  latest_copy_start = copies++ == 0 ? asked : std::max(asked, latest_copy_start + copy_seconds);
+  push(
+      stream, [=] { std::memcpy(to, from, bytes); }, latest_copy_start + copy_seconds - asked);
 }
 
 void LateBackend::assemble(const AssembleJob& job, StreamView stream) {
   const Lock lock = enter();
-  queue_of(stream).work.emplace_back([job] { assemble_on_host(job); });
+  push(
+      stream, [job] { assemble_on_host(job); }, 0);
 }
 
 void LateBackend::record(Event* event, StreamView stream) {
   const Lock lock = enter();
-  *reinterpret_cast<Mark*>(event) = {&queue_of(stream), queue_of(stream).work.size()};
+  *reinterpret_cast<Mark*>(event) = end_of(stream);
 }
 
 void LateBackend::wait(StreamView stream, Event* event) {
   const Lock lock = enter();
-  queue_of(stream).work.emplace_back([mark = *reinterpret_cast<Mark*>(event)] { reach(mark); });
+  const Mark mark = *reinterpret_cast<Mark*>(event);
+  push(
+      stream, [mark] { reach(mark); }, std::max(0.0, mark.time - end_of(stream).time));
 }
 
 void LateBackend::wait_on_host(Event* event) {
   const Lock lock = enter();
-  reach(*reinterpret_cast<Mark*>(event));
+  wait_until(*reinterpret_cast<Mark*>(event));
 }
 
 }  // namespace stoker::test

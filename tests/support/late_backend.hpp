@@ -10,30 +10,39 @@
 namespace stoker::test {
 
 /// A device in host memory that runs queued work only when the host waits for it, and then no more
-/// than streams and events demand. A missing wait shows as wrong bytes.
+/// than streams and events demand. A missing wait shows as wrong bytes. Its clock is imaginary,
+/// and moves only by the seconds given here.
 class LateBackend final : public Backend {
  public:
   /// Queues work of the caller's, as a kernel would be.
-  void launch(StreamView stream, std::function<void()> work);
+  void launch(StreamView stream, std::function<void()> work, double seconds = 0);
   void synchronize(StreamView stream);
+  void spend_on_host(double seconds);
 
   // Set these before use.
   std::size_t claimed_free = std::size_t{1} << 30;
   std::size_t really_free = std::size_t{1} << 30;
   int failing_call = 0;  ///< From 1. That call throws a DeviceError.
+  bool integrated = false;
+  double copy_seconds = 0;
 
   // Read these while no loader is at work.
   int calls = 0;
   int live_objects = 0;
   std::size_t device_bytes = 0;
   std::size_t peak_device_bytes = 0;
+  int copies = 0;
+  double latest_copy_start = 0;
 
   Device device() const override { return Device::cpu(); }
   bool is_host() const override { return false; }
+  bool shares_host_memory() const override { return integrated; }
   MemoryInfo memory_info() override { return {claimed_free, 2 * claimed_free}; }
   Memory allocate(MemoryKind kind, std::size_t bytes) override;
   Stream make_stream() override;
   Owned<Event> make_event() override;
+  Owned<Event> make_timed_event() override { return make_event(); }
+  std::optional<double> seconds_between(Event* from, Event* to) override;
   void adopt_thread() noexcept override {}
   StreamView accept(StreamView stream) override { return stream; }
   bool is_capturing(StreamView /*stream*/) override { return false; }
@@ -48,20 +57,26 @@ class LateBackend final : public Backend {
   struct Queue {
     std::vector<std::function<void()>> work;
     std::size_t done = 0;
+    double busy_until = 0;
   };
   struct Mark {
     Queue* queue = nullptr;
     std::size_t count = 0;
+    double time = 0;
   };
 
   [[nodiscard]] Lock enter();
   [[nodiscard]] Queue& queue_of(StreamView stream);
+  void push(StreamView stream, std::function<void()> work, double seconds);
+  [[nodiscard]] Mark end_of(StreamView stream);
+  void wait_until(Mark mark);
   void forget_object();
   static void reach(Mark mark);
 
   std::mutex mutex_;
   std::deque<Queue> queues_{1};  // the first is the default stream
   std::deque<Mark> marks_;
+  double host_time_ = 0;
 };
 
 }  // namespace stoker::test

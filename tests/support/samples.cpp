@@ -87,6 +87,15 @@ Dataset random_bits(const Field& field, std::int64_t size) {
                       Array::own("label", rows_below(size))});
 }
 
+Dataset many_fields(int fields, std::int64_t size) {
+  Dataset all = random_bits({"data", DType::u8, {1}}, size);
+  for (int i = 2; i < fields; ++i) {
+    const std::string name = "field" + std::to_string(i);
+    all = zip(all, random_bits({name, DType::u8, {3 * i}}, size).select({name}));
+  }
+  return all;
+}
+
 Rows rows_below(std::int64_t end) {
   Rows rows(end);
   std::iota(rows.begin(), rows.end(), 0);

@@ -24,6 +24,9 @@ Dataset numbered_stream(std::int64_t size, OnRead on_read = {});
 /// `size` samples of random bits as `field`, and their row numbers as `label`.
 Dataset random_bits(const Field& field, std::int64_t size);
 
+/// Fields of random bytes, each a few wider than the one before.
+Dataset many_fields(int fields, std::int64_t size);
+
 /// 0, 1, ... up to `end`.
 Rows rows_below(std::int64_t end);
 

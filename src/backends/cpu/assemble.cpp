@@ -21,6 +21,21 @@ void assemble_one_hot(const Recipe& recipe, const HostRows& rows) {
   });
 }
 
+void assemble_rows(const AssembleJob& job, const Run& run, std::int32_t step, std::int64_t first) {
+  const auto count = std::min<std::int64_t>(kMaxLocatedRows, run.rows_in(step) - first);
+  const std::int64_t position = run.position_of(step, first);
+  std::array<std::int64_t, kMaxLocatedRows> rows{};
+  if (job.residency.rows > 0) run.order.rows_from(position, std::span(rows).first(count));
+  for (const FieldJob& field : job.fields) {
+    std::array<const std::byte*, kMaxLocatedRows> stored;
+    for (std::int64_t i = 0; i < count; ++i) {
+      stored[i] = field.stored_bytes(job.residency.place_of(run.item_of(step, first + i), rows[i]));
+    }
+    assemble_on_host(field.recipe, {std::span(stored).first(count), run.augmentation_key, position,
+                                    field.output_of(step, first)});
+  }
+}
+
 }  // namespace
 
 void assemble_on_host(const Recipe& recipe, const HostRows& rows) {
@@ -34,21 +49,13 @@ void assemble_on_host(const Recipe& recipe, const HostRows& rows) {
 }
 
 void assemble_on_host(const AssembleJob& job) {
-  const Run& run = job.run;
-  std::array<std::int64_t, kMaxLocatedRows> rows{};
-  std::array<const std::byte*, kMaxLocatedRows> stored;
+  const Run& run = job.counter != nullptr ? job.counter->run : job.run;
   for (std::int32_t step = 0; step < run.step_count; ++step) {
     for (std::int64_t first = 0; first < run.rows_in(step); first += kMaxLocatedRows) {
-      const auto count = std::min<std::int64_t>(kMaxLocatedRows, run.rows_in(step) - first);
-      const std::int64_t position = run.position_of(step, first);
-      if (job.resident_rows > 0) run.order.rows_from(position, std::span(rows).first(count));
-      for (std::int64_t i = 0; i < count; ++i) {
-        stored[i] = job.stored_bytes(run.item_of(step, first + i), rows[i]);
-      }
-      assemble_on_host(job.recipe, {std::span(stored).first(count), run.augmentation_key, position,
-                                    job.output_of(step, first)});
+      assemble_rows(job, run, step, first);
     }
   }
+  if (job.counter != nullptr) job.counter->advance();
 }
 
 }  // namespace stoker

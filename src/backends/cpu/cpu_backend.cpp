@@ -16,6 +16,7 @@ class CpuBackend final : public Backend {
  public:
   Device device() const override { return Device::cpu(); }
   bool is_host() const override { return true; }
+  bool shares_host_memory() const override { return true; }
 
   MemoryInfo memory_info() override {
     // What the kernel calls free leaves out the page cache, which it would give up.
@@ -47,6 +48,8 @@ class CpuBackend final : public Backend {
 
   Stream make_stream() override { return nullptr; }
   Owned<Event> make_event() override { return nullptr; }
+  Owned<Event> make_timed_event() override { return nullptr; }
+  std::optional<double> seconds_between(Event* /*from*/, Event* /*to*/) override { return 0; }
   void adopt_thread() noexcept override {}
   StreamView accept(StreamView /*stream*/) override { return {}; }
   bool is_capturing(StreamView /*stream*/) override { return false; }

@@ -1,135 +1,227 @@
 #include <algorithm>
+#include <array>
+#include <tuple>
 
 #include "backends/cuda/assemble.hpp"
-#include "backends/cuda/units.cuh"
-#include "core/fields.hpp"
+#include "backends/cuda/flat_units.cuh"
+#include "backends/cuda/picture_units.cuh"
+#include "backends/cuda/tiling.hpp"
 
 namespace stoker {
 namespace {
 
-constexpr std::uint32_t kThreads = 256;
 // On one multiprocessor. Left to aim for more, ptxas spills registers.
-constexpr int kLeastBlocks = 4;
+constexpr int kLeastBlocks = 2;
+// A kernel's arguments have room for about twice as many, but every launch pays for their size.
+constexpr std::size_t kLaunchFields = 8;
 
-// A block builds a tile: several narrow rows, or a slice of one wide row. The grid's x counts tiles
-// within a batch, y steps and z slices.
+// One field, and how its rows are cut into units.
+struct FieldPlan {
+  FieldJob job;
+  std::uint32_t kind;  // the place of its unit in `Units`
+  std::uint32_t unit_bytes;
+  Divisor row_units;
+  std::uint32_t stripe_rows = 0;
+
+  [[nodiscard]] RowSize row_size() const { return {row_units.value(), job.recipe.out_bytes}; }
+};
+
+// The grid's x counts the slices of each tile of a batch, and its y steps.
+struct Launch {
+  Run run;
+  Residency residency;
+  StepCounter* counter;
+  bool advances;
+  Divisor slices;
+  std::uint32_t tile_rows;
+  std::uint32_t batch_rows;
+  std::uint32_t last_batch_rows;
+  std::uint32_t field_count;
+  FieldPlan fields[kLaunchFields];
+};
+
+// One field of the rows of a block.
 struct Tile {
-  std::uint32_t rows;  // at most kThreads
-  Divisor slice_units;
-  std::uint32_t row_units;
+  const StoredRow* stored;
+  std::uint32_t rows;
+  std::byte* out;
 };
 
 template <class Unit>
-__global__ void __launch_bounds__(kThreads, kLeastBlocks)
-    assemble_kernel(const AssembleJob job, const Tile tile) {
-  __shared__ const std::byte* sources[kThreads];
-  __shared__ Window windows[Unit::kNeedsWindow ? kThreads : 1];
+__device__ __forceinline__ void build_units(const FieldPlan& field, const Tile& tile,
+                                            std::uint32_t in_stripe) {
+  const std::uint32_t first_row = field.row_units.divide(in_stripe);
+  Unit unit(field.job.recipe, in_stripe - first_row * field.row_units.value());
+  const std::uint32_t step = field.stripe_rows;
+  const std::size_t stripe_bytes = std::size_t{step} * field.job.recipe.out_bytes;
+  std::byte* out = tile.out + std::size_t{in_stripe} * field.unit_bytes;
+#pragma unroll 1
+  for (std::uint32_t row = first_row; row < tile.rows; row += Unit::kInFlight * step) {
+    // The last rows of a tile are predicated, rather than left to a loop with one load in flight.
+    decltype(unit.load(*tile.stored)) raw[Unit::kInFlight] = {};
+#pragma unroll
+    for (int i = 0; i < Unit::kInFlight; ++i) {
+      if (i == 0 || row + i * step < tile.rows) raw[i] = unit.load(tile.stored[row + i * step]);
+    }
+#pragma unroll
+    for (int i = 0; i < Unit::kInFlight; ++i, out += stripe_bytes) {
+      if (i == 0 || row + i * step < tile.rows) unit.store(raw[i], out);
+    }
+  }
+}
 
-  const Run& run = job.run;
-  const std::int64_t step = blockIdx.y;
-  const std::int64_t first = std::int64_t{blockIdx.x} * tile.rows;
-  const std::int64_t left = run.rows_in(step) - first;
-  if (left <= 0) return;
-  const std::uint32_t rows = left < tile.rows ? static_cast<std::uint32_t>(left) : tile.rows;
+template <class... Kinds>
+struct UnitList {
+  static FieldPlan plan(const FieldJob& job) {
+    const Recipe& recipe = job.recipe;
+    const std::array suited = {Kinds::suits(recipe)...};
+    const auto kind = static_cast<std::uint32_t>(std::ranges::find(suited, true) - suited.begin());
+    const auto bytes = static_cast<std::uint32_t>(std::array{Kinds::bytes(recipe)...}.at(kind));
+    return {job, kind, bytes, Divisor(recipe.out_bytes / bytes)};
+  }
 
-  // The order is worked out once for each row, not once for each unit.
+  // By halving, since every thread pays for each comparison.
+  template <std::size_t kFirst = 0, std::size_t kEnd = sizeof...(Kinds)>
+  __device__ __forceinline__ static void build(const FieldPlan& field, const Tile& tile,
+                                               std::uint32_t in_stripe) {
+    constexpr std::size_t kMiddle = (kFirst + kEnd) / 2;
+    if constexpr (kMiddle == kFirst) {
+      build_units<std::tuple_element_t<kFirst, std::tuple<Kinds...>>>(field, tile, in_stripe);
+    } else if (field.kind < kMiddle) {
+      build<kFirst, kMiddle>(field, tile, in_stripe);
+    } else {
+      build<kMiddle, kEnd>(field, tile, in_stripe);
+    }
+  }
+};
+
+// A field gets the first that suits it. The last of each group suits all that are left.
+// clang-format off
+using Units = UnitList<
+    CopyUnit<uint4>, CopyUnit<std::uint64_t>, CopyUnit<std::uint32_t>, CopyUnit<std::uint16_t>,
+    CopyUnit<std::uint8_t>,
+
+    ConvertBytesUnit<float>, ConvertBytesUnit<Float16>, ConvertBytesUnit<BFloat16>,
+    ConvertUnit<float, 4, float, float>, ConvertUnit<float, 1, float, float>,
+    ConvertUnit<float, 4>, ConvertUnit<float, 1>, ConvertUnit<double, 4>, ConvertUnit<double, 1>,
+
+    LineUnit<float>, LineUnit<Float16>, LineUnit<BFloat16>, LineUnit<std::uint8_t>,
+    MovePixelUnit<std::uint64_t>, MovePixelUnit<std::uint32_t>, MovePixelUnit<std::uint16_t>,
+    MovePixelUnit<std::uint8_t>,
+    ConvertPixelsUnit<float, 4, std::uint8_t, float>, ConvertPixelsUnit<float, 1>,
+    ConvertPixelsUnit<double, 1>,
+
+    OneHotUnit<4, float>, OneHotUnit<1>>;
+// clang-format on
+
+// The order and the windows are worked out once for each row, by one thread.
+__device__ __forceinline__ void locate_row(const Launch& launch, const Run& run,
+                                           std::uint32_t index, StoredRow* stored) {
+  const std::int64_t position = run.position_of(blockIdx.y, index);
+  const std::int64_t row = launch.residency.rows > 0 ? run.order.row_at(position) : 0;
+  const Place place = launch.residency.place_of(run.item_of(blockIdx.y, index), row);
+#pragma unroll 1
+  for (std::uint32_t i = 0; i < launch.field_count; ++i, stored += launch.tile_rows) {
+    const FieldJob& job = launch.fields[i].job;
+    stored->bytes = job.stored_bytes(place);
+    if (job.recipe.kind == Recipe::Kind::picture) {
+      stored->set_window(job.recipe.picture.window_at(run.augmentation_key, position));
+    }
+  }
+}
+
+// Blocks run in any order, so only the last to have read the counter may move it.
+__device__ __forceinline__ void finish_reading(StepCounter& counter) {
+  const std::uint32_t last = gridDim.x - 1;
+  __threadfence();
+  if (atomicInc(&counter.readers, last) != last) return;
+  __threadfence();
+  counter.advance();
+}
+
+__global__ void __launch_bounds__(kMostBlockThreads, kLeastBlocks)
+    assemble_kernel(const Launch launch) {
+  extern __shared__ StoredRow stored[];  // a tile's rows of each field in turn
+
+  const std::uint32_t tile = launch.slices.divide(blockIdx.x);
+  const std::uint32_t first = tile * launch.tile_rows;
+  const std::uint32_t end =
+      blockIdx.y + 1 == gridDim.y ? launch.last_batch_rows : launch.batch_rows;
+  if (first >= end) return;
+  const std::uint32_t rows = min(end - first, launch.tile_rows);
+
   if (threadIdx.x < rows) {
-    const std::int64_t position = run.position_of(step, first + threadIdx.x);
-    const std::int64_t row = job.resident_rows > 0 ? run.order.row_at(position) : 0;
-    sources[threadIdx.x] = job.stored_bytes(run.item_of(step, first + threadIdx.x), row);
-    if constexpr (Unit::kNeedsWindow) {
-      windows[threadIdx.x] = job.recipe.picture.window_at(run.augmentation_key, position);
+    if (launch.counter != nullptr) {
+      locate_row(launch, launch.counter->run, first + threadIdx.x, stored + threadIdx.x);
+    } else {
+      locate_row(launch, launch.run, first + threadIdx.x, stored + threadIdx.x);
     }
   }
   __syncthreads();
+  if (launch.advances && threadIdx.x == blockDim.x - 1) finish_reading(*launch.counter);
 
-  const std::uint32_t slice_units = tile.slice_units.value();
-  const std::uint32_t slice_start = blockIdx.z * slice_units;
-  const std::uint32_t units = rows * min(slice_units, tile.row_units - slice_start);
-  std::byte* const out = job.output_of(step, first);
-  for (std::uint32_t i = threadIdx.x; i < units; i += kThreads) {
-    const std::uint32_t row = tile.slice_units.divide(i);
-    Unit::build(job.recipe, sources[row], Unit::kNeedsWindow ? windows[row] : Window{},
-                slice_start + i - row * slice_units, out + row * job.recipe.out_bytes);
+  const std::uint32_t in_stripe =
+      (blockIdx.x - tile * launch.slices.value()) * blockDim.x + threadIdx.x;
+#pragma unroll 1
+  for (std::uint32_t i = 0; i < launch.field_count; ++i) {
+    const FieldPlan& field = launch.fields[i];
+    if (in_stripe >= min(field.stripe_rows, rows) * field.row_units.value()) continue;
+    Units::build(field,
+                 {stored + i * launch.tile_rows, rows, field.job.output_of(blockIdx.y, first)},
+                 in_stripe);
   }
 }
 
-template <class Unit>
-cudaError_t launch(AssembleJob job, std::uint32_t row_units, cudaStream_t stream) {
-  // Enough blocks to fill a large GPU, then enough work in each to pay for working out the order.
-  constexpr std::int64_t kBlocksWanted = 1024;
-  constexpr std::int64_t kMostSlices = 65535;
-  const std::int64_t tile_units =
-      std::max(std::clamp<std::int64_t>(job.run.item_count() * row_units / kBlocksWanted, kThreads,
-                                        16 * kThreads),
-               divide_up(row_units, kMostSlices));
-  const auto slice_units =
-      static_cast<std::uint32_t>(std::min<std::size_t>(row_units, round_up(tile_units, kThreads)));
-  const auto rows =
-      static_cast<std::uint32_t>(std::clamp<std::int64_t>(tile_units / row_units, 1, kThreads));
+const void* kernel_address() { return reinterpret_cast<const void*>(assemble_kernel); }
 
-  Tile tile{rows, Divisor(slice_units), row_units};
-  const dim3 grid(static_cast<unsigned>(divide_up(job.run.rows_in(0), rows)), job.run.step_count,
-                  static_cast<unsigned>(divide_up(row_units, slice_units)));
-  void* arguments[] = {&job, &tile};
+cudaError_t launch_fields(const AssembleJob& job, std::span<const FieldJob> fields, bool advances,
+                          int multiprocessors, cudaStream_t stream) {
+  const Run& run = job.run;
+  Launch launch{.run = run,
+                .residency = job.residency,
+                .counter = job.counter,
+                .advances = advances,
+                .slices = {},
+                .tile_rows = 0,
+                .batch_rows = static_cast<std::uint32_t>(run.rows_in(0)),
+                .last_batch_rows = static_cast<std::uint32_t>(run.rows_in(run.step_count - 1)),
+                .field_count = static_cast<std::uint32_t>(fields.size()),
+                .fields = {}};
+  const std::span plans(launch.fields, fields.size());
+  std::transform(fields.begin(), fields.end(), plans.begin(), Units::plan);
+  RowSize widest{};
+  for (const FieldPlan& plan : plans) {
+    if (plan.row_size().units > widest.units) widest = plan.row_size();
+  }
+  const Tiling tiling(widest, launch.batch_rows, run.item_count(), multiprocessors);
+  launch.slices = Divisor(tiling.slices());
+  launch.tile_rows = tiling.rows();
+  for (FieldPlan& plan : plans) plan.stripe_rows = tiling.stripe_rows(plan.row_size());
+
+  const auto tiles = static_cast<unsigned>(divide_up(launch.batch_rows, tiling.rows()));
+  void* arguments[] = {&launch};
   // Unlike <<<>>>, this reports its own failure without picking up an old one of the caller's.
-  return cudaLaunchKernel(assemble_kernel<Unit>, grid, dim3(kThreads), arguments, 0, stream);
-}
-
-// Columns start on 256-byte boundaries, so any word that divides a row is aligned in all rows.
-template <template <class> class Unit>
-cudaError_t launch_words(const AssembleJob& job, std::size_t word_bytes, cudaStream_t stream) {
-  const auto units = static_cast<std::uint32_t>(job.recipe.out_bytes / word_bytes);
-  if (word_bytes == 8) return launch<Unit<std::uint64_t>>(job, units, stream);
-  if (word_bytes == 4) return launch<Unit<std::uint32_t>>(job, units, stream);
-  if (word_bytes == 2) return launch<Unit<std::uint16_t>>(job, units, stream);
-  return launch<Unit<std::uint8_t>>(job, units, stream);
-}
-
-cudaError_t launch_copy(const AssembleJob& job, cudaStream_t stream) {
-  const std::uint32_t bytes = job.recipe.out_bytes;
-  if (bytes % sizeof(uint4) == 0) return launch<CopyUnit<uint4>>(job, bytes / 16, stream);
-  return launch_words<CopyUnit>(job, std::size_t{1} << std::countr_zero(bytes), stream);
-}
-
-bool is_bytes_to_floats(const Recipe& recipe) {
-  return recipe.in == DType::u8 && recipe.out == DType::f32;
-}
-
-template <class Real>
-cudaError_t launch_convert(const AssembleJob& job, cudaStream_t stream) {
-  const std::uint32_t elements = job.recipe.out_elements;
-  if (elements % 4 != 0) return launch<ConvertUnit<Real, 1>>(job, elements, stream);
-  if (is_bytes_to_floats(job.recipe)) {
-    return launch<ConvertUnit<float, 4, std::uint8_t, float>>(job, elements / 4, stream);
-  }
-  return launch<ConvertUnit<Real, 4>>(job, elements / 4, stream);
-}
-
-cudaError_t launch_picture(const AssembleJob& job, cudaStream_t stream) {
-  const Recipe& recipe = job.recipe;
-  if (recipe.exact) return launch_words<MovePixelUnit>(job, size_of(recipe.out), stream);
-  if (recipe.in_double) return launch<ConvertPixelUnit<double>>(job, recipe.out_elements, stream);
-  if (is_bytes_to_floats(recipe)) {
-    return launch<ConvertPixelUnit<float, std::uint8_t, float>>(job, recipe.out_elements, stream);
-  }
-  return launch<ConvertPixelUnit<float>>(job, recipe.out_elements, stream);
+  return cudaLaunchKernel(kernel_address(), dim3(tiles * tiling.slices(), run.step_count),
+                          dim3(tiling.threads()), arguments,
+                          fields.size() * tiling.rows() * sizeof(StoredRow), stream);
 }
 
 }  // namespace
 
-cudaError_t launch_assemble(const AssembleJob& job, cudaStream_t stream) {
-  switch (job.recipe.kind) {
-    case Recipe::Kind::copy:
-      return launch_copy(job, stream);
-    case Recipe::Kind::convert:
-      return job.recipe.in_double ? launch_convert<double>(job, stream)
-                                  : launch_convert<float>(job, stream);
-    case Recipe::Kind::picture:
-      return launch_picture(job, stream);
-    default:
-      return launch<OneHotUnit>(job, job.recipe.out_elements, stream);
+cudaError_t load_assemble_kernel() {
+  cudaFuncAttributes attributes{};
+  return cudaFuncGetAttributes(&attributes, kernel_address());
+}
+
+cudaError_t launch_assemble(const AssembleJob& job, int multiprocessors, cudaStream_t stream) {
+  cudaError_t status = cudaSuccess;
+  for (std::span left = job.fields; !left.empty() && status == cudaSuccess;) {
+    const std::span fields = left.first(std::min(left.size(), kLaunchFields));
+    left = left.subspan(fields.size());
+    status =
+        launch_fields(job, fields, job.counter != nullptr && left.empty(), multiprocessors, stream);
   }
+  return status;
 }
 
 }  // namespace stoker

@@ -8,6 +8,7 @@
 #include "backends/cuda/assemble.hpp"
 #include "backends/cuda/check.hpp"
 #include "backends/cuda/device_scope.hpp"
+#include "core/machine.hpp"
 
 namespace stoker {
 namespace {
@@ -16,14 +17,21 @@ cudaEvent_t native(Event* event) { return reinterpret_cast<cudaEvent_t>(event); 
 
 class CudaBackend final : public Backend {
  public:
-  explicit CudaBackend(Device device) : device_(device), context_(device.index()) {}
+  explicit CudaBackend(Device device) : device_(device), context_(device.index()) {
+    multiprocessors_ = attribute(cudaDevAttrMultiProcessorCount);
+    integrated_ = attribute(cudaDevAttrIntegrated) != 0;
+    call("cudaFuncGetAttributes", load_assemble_kernel);
+  }
 
   Device device() const override { return device_; }
   bool is_host() const override { return false; }
+  bool shares_host_memory() const override { return integrated_; }
 
   MemoryInfo memory_info() override {
     MemoryInfo info;
     call("cudaMemGetInfo", [&] { return cudaMemGetInfo(&info.free, &info.total); });
+    // There CUDA counts the page cache as taken, and knows nothing of control groups.
+    if (integrated_) info.free = std::min(info.total, host_memory_available());
     return info;
   }
 
@@ -32,7 +40,7 @@ class CudaBackend final : public Backend {
     void* memory = nullptr;
     call(pinned ? "cudaHostAlloc" : "cudaMalloc", [&] {
       const cudaError_t status =
-          pinned ? cudaHostAlloc(&memory, bytes, cudaHostAllocDefault) : cudaMalloc(&memory, bytes);
+          pinned ? cudaHostAlloc(&memory, bytes, cudaHostAllocMapped) : cudaMalloc(&memory, bytes);
       if (status != cudaErrorMemoryAllocation) return status;
       succeeded(status);
       throw OutOfMemory(str("cannot allocate ", readable_bytes(bytes), " of ",
@@ -52,12 +60,20 @@ class CudaBackend final : public Backend {
   }
 
   Owned<Event> make_event() override {
-    cudaEvent_t event = nullptr;
-    call("cudaEventCreateWithFlags", [&] {
-      return cudaEventCreateWithFlags(&event, cudaEventDisableTiming | cudaEventBlockingSync);
+    return event_with(cudaEventDisableTiming | cudaEventBlockingSync);
+  }
+
+  Owned<Event> make_timed_event() override { return event_with(cudaEventDefault); }
+
+  std::optional<double> seconds_between(Event* from, Event* to) override {
+    std::optional<double> seconds;
+    call("cudaEventElapsedTime", [&] {
+      float milliseconds = 0;
+      const cudaError_t status = cudaEventElapsedTime(&milliseconds, native(from), native(to));
+      if (status == cudaSuccess) seconds = milliseconds / 1000.0;
+      return status == cudaErrorNotReady ? cudaSuccess : status;
     });
-    return {reinterpret_cast<Event*>(event),
-            [this](Event* old) { release([&] { return cudaEventDestroy(native(old)); }); }};
+    return seconds;
   }
 
   // If this fails, so will the thread's first real call, which can report it.
@@ -100,11 +116,17 @@ class CudaBackend final : public Backend {
   }
 
   void assemble(const AssembleJob& job, StreamView stream) override {
-    call("cudaLaunchKernel", [&] { return launch_assemble(job, stream.get()); });
+    call("cudaLaunchKernel", [&] { return launch_assemble(job, multiprocessors_, stream.get()); });
   }
 
   void record(Event* event, StreamView stream) override {
     call("cudaEventRecord", [&] { return cudaEventRecord(native(event), stream.get()); });
+  }
+
+  void record_on_replay(Event* event, StreamView stream) override {
+    const unsigned flags = is_capturing(stream) ? cudaEventRecordExternal : cudaEventRecordDefault;
+    call("cudaEventRecordWithFlags",
+         [&] { return cudaEventRecordWithFlags(native(event), stream.get(), flags); });
   }
 
   void wait(StreamView stream, Event* event) override {
@@ -116,6 +138,20 @@ class CudaBackend final : public Backend {
   }
 
  private:
+  [[nodiscard]] int attribute(cudaDeviceAttr which) const {
+    int value = 0;
+    call("cudaDeviceGetAttribute",
+         [&] { return cudaDeviceGetAttribute(&value, which, device_.index()); });
+    return value;
+  }
+
+  Owned<Event> event_with(unsigned flags) {
+    cudaEvent_t event = nullptr;
+    call("cudaEventCreateWithFlags", [&] { return cudaEventCreateWithFlags(&event, flags); });
+    return {reinterpret_cast<Event*>(event),
+            [this](Event* old) { release([&] { return cudaEventDestroy(native(old)); }); }};
+  }
+
   template <class Call>
   void call(const char* name, const Call& runtime_call) const {
     const DeviceScope scope(context_);
@@ -134,6 +170,8 @@ class CudaBackend final : public Backend {
 
   Device device_;
   PrimaryContext context_;
+  int multiprocessors_ = 0;
+  bool integrated_ = false;
 };
 
 }  // namespace

@@ -1,0 +1,196 @@
+#include "stoker/graph_loader.hpp"
+
+#include <memory>
+
+#include "core/dataset_access.hpp"
+#include "core/text.hpp"
+#include "loader/option_checks.hpp"
+#include "loader/position.hpp"
+#include "loader/state.hpp"
+#include "loader/tensor_owner.hpp"
+#include "loader/upload.hpp"
+#include "loader/workshop.hpp"
+
+namespace stoker {
+namespace {
+
+void require_full_batches(const Steps& steps, std::int64_t start) {
+  const std::int64_t left = (steps.epoch_size - start) % steps.stride;
+  if (steps.last_batch != LastBatch::keep || left == 0) return;
+  throw OptionError(str("GraphLoader: steps of ", steps.stride, " from sample ", start, " of ",
+                        steps.epoch_size, " leave a last one of ", left,
+                        ", but a graph's batches have one size. Set `last_batch` to drop or pad."));
+}
+
+std::unique_ptr<const Workshop> make_workshop(const Dataset& data, const LoaderOptions& options) {
+  if (!options.device.is_cuda()) {
+    throw OptionError(
+        "GraphLoader: `device` is the CPU, which has no graphs. Set it to a GPU, or "
+        "use a Loader.");
+  }
+  if (!data.has_size() || options.placement == Placement::streamed) {
+    throw OptionError(str("GraphLoader: every row must be resident, but ",
+                          data.has_size() ? "`placement` is streamed. Leave it unset"
+                                          : title_of(data) + " is read forwards only. Use an "
+                                                             "indexed source, such as open_csv",
+                          ", or use a Loader."));
+  }
+  LoaderOptions resident = options;
+  resident.placement = Placement::resident;
+  check_options(data, resident);
+  std::vector<FieldTransform> transforms = compile_transforms(data.schema(), options.transforms);
+  const std::shared_ptr<Backend> backend = make_cuda_backend(options.device);
+  Requirements needs = requirements_of(data, resident, transforms, *backend);
+  needs.for_graph = true;
+  Blueprint blueprint = draw_blueprint(needs);
+  require_full_batches(blueprint.steps, 0);
+  return std::make_unique<Workshop>(backend, options.stream, data.schema(), std::move(transforms),
+                                    std::move(blueprint));
+}
+
+}  // namespace
+
+class GraphLoader::Impl final : public TensorOwner {
+ public:
+  Impl(std::unique_ptr<const Workshop> made, const Dataset& data, const LoaderOptions& options)
+      : TensorOwner(*made),
+        state_format(data, options),
+        workshop_(std::move(made)),
+        backend_(*workshop_->backend),
+        layout_(workshop_->blueprint.slot),
+        memory_(backend_.allocate(MemoryKind::device, layout_.device_bytes())),
+        pinned_(backend_.allocate(MemoryKind::pinned, sizeof(StepCounter))),
+        stream_(backend_.make_stream()),
+        queued_elsewhere_(backend_.make_event()),
+        spare_(backend_.make_event()),
+        fields_(workshop_->field_jobs(memory_.get(), {})),
+        job_{.run = first_run(steps(), options),
+             .residency = {steps().epoch_size},
+             .fields = fields_,
+             .counter = reinterpret_cast<StepCounter*>(memory_.get() + layout_.output_bytes)} {
+    const BadRows bad_rows = upload(*workshop_, data, options);
+    if (!bad_rows.empty()) std::rethrow_exception(bad_rows.begin()->second);
+    job_.run.step_count = 1;
+    point_at(fields_, 0, steps().batch_size);
+    write_counter({});
+  }
+
+  ~Impl() {
+    try {
+      wait_for_batches("~GraphLoader");
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): nobody is left to tell
+    }
+    drain(backend_, stream_.get(), spare_.get());
+  }
+
+  Impl(const Impl&) = delete;
+  Impl& operator=(const Impl&) = delete;
+
+  [[nodiscard]] const Steps& steps() const { return workshop_->blueprint.steps; }
+
+  void enqueue(StreamView given) {
+    const bool elsewhere = backend_.accept(given) != workshop_->stream;
+    // As given, since the per-thread stream can be captured and the legacy stream cannot.
+    const StreamView stream = given.get() != nullptr ? given : backend_.accept(given);
+    backend_.assemble(job_, stream);
+    if (elsewhere) backend_.record_on_replay(queued_elsewhere_.get(), stream);
+  }
+
+  void prepare_copy() const override {
+    if (backend_.is_capturing(workshop_->copy_stream)) return;
+    backend_.wait(workshop_->copy_stream, queued_elsewhere_.get());
+  }
+
+  [[nodiscard]] Position position(const char* operation) const {
+    wait_for_batches(operation);
+    copy_counter(pinned_.get(), job_.counter);
+    const Run run = load<StepCounter>(pinned_.get()).run;
+    return {run.epoch, run.start};
+  }
+
+  void seek(Position target, const char* operation) {
+    target = checked_position(steps(), target);
+    require_full_batches(steps(), target.sample);
+    wait_for_batches(operation);
+    write_counter(target);
+  }
+
+  const StateFormat state_format;
+
+ private:
+  // Makes `stream_` wait.
+  void wait_for_batches(const char* operation) const {
+    if (backend_.is_capturing(workshop_->stream)) {
+      throw OptionError(str(operation,
+                            ": the loader's stream is capturing a graph. Call it before ",
+                            "the capture begins, or after it ends."));
+    }
+    backend_.record(spare_.get(), workshop_->stream);
+    backend_.wait(stream_.get(), spare_.get());
+    backend_.wait(stream_.get(), queued_elsewhere_.get());
+  }
+
+  void write_counter(Position target) {
+    StepCounter counter{job_.run};
+    counter.run.start = target.sample;
+    counter.run.set_epoch(target.epoch);
+    store(pinned_.get(), counter);
+    copy_counter(job_.counter, pinned_.get());
+  }
+
+  void copy_counter(void* to, const void* from) const {
+    backend_.copy(to, from, sizeof(StepCounter), stream_.get());
+    try {
+      backend_.record(spare_.get(), stream_.get());
+      backend_.wait_on_host(spare_.get());
+    } catch (const DeviceError&) {
+      drain(backend_, stream_.get(), spare_.get());  // the pinned memory is reused or freed next
+      throw;
+    }
+  }
+
+  std::unique_ptr<const Workshop> workshop_;
+  Backend& backend_;
+  const SlotLayout& layout_;
+  Memory memory_;  // the batch, then the counter
+  Memory pinned_;
+  Stream stream_;
+  Owned<Event> queued_elsewhere_;  // the latest batch on any stream but the caller's
+  Owned<Event> spare_;
+  std::vector<FieldJob> fields_;
+  AssembleJob job_;
+};
+
+GraphLoader::GraphLoader(const Dataset& data, const LoaderOptions& options)
+    : impl_(std::make_unique<Impl>(make_workshop(data, options), data, options)) {}
+
+GraphLoader::~GraphLoader() = default;
+GraphLoader::GraphLoader(GraphLoader&&) noexcept = default;
+GraphLoader& GraphLoader::operator=(GraphLoader&&) noexcept = default;
+
+void GraphLoader::enqueue(StreamView stream) { impl_->enqueue(stream); }
+
+const Tensor& GraphLoader::operator[](std::string_view field) const& {
+  return impl_->tensor(field, "GraphLoader");
+}
+
+std::int64_t GraphLoader::steps_per_epoch() const { return impl_->steps().count_from(0); }
+
+Plan GraphLoader::plan() const {
+  Plan plan = impl_->workshop().plan(1);
+  plan.pinned_bytes = sizeof(StepCounter);
+  return plan;
+}
+
+Position GraphLoader::position() const { return impl_->position("position"); }
+void GraphLoader::seek(Position position) { impl_->seek(position, "seek"); }
+
+std::string GraphLoader::save_state() const {
+  return impl_->state_format.write(impl_->position("save_state"));
+}
+
+void GraphLoader::load_state(std::string_view state) {
+  impl_->seek(impl_->state_format.read(state), "load_state");
+}
+
+}  // namespace stoker

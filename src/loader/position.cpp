@@ -1,0 +1,38 @@
+#include "loader/position.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "stoker/error.hpp"
+
+namespace stoker {
+
+Run first_run(const Steps& steps, const LoaderOptions& options) {
+  Run run{.steps = steps,
+          .order = RowOrder(options.order, steps.epoch_size, options.block_size, 0),
+          .seed = options.seed};
+  run.set_epoch(0);
+  return run;
+}
+
+Run longest_run(const Run& first, Position start, std::int32_t most_steps) {
+  Run run = first;
+  run.set_epoch(start.epoch);
+  run.start = start.sample;
+  run.step_count = static_cast<std::int32_t>(
+      std::min<std::int64_t>(most_steps, run.steps.count_from(start.sample)));
+  return run;
+}
+
+Position checked_position(const Steps& steps, Position target) {
+  if (target.epoch < 0 || target.epoch >= kUnknownSize || target.sample < 0 ||
+      target.sample - steps.stride >= std::min(steps.epoch_size, kUnknownSize / 2)) {
+    const bool sized = steps.epoch_size != kUnknownSize;
+    throw OptionError(str("seek: there is no sample ", target.sample, " in epoch ", target.epoch,
+                          ". Both count from 0",
+                          sized ? str(", and an epoch has ", steps.epoch_size) : "", "."));
+  }
+  return steps.exists(target.sample) ? target : Position{target.epoch + 1, 0};
+}
+
+}  // namespace stoker

@@ -1,0 +1,40 @@
+#include "loader/tensor_owner.hpp"
+
+#include "core/text.hpp"
+#include "loader/workshop.hpp"
+
+namespace stoker {
+
+TensorOwner::TensorOwner(const Workshop& workshop) : workshop_(workshop) {
+  for (const FieldTransform& transform : workshop.transforms) {
+    const Field& field = transform.delivered();
+    Tensor tensor;
+    tensor.owner_ = this;
+    tensor.field_ = tensors_.size();
+    tensor.dtype_ = field.dtype;
+    tensor.shape_ = field.shape;
+    tensor.shape_.insert(tensor.shape_.begin(), 0);
+    tensors_.push_back(std::move(tensor));
+  }
+}
+
+const Tensor& TensorOwner::tensor(std::string_view field, std::string_view operation) const {
+  return tensors_[require_field(workshop_.schema, field, operation)];
+}
+
+Device Tensor::device() const { return owner_->workshop().backend->device(); }
+
+void Tensor::copy_to(void* destination) const {
+  if (bytes_.empty()) return;
+  owner_->prepare_copy();
+  const Workshop& workshop = owner_->workshop();
+  workshop.backend->copy(destination, bytes_.data(), bytes_.size(), workshop.copy_stream);
+}
+
+void Tensor::reject(DType asked) const {
+  throw OptionError(str("the field ", in_quotes(owner_->workshop().schema[field_].name), " holds ",
+                        dtype_, ", but was read as ", asked,
+                        ". Read it as what it is, or give it a Transform with that `dtype`."));
+}
+
+}  // namespace stoker

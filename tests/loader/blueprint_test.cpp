@@ -1,0 +1,34 @@
+#include "loader/blueprint.hpp"
+
+#include "support/samples.hpp"
+
+namespace stoker::test {
+namespace {
+
+Blueprint streamed_to_a_gpu(const Dataset& data, const Transform& transform, int cores = 2) {
+  const LoaderOptions options{.batch_size = 128, .placement = Placement::streamed};
+  return draw_blueprint({.data = data,
+                         .options = options,
+                         .transforms = compile_transforms(data.schema(), {transform}),
+                         .on_host = false,
+                         .shares_host_memory = false,
+                         .memory = {std::size_t{80} << 30, std::size_t{80} << 30},
+                         .cores = cores});
+}
+
+TEST(Blueprint, SizesAStreamedRunByTheBytesThatTravel) {
+  const Dataset data = random_bits({"data", DType::u8, {1024}}, 20'000).select({"data"});
+  for (const DType dtype : {DType::u8, DType::f32}) {
+    EXPECT_EQ(streamed_to_a_gpu(data, {.dtype = dtype}).slot.staging_bytes, 8 << 20);
+  }
+  EXPECT_EQ(streamed_to_a_gpu(data, {.dtype = DType::f64}).slot.output_bytes, 32 << 20);
+}
+
+TEST(Blueprint, HasAsManyWorkersAsTheMachineAllows) {
+  for (const auto& [cores, workers] : {std::pair{1, 1}, {2, 1}, {16, 15}, {224, 32}}) {
+    EXPECT_EQ(streamed_to_a_gpu(numbered(10), {}, cores).threads, workers);
+  }
+}
+
+}  // namespace
+}  // namespace stoker::test
