@@ -3,6 +3,7 @@
 
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 #include "lenet/engine.hpp"
 #include "lenet/formulas.hpp"
@@ -32,7 +33,7 @@ __global__ void for_each_kernel(int count, Work work) {
 // No kernel adds with atomics, so that a run gives the same loss every time.
 class CudaEngine final : public Engine {
  public:
-  explicit CudaEngine(int device) {
+  CudaEngine(int device, int most_rows) {
     check(cudaSetDevice(device));
     cudaStream_t stream = nullptr;
     check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
@@ -41,6 +42,11 @@ class CudaEngine final : public Engine {
     check(cublasCreate(&blas));
     blas_.reset(blas);
     check(cublasSetStream(blas, stream));
+    // Nothing may be allocated during a capture, so all that a step needs is made here.
+    workspace_ = allocate(kWorkspaceBytes / sizeof(float));
+    check(cublasSetWorkspace(blas, workspace_.get(), kWorkspaceBytes));
+    ones_ = allocate(most_rows);
+    copy(ones_.get(), std::vector<float>(most_rows, 1).data(), most_rows);
   }
 
   stoker::StreamView stream() const override { return stream_.get(); }
@@ -73,12 +79,6 @@ class CudaEngine final : public Engine {
   }
 
   void sum_rows(Matrix matrix, float* sum) override {
-    if (matrix.rows > ones_count_) {
-      ones_ = allocate(matrix.rows);
-      ones_count_ = matrix.rows;
-      float* ones = ones_.get();
-      for_each(ones_count_, [=] __device__(int i) { ones[i] = 1; });
-    }
     check(cublasSgemv(blas_.get(), CUBLAS_OP_N, matrix.columns, matrix.rows, &kOne, matrix.values,
                       matrix.columns, ones_.get(), 1, &kZero, sum, 1));
   }
@@ -142,13 +142,45 @@ class CudaEngine final : public Engine {
 
   void descend(Descent step, const float* gradient, float* velocity, float* weights,
                int count) override {
-    for_each(count,
-             [=] __device__(int i) { descend_one(step, gradient[i], velocity[i], weights[i]); });
+    const float* factor = rate_factor_;
+    for_each(count, [=] __device__(int i) {
+      const float rate = factor != nullptr ? step.rate * *factor : step.rate;
+      descend_one({rate, step.momentum, step.decay}, gradient[i], velocity[i], weights[i]);
+    });
+  }
+
+  std::function<void()> capture(const std::function<void()>& step,
+                                std::span<const float> rate_factors) override {
+    // The number of launches so far, the factor of this one, and then all factors.
+    std::vector<float> values = {0, 0};
+    values.insert(values.end(), rate_factors.begin(), rate_factors.end());
+    const std::shared_ptr<float[]> schedule = allocate(values.size());
+    copy(schedule.get(), values.data(), values.size());
+    const int last = static_cast<int>(rate_factors.size()) - 1;
+
+    check(cudaStreamBeginCapture(stream_.get(), cudaStreamCaptureModeGlobal));
+    float* at = schedule.get();
+    for_each(1, [=] __device__(int /*i*/) {
+      int& launches = *reinterpret_cast<int*>(at);
+      at[1] = at[2 + min(launches++, last)];
+    });
+    rate_factor_ = schedule.get() + 1;
+    step();
+    rate_factor_ = nullptr;
+    cudaGraph_t graph = nullptr;
+    check(cudaStreamEndCapture(stream_.get(), &graph));
+
+    cudaGraphExec_t made = nullptr;
+    check(cudaGraphInstantiate(&made, graph, 0));
+    const std::shared_ptr<CUgraphExec_st> runnable(made, cudaGraphExecDestroy);
+    check(cudaGraphDestroy(graph));
+    return [this, runnable, schedule] { check(cudaGraphLaunch(runnable.get(), stream_.get())); };
   }
 
  private:
   static constexpr float kOne = 1;
   static constexpr float kZero = 0;
+  static constexpr std::size_t kWorkspaceBytes = 32 << 20;
 
   template <class Work>
   void for_each(int count, const Work& work) {
@@ -164,14 +196,15 @@ class CudaEngine final : public Engine {
   std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)> stream_{nullptr, cudaStreamDestroy};
   std::unique_ptr<cublasContext, cublasStatus_t (*)(cublasHandle_t)> blas_{nullptr, cublasDestroy};
   Buffer ones_;
-  int ones_count_ = 0;
+  Buffer workspace_;
+  const float* rate_factor_ = nullptr;  // during a capture
 };
 
 }  // namespace
 
-std::unique_ptr<Engine> make_engine(stoker::Device device) {
+std::unique_ptr<Engine> make_engine(stoker::Device device, int most_rows) {
   if (!device.is_cuda()) return make_cpu_engine();
-  return std::make_unique<CudaEngine>(device.index());
+  return std::make_unique<CudaEngine>(device.index(), most_rows);
 }
 
 }  // namespace lenet

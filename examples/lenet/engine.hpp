@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
+#include <stdexcept>
 #include <stoker/device.hpp>
 
 namespace lenet {
@@ -76,10 +78,19 @@ class Engine {
 
   virtual void descend(Descent step, const float* gradient, float* velocity, float* weights,
                        int count) = 0;
+
+  /// Captures what `step` queues as a graph, and returns a function that launches it. A graph's
+  /// arguments are fixed, so launch n has its rates of descent multiplied by `rate_factors[n]`, or
+  /// by the last.
+  [[nodiscard]] virtual std::function<void()> capture(const std::function<void()>& /*step*/,
+                                                      std::span<const float> /*rate_factors*/) {
+    throw std::invalid_argument("only a GPU has graphs");
+  }
 };
 
-/// With Eigen on the CPU, and with cuBLAS and small kernels on a GPU.
-std::unique_ptr<Engine> make_engine(stoker::Device device);
+/// With Eigen on the CPU, and with cuBLAS and small kernels on a GPU. `most_rows` is the most
+/// that `sum_rows` will get.
+std::unique_ptr<Engine> make_engine(stoker::Device device, int most_rows);
 std::unique_ptr<Engine> make_cpu_engine();
 
 }  // namespace lenet

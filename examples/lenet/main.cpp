@@ -19,25 +19,11 @@ double seconds_now() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-Result train(const Settings& settings, const Sources& sources, const std::string& source) {
-  const Solver& solver = settings.solver;
-  Model model(settings.device, std::max(solver.batch_size, kTestBatch), settings.seed);
-  const double opened = seconds_now();
-  stoker::Loader loader(sources.open(source), {.batch_size = solver.batch_size,
-                                               .order = settings.order,
-                                               .seed = settings.seed,
-                                               .transforms = {to_input()},
-                                               .device = settings.device,
-                                               .stream = model.stream(),
-                                               .placement = settings.placement});
-  std::cout << source << ": " << loader.plan() << '\n';
-
+// Calls `step` with each iteration, and times the whole.
+Result iterate(const Settings& settings, Model& model, const std::function<void(int)>& step) {
   const double started = seconds_now();
   for (int iteration = 0; iteration < settings.iterations; ++iteration) {
-    const stoker::Batch batch = loader.next();
-    model.forward(batch);
-    model.backward();
-    model.update(solver.step_at(iteration), solver.bias_factor);
+    step(iteration);
     if ((iteration + 1) % std::clamp(settings.iterations / 4, 1, 100) == 0) {
       std::cout << "  iteration " << iteration + 1 << " of " << settings.iterations << ": loss "
                 << model.score().mean_loss() << '\n'
@@ -45,9 +31,50 @@ Result train(const Settings& settings, const Sources& sources, const std::string
     }
   }
   const double loss = model.score().mean_loss();
-  Result result{source,        started - opened, seconds_now() - started,
-                loader.plan(), loader.stats(),   host_megabytes(),
-                loss};
+  return {
+      .train_seconds = seconds_now() - started, .host_megabytes = host_megabytes(), .loss = loss};
+}
+
+Result train_from(stoker::Loader loader, const Settings& settings, Model& model) {
+  std::cout << loader.plan() << '\n';
+  Result result = iterate(settings, model, [&](int iteration) {
+    const stoker::Batch batch = loader.next();
+    model.forward(batch);
+    model.backward();
+    model.update(settings.solver.step_at(iteration), settings.solver.bias_factor);
+  });
+  result.plan = loader.plan();
+  result.stats = loader.stats();
+  std::cout << "  " << result.stats << '\n';
+  return result;
+}
+
+Result train_from(stoker::GraphLoader loader, const Settings& settings, Model& model) {
+  std::cout << loader.plan() << ", in a graph\n";
+  const auto launch = capture_training(model, loader, settings.solver, settings.iterations);
+  Result result = iterate(settings, model, [&](int /*iteration*/) { launch(); });
+  result.plan = loader.plan();
+  return result;
+}
+
+Result train(const Settings& settings, const Sources& sources, const std::string& source) {
+  Model model(settings.device, std::max(settings.solver.batch_size, kTestBatch), settings.seed);
+  const stoker::LoaderOptions options{
+      .batch_size = settings.solver.batch_size,
+      .order = settings.order,
+      .seed = settings.seed,
+      .last_batch = settings.graph ? stoker::LastBatch::drop : stoker::LastBatch::keep,
+      .transforms = {to_input()},
+      .device = settings.device,
+      .stream = model.stream(),
+      .placement = settings.placement};
+  std::cout << source << ": ";
+  const double opened = seconds_now();
+  const stoker::Dataset data = sources.open(source);
+  Result result = settings.graph ? train_from(stoker::GraphLoader(data, options), settings, model)
+                                 : train_from(stoker::Loader(data, options), settings, model);
+  result.source = source;
+  result.open_seconds = seconds_now() - opened - result.train_seconds;
 
   stoker::Loader test(open_digits(settings.data, "t10k"), {.batch_size = kTestBatch,
                                                            .order = stoker::Order::sequential,
@@ -55,7 +82,6 @@ Result train(const Settings& settings, const Sources& sources, const std::string
                                                            .device = settings.device,
                                                            .stream = model.stream()});
   result.accuracy = evaluate(model, test).accuracy();
-  std::cout << "  " << result.stats << '\n';
   return result;
 }
 

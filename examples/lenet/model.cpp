@@ -7,7 +7,7 @@
 namespace lenet {
 
 Model::Model(stoker::Device device, int most_samples, std::uint32_t seed)
-    : engine_(make_engine(device)),
+    : engine_(make_engine(device, most_samples * 24 * 24)),
       most_samples_(most_samples),
       layers_{{{25, 20, 24 * 24}, {500, 50, 8 * 8}, {800, 500, 1}, {500, kClasses, 1}}} {
   const auto for_each_sample = [&](int count) {
@@ -44,16 +44,16 @@ void Model::apply(Layer& layer, const float* input) {
   engine_->add_to_rows(weights + layer.bias_offset(), layer.output.get(), rows, layer.outputs);
 }
 
-void Model::forward(const stoker::Batch& batch) {
-  if (batch.valid() > most_samples_ ||
-      batch["data"].shape() != stoker::Shape{batch.size(), 1, 28, 28}) {
+void Model::forward(const stoker::Tensor& pictures, const stoker::Tensor& labels,
+                    std::int64_t valid) {
+  if (valid > most_samples_ || pictures.shape() != stoker::Shape{labels.shape()[0], 1, 28, 28}) {
     throw std::invalid_argument(
         "LeNet takes pictures of 1x28x28, up to the batch size it was made for");
   }
-  samples_ = static_cast<int>(batch.valid());
+  samples_ = static_cast<int>(valid);
   if (samples_ == 0) return;
   auto& [conv1, conv2, dense1, dense2] = layers_;
-  engine_->unfold(batch["data"].data<float>(), {samples_, 28, 1}, conv1.input.get());
+  engine_->unfold(pictures.data<float>(), {samples_, 28, 1}, conv1.input.get());
   apply(conv1, conv1.input.get());
   engine_->pool(conv1.output.get(), {samples_, 24, 20}, pooled_.get());
   engine_->unfold(pooled_.get(), {samples_, 12, 20}, conv2.input.get());
@@ -62,7 +62,7 @@ void Model::forward(const stoker::Batch& batch) {
   apply(dense1, dense1.input.get());
   engine_->keep_where_positive(dense1.output.get(), dense1.output.get(), samples_ * 500);
   apply(dense2, dense1.output.get());
-  engine_->softmax_loss(dense2.output.get(), batch["label"].data<std::int64_t>(), samples_,
+  engine_->softmax_loss(dense2.output.get(), labels.data<std::int64_t>(), samples_,
                         1 / static_cast<float>(samples_), dense2.output_gradient.get(),
                         results_.get());
 }

@@ -36,13 +36,22 @@ class Model {
   [[nodiscard]] stoker::StreamView stream() const { return engine_->stream(); }
 
   /// Scores the valid samples of a batch with f32 `data` of 1x28x28 and i64 `label`.
-  void forward(const stoker::Batch& batch);
+  void forward(const stoker::Batch& batch) {
+    forward(batch["data"], batch["label"], batch.valid());
+  }
+  void forward(const stoker::Tensor& pictures, const stoker::Tensor& labels, std::int64_t valid);
 
   /// After `forward`, while the batch lives: the gradient of the mean loss.
   void backward();
 
   /// `bias_factor` multiplies the rate for biases.
   void update(Descent step, float bias_factor);
+
+  /// As Engine::capture. The result must not outlive the model.
+  [[nodiscard]] std::function<void()> capture(const std::function<void()>& step,
+                                              std::span<const float> rate_factors) {
+    return engine_->capture(step, rate_factors);
+  }
 
   /// Of the last `forward`. These wait for the device.
   [[nodiscard]] Score score();

@@ -8,11 +8,11 @@ namespace lenet {
 
 /// What training from one source came to.
 struct Result {
-  std::string source;
+  std::string source{};
   double open_seconds = 0;
   double train_seconds = 0;
-  stoker::Plan plan;
-  stoker::Stats stats;
+  stoker::Plan plan{};
+  stoker::Stats stats{};
   double host_megabytes = 0;
   double loss = 0;
   double accuracy = 0;

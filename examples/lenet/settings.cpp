@@ -25,6 +25,8 @@ Settings parse_settings(int argc, char** argv) {
   choice("--device", device, "Where to train", {"best", "cpu", "cuda"});
   choice("--placement", placement, "Where samples wait", {"automatic", "streamed", "resident"});
   choice("--order", order, "Of each epoch", {"shuffle", "sequential"});
+  app.add_flag("--graph", settings.graph,
+               "Sample and train in one CUDA graph. An epoch's short last batch is dropped");
   app.add_option("--iterations", settings.iterations,
                  "By default 600, or 10,000 for Caffe's solver; fewer on a small data set")
       ->check(CLI::PositiveNumber);
@@ -42,7 +44,8 @@ Settings parse_settings(int argc, char** argv) {
   if (source == "all") settings.sources = {"memory", "lmdb", "csv"};
   if (solver == "caffe") settings.solver = kCaffeSolver;
   if (device != "cpu") {
-    settings.device = device == "cuda" ? stoker::Device::cuda() : stoker::Device::best();
+    settings.device =
+        device == "cuda" || settings.graph ? stoker::Device::cuda() : stoker::Device::best();
   }
   if (placement == "streamed") settings.placement = stoker::Placement::streamed;
   if (placement == "resident") settings.placement = stoker::Placement::resident;

@@ -20,6 +20,7 @@ struct Settings {
   stoker::Placement placement = stoker::Placement::automatic;
   stoker::Order order = stoker::Order::shuffle;
   double least_accuracy = 0;
+  bool graph = false;
 };
 
 /// Exits after `--help` or a mistake.

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <stoker/stoker.hpp>
 #include <string>
+#include <vector>
 
 #include "lenet/model.hpp"
 
@@ -33,15 +34,32 @@ struct Solver {
   float bias_factor;
   double slowing;  ///< The rate falls as (1 + slowing * iteration)^-0.75.
 
+  [[nodiscard]] float rate_factor(int iteration) const {
+    return static_cast<float>(std::pow(1 + slowing * iteration, -0.75));
+  }
+
   [[nodiscard]] Descent step_at(int iteration) const {
-    const auto factor = static_cast<float>(std::pow(1 + slowing * iteration, -0.75));
-    return {first_step.rate * factor, first_step.momentum, first_step.decay};
+    return {first_step.rate * rate_factor(iteration), first_step.momentum, first_step.decay};
   }
 };
 
 inline constexpr Solver kPlainSolver{100, {.rate = 0.1F}, 1, 0};
 inline constexpr Solver kCaffeSolver{
     64, {.rate = 0.01F, .momentum = 0.9F, .decay = 0.0005F}, 2, 1e-4};
+
+/// One graph that samples a batch and trains on it. Each call of the result is the next iteration.
+inline std::function<void()> capture_training(Model& model, stoker::GraphLoader& loader,
+                                              const Solver& solver, int iterations) {
+  std::vector<float> rate_factors(iterations);
+  for (int i = 0; i < iterations; ++i) rate_factors[i] = solver.rate_factor(i);
+  const auto step = [&] {
+    loader.enqueue(model.stream());
+    model.forward(loader["data"], loader["label"], solver.batch_size);
+    model.backward();
+    model.update(solver.first_step, solver.bias_factor);
+  };
+  return model.capture(step, rate_factors);
+}
 
 /// Scores the rest of the loader's epoch.
 inline Score evaluate(Model& model, stoker::Loader& loader) {

@@ -4,6 +4,8 @@
 
 namespace lenet {
 
-std::unique_ptr<Engine> make_engine(stoker::Device /*device*/) { return make_cpu_engine(); }
+std::unique_ptr<Engine> make_engine(stoker::Device /*device*/, int /*most_rows*/) {
+  return make_cpu_engine();
+}
 
 }  // namespace lenet

@@ -39,5 +39,32 @@ TEST(GpuLeNet, LearnsAsItDoesOnTheCpu) {
   EXPECT_GT(*std::ranges::max_element(gpu_gradient), 0.1);
 }
 
+// With two steps to an epoch, and a rate that falls fast enough to matter.
+TEST(GpuLeNet, LearnsTheSameToTheBitInAGraph) {
+  constexpr int kSteps = 3;
+  const Solver solver{2, kCaffeSolver.first_step, 2, 0.5};
+  const stoker::Dataset digits = open_digits(bundled_digits(), "t10k").slice(0, 4);
+  stoker::LoaderOptions options{
+      .batch_size = 2, .transforms = {to_input()}, .device = stoker::Device::cuda()};
+
+  Model plain(options.device, 2, 1);
+  options.stream = plain.stream();
+  stoker::Loader loader(digits, options);
+  for (int step = 0; step < kSteps; ++step) {
+    const stoker::Batch batch = loader.next();
+    plain.forward(batch);
+    plain.backward();
+    plain.update(solver.step_at(step), solver.bias_factor);
+  }
+
+  Model captured(options.device, 2, 1);
+  options.stream = captured.stream();
+  stoker::GraphLoader graph_loader(digits, options);
+  const auto launch = capture_training(captured, graph_loader, solver, kSteps);
+  for (int step = 0; step < kSteps; ++step) launch();
+  EXPECT_EQ(captured.score().loss, plain.score().loss);
+  EXPECT_TRUE(captured.read(Model::Part::weights) == plain.read(Model::Part::weights));
+}
+
 }  // namespace
 }  // namespace lenet
