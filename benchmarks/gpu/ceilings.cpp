@@ -1,128 +1,200 @@
-// Sets the loader on a GPU beside the most that the hardware could do. With --tiny it only shows
-// that all of this runs, and the figures mean nothing.
-#include <cuda_runtime_api.h>
-
-#include <algorithm>
-#include <chrono>
+// Sets the loader on a GPU beside the most that the hardware could do.
+//
+//   gpu_ceilings [--tiny] [resident] [streamed] [lenet]
+//
+// With --tiny it only shows that all of this runs, and the figures mean nothing.
 #include <cstdio>
-#include <functional>
-#include <stdexcept>
+#include <set>
 #include <string_view>
 
 #include "lenet/training.hpp"
+#include "race.hpp"
 
+namespace bench {
 namespace {
 
-using Work = std::function<void()>;
+using stoker::DType;
 
 struct Scale {
-  std::int64_t wide_rows;  // of 4 KiB
-  std::int64_t digits;
-  int batch_size;
+  std::size_t stored_bytes;       // far more than the GPU's cache
+  std::size_t large_batch_bytes;  // enough to hide the host's calls
+  std::int64_t most_batch_rows;
+  int epochs;
   int steps;
   int rounds;
 };
 
-void check(cudaError_t status) {
-  if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
+// Each is delivered as f32, with an i64 label.
+struct Workload {
+  const char* name;
+  stoker::Field stored;
+  stoker::Transform transform;
+  std::int64_t usual_batch;
+  std::int64_t usual_rows;
+
+  [[nodiscard]] std::size_t in_bytes() const { return size_of(stored) + 8; }
+  [[nodiscard]] std::size_t out_bytes() const { return 4 * elements_of(stored) + 8; }
+
+  [[nodiscard]] stoker::Dataset data(std::int64_t rows) const {
+    const auto bytes =
+        std::make_shared<std::vector<std::byte>>(rows * size_of(stored), std::byte{60});
+    return stoker::from_arrays({stoker::Array(stored, *bytes, bytes),
+                                stoker::Array::own("label", std::vector<std::int64_t>(rows, 1))});
+  }
+};
+
+std::vector<Workload> workloads() {
+  const std::vector<double> columns(39, 0.5);
+  const stoker::Transform augment{.mean = {125, 123, 114},
+                                  .scale = {0.016, 0.016, 0.015},
+                                  .crop = {.pad = 4, .random = true},
+                                  .flip = true};
+  return {
+      {"mnist", {"data", DType::u8, {1, 28, 28}}, lenet::to_input(), 100, 60'000},
+      {"cifar", {"data", DType::u8, {3, 32, 32}}, augment, 128, 50'000},
+      {"tabular", {"data", DType::f32, {39}}, {.mean = columns, .scale = columns}, 1024, 1'000'000},
+      {"wide", {"data", DType::f32, {1024}}, {}, 256, 50'000}};
 }
 
-// The median seconds of each, taking turns, after a round to warm up.
-std::vector<double> race(const std::vector<Work>& works, int rounds) {
-  std::vector<std::vector<double>> times(works.size());
-  for (int round = 0; round <= rounds; ++round) {
-    for (std::size_t i = 0; i < works.size(); ++i) {
-      const auto start = std::chrono::steady_clock::now();
-      works[i]();
-      check(cudaDeviceSynchronize());
-      const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-      if (round > 0) times[i].push_back(taken.count());
+Work an_epoch_of(stoker::Loader& loader) {
+  return [&loader] {
+    for ([[maybe_unused]] const stoker::Batch& batch : loader.epoch()) {
+    }
+  };
+}
+
+// To the device, from there or from pinned memory.
+Work a_copy_of(std::size_t bytes, bool from_device, cudaStream_t stream) {
+  void* memory = nullptr;
+  check(from_device ? cudaMalloc(&memory, bytes) : cudaMallocHost(&memory, bytes));
+  const std::shared_ptr<void> from(memory, from_device ? cudaFree : cudaFreeHost);
+  check(cudaMalloc(&memory, bytes));
+  const std::shared_ptr<void> to(memory, cudaFree);
+  return [=] { check(cudaMemcpyAsync(to.get(), from.get(), bytes, cudaMemcpyDefault, stream)); };
+}
+
+class Ceilings {
+ public:
+  explicit Ceilings(const Scale& scale) : scale_(scale) {
+    cudaStream_t stream = nullptr;
+    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    stream_.reset(stream, cudaStreamDestroy);
+  }
+
+  // The copy reads and writes as many bytes in all as the loader must.
+  void resident(const Workload& work) const {
+    const std::int64_t batch = rows_in(scale_.large_batch_bytes, work.out_bytes());
+    const std::int64_t rows = batch * rows_in(scale_.stored_bytes, batch * work.in_bytes());
+    stoker::Loader loader = loader_for(work, rows, batch, stoker::Placement::resident);
+    const std::size_t moved = rows * (work.in_bytes() + work.out_bytes());
+    const auto seconds = time({an_epoch_of(loader), a_copy_of(moved / 2, true, stream_.get())});
+    std::printf("resident %s, batch %ld: %.0f GB/s, %.0f%% of a device copy (goal: 80%%)\n",
+                work.name, batch, static_cast<double>(moved) / seconds[0] / 1e9,
+                100 * seconds[1] / seconds[0]);
+  }
+
+  // Batches this small are paced by the host. torch_peer.py reads these lines.
+  void resident_as_usual(const Workload& work) const {
+    const std::int64_t batch = std::min(work.usual_batch, scale_.most_batch_rows);
+    const std::int64_t rows =
+        std::min(work.usual_rows, rows_in(scale_.stored_bytes, work.in_bytes()));
+    stoker::Loader loader = loader_for(work, rows, batch, stoker::Placement::resident);
+    std::printf("resident %s, batch %ld: %.0f samples/s\n", work.name, batch,
+                static_cast<double>(rows) / time({an_epoch_of(loader)})[0]);
+  }
+
+  void streamed(const Workload& work) const {
+    const std::int64_t rows = rows_in(scale_.stored_bytes, work.in_bytes());
+    const std::int64_t batch = std::min(work.usual_batch, scale_.most_batch_rows);
+    stoker::Loader loader = loader_for(work, rows, batch, stoker::Placement::streamed);
+    const std::size_t bytes = rows * work.in_bytes();
+    const auto seconds = time({an_epoch_of(loader), a_copy_of(bytes, false, stream_.get())});
+    std::printf("streamed %s, %d workers: %.1f GB/s, %.0f%% of a pinned copy (goal: 90%%)\n",
+                work.name, loader.plan().threads, static_cast<double>(bytes) / seconds[0] / 1e9,
+                100 * seconds[1] / seconds[0]);
+  }
+
+  // Each way of feeding is set beside the same way of launching, on a batch that never changes.
+  void lenet() const {
+    lenet::Solver solver = lenet::kPlainSolver;
+    solver.batch_size = static_cast<int>(std::min<std::int64_t>(100, scale_.most_batch_rows));
+    solver.first_step.rate = 0.01F;
+    const stoker::Dataset sample = lenet::open_digits(lenet::bundled_digits(), "train");
+    const stoker::Dataset digits = stoker::concat(std::vector(15, sample))
+                                       .slice(0, std::int64_t{scale_.steps} * solver.batch_size);
+    lenet::Model model(stoker::Device::cuda(), solver.batch_size, 1);
+    const stoker::LoaderOptions options{.batch_size = solver.batch_size,
+                                        .transforms = {lenet::to_input()},
+                                        .device = stoker::Device::cuda(),
+                                        .stream = model.stream()};
+    stoker::Loader loader(digits, options);
+    stoker::GraphLoader graph_loader(digits, options);
+    const stoker::Batch constant = stoker::Loader(digits, options).next();
+    const auto train = [&](const stoker::Batch& batch) {
+      model.forward(batch);
+      model.backward();
+      model.update(solver.first_step, solver.bias_factor);
+    };
+    const Work unfed = [&] { train(constant); };
+    const auto seconds =
+        race(model.stream().get(),
+             {unfed, [&] { train(loader.next()); }, model.capture(unfed, std::vector{1.0F}),
+              lenet::capture_training(model, graph_loader, solver, 1)},
+             scale_.steps, scale_.rounds);
+    for (const int fed : {1, 3}) {
+      std::printf("LeNet %s: %.1f us a step, %+.2f%% over a constant batch (goal: 1%%)\n",
+                  fed == 1 ? "with Loader" : "in a graph", 1e6 * seconds[fed],
+                  100 * (seconds[fed] / seconds[fed - 1] - 1));
     }
   }
-  std::vector<double> medians;
-  for (std::vector<double>& each : times) {
-    std::ranges::sort(each);
-    medians.push_back(each[each.size() / 2]);
+
+ private:
+  static std::int64_t rows_in(std::size_t bytes, std::size_t row_bytes) {
+    return static_cast<std::int64_t>(std::max<std::size_t>(bytes / row_bytes, 1));
   }
-  return medians;
-}
 
-// Seeking discards what was prepared off the clock.
-Work fresh_epochs(stoker::Loader& loader, int count) {
-  return [&loader, count] {
-    const std::int64_t first = loader.position().epoch + 1;
-    for (loader.seek({first, 0}); loader.position().epoch < first + count;) {
-      const stoker::Batch batch = loader.next();
-    }
-  };
-}
+  [[nodiscard]] stoker::Loader loader_for(const Workload& work, std::int64_t rows,
+                                          std::int64_t batch, stoker::Placement placement) const {
+    return stoker::Loader(work.data(rows), {.batch_size = batch,
+                                            .transforms = {work.transform},
+                                            .device = stoker::Device::cuda(),
+                                            .stream = stream_.get(),
+                                            .placement = placement});
+  }
 
-void measure_bandwidth(const Scale& scale, stoker::Placement placement) {
-  constexpr int kBatches = 16;
-  const bool resident = placement == stoker::Placement::resident;
-  const int epochs = resident ? 20 : 4;
-  const std::size_t bytes = scale.wide_rows * 4096;
-  stoker::Loader loader(
-      stoker::from_arrays({stoker::Array::own("data", std::vector<float>(bytes / 4, 1), {1024})}),
-      {.batch_size = scale.wide_rows / kBatches,
-       .device = stoker::Device::cuda(),
-       .placement = placement});
+  [[nodiscard]] std::vector<double> time(const std::vector<Work>& works) const {
+    return race(stream_.get(), works, scale_.epochs, scale_.rounds);
+  }
 
-  void* from = nullptr;
-  void* to = nullptr;
-  check(resident ? cudaMalloc(&from, bytes) : cudaMallocHost(&from, bytes));
-  check(cudaMalloc(&to, bytes));
-  const Work bare = [&] {
-    for (int i = 0; i < epochs; ++i) check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault));
-  };
-  const std::vector<double> seconds = race({fresh_epochs(loader, epochs), bare}, scale.rounds);
-  std::printf("%s, large batches: %.1f GB/s, %.0f%% of a %s copy (goal: %d%%)\n",
-              resident ? "resident" : "streamed",
-              static_cast<double>(bytes) * epochs / seconds[0] / 1e9, 100 * seconds[1] / seconds[0],
-              resident ? "device-to-device" : "pinned", resident ? 80 : 90);
-  check(resident ? cudaFree(from) : cudaFreeHost(from));
-  check(cudaFree(to));
-}
+  Scale scale_;
+  std::shared_ptr<CUstream_st> stream_;
+};
 
-void measure_digits(const Scale& scale) {
-  const stoker::Dataset sample = lenet::open_digits(lenet::bundled_digits(), "train");
-  const stoker::Dataset digits = stoker::concat(std::vector(15, sample)).slice(0, scale.digits);
-  lenet::Model model(stoker::Device::cuda(), scale.batch_size, 1);
-  stoker::Loader loader(digits, {.batch_size = scale.batch_size,
-                                 .transforms = {lenet::to_input()},
-                                 .device = stoker::Device::cuda(),
-                                 .stream = model.stream()});
-  std::printf(
-      "resident MNIST, batch %d: %.0f samples/s\n", scale.batch_size,
-      10 * static_cast<double>(scale.digits) / race({fresh_epochs(loader, 10)}, scale.rounds)[0]);
-
-  const stoker::Batch constant = loader.next();
-  const auto train = [&](const stoker::Batch& batch) {
-    model.forward(batch);
-    model.backward();
-    model.update({.rate = 0.01F}, 1);
-  };
-  const Work fed = [&] {
-    for (int step = 0; step < scale.steps; ++step) train(loader.next());
-  };
-  const Work unfed = [&] {
-    for (int step = 0; step < scale.steps; ++step) train(constant);
-  };
-  const std::vector<double> seconds = race({fed, unfed}, scale.rounds);
-  std::printf("LeNet fed by the loader: %+.2f%% over one constant batch (goal: 1%%)\n",
-              100 * (seconds[0] / seconds[1] - 1));
+void measure(std::set<std::string_view> parts) {
+  const bool tiny = parts.erase("--tiny") > 0;
+  const std::set<std::string_view> all = {"resident", "streamed", "lenet"};
+  if (!std::ranges::includes(all, parts)) {
+    throw std::invalid_argument("give any of --tiny, resident, streamed and lenet");
+  }
+  if (parts.empty()) parts = all;
+  const Ceilings ceilings(tiny ? Scale{1 << 16, 1 << 15, 2, 1, 1, 1}
+                               : Scale{1 << 30, 1 << 28, 1024, 8, 600, 7});
+  if (parts.contains("resident")) {
+    for (const Workload& work : workloads()) ceilings.resident(work);
+    for (const Workload& work : workloads()) ceilings.resident_as_usual(work);
+  }
+  if (parts.contains("streamed")) {
+    for (const Workload& work : workloads()) ceilings.streamed(work);
+  }
+  if (parts.contains("lenet")) ceilings.lenet();
 }
 
 }  // namespace
+}  // namespace bench
 
 int main(int argc, char** argv) try {
-  const bool tiny = argc > 1 && argv[1] == std::string_view("--tiny");
-  const Scale scale = tiny ? Scale{16, 4, 2, 1, 1} : Scale{1 << 18, 60'000, 100, 600, 7};
   std::setvbuf(stdout, nullptr, _IOLBF, 0);  // a run that is cut short keeps its figures
-  std::printf("on %s\n", stoker::list_gpus()[0].name.c_str());
-  measure_bandwidth(scale, stoker::Placement::resident);
-  measure_bandwidth(scale, stoker::Placement::streamed);
-  measure_digits(scale);
+  bench::measure({argv + 1, argv + argc});
 } catch (const std::exception& error) {
   std::fprintf(stderr, "gpu_ceilings: %s\n", error.what());
   return 1;
