@@ -116,6 +116,10 @@ if(STOKER_CUDA)
     backends/cuda/assemble.cu
     backends/cuda/cuda_backend.cpp
     backends/cuda/gpu_status.cpp)
+  if(STOKER_WARNINGS_AS_ERRORS)
+    set_source_files_properties(backends/cuda/assemble.cu PROPERTIES COMPILE_OPTIONS
+      "-Xptxas=--warn-on-spills,--warn-on-local-memory-usage,--warning-as-error")
+  endif()
   list(APPEND libraries CUDA::cudart ${CMAKE_DL_LIBS})
 else()
   target_sources(stoker_objects PRIVATE backends/without_cuda.cpp)

@@ -1,6 +1,10 @@
 # Somebody else's project; see scripts/test-packages.
 cmake_minimum_required(VERSION 3.25)
 project(consumer LANGUAGES CXX)
+if(AS_CUDA)
+  enable_language(CUDA)
+  set_source_files_properties(main.cpp PROPERTIES LANGUAGE CUDA)
+endif()
 
 if(STOKER_URL)
   include(FetchContent)
