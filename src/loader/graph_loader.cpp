@@ -50,7 +50,7 @@ std::unique_ptr<const Workshop> make_workshop(const Dataset& data, const LoaderO
 
 }  // namespace
 
-class GraphLoader::Impl final : public TensorOwner {
+class [[gnu::visibility("hidden")]] GraphLoader::Impl final : public TensorOwner {
  public:
   Impl(std::unique_ptr<const Workshop> made, const Dataset& data, const LoaderOptions& options)
       : TensorOwner(*made),
