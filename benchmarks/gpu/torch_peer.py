@@ -69,7 +69,9 @@ def augmentation(device: torch.device) -> Prepare:
 
 
 def main() -> None:
-    lines = re.findall(r"resident (\w+), batch (\d+): (\d+) samples/s", Path(sys.argv[1]).read_text())
+    lines = re.findall(
+        r"resident (\w+), batch (\d+): (\d+) samples/s", Path(sys.argv[1]).read_text()
+    )
     ours = {name: (int(batch), int(rate)) for name, batch, rate in lines}
     if not ours.keys() >= {"mnist", "cifar", "tabular"}:
         sys.exit(f"{sys.argv[1]} lacks the figures of `gpu_ceilings resident`")

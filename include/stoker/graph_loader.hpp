@@ -16,8 +16,10 @@ namespace stoker {
 /// and the position is on the GPU, so every replay of one captured `enqueue` makes the next batch,
 /// from epoch to epoch. Batches and states are those of a Loader with the same options.
 ///
-/// Streams: launch a graph that was captured on the options' `stream` on that stream. One captured
-///   on any other may be launched anywhere, and holds an event so that the loader can follow it.
+/// Streams: the options' `stream` is the one that graphs are launched on, never one that only
+///   captures them. `position` and the like wait for it, and Tensor::copy_to queues its copy there,
+///   so a copy is part of a graph only if that stream is capturing. A graph captured on any other
+///   stream also gets an event node, by which the loader follows it wherever it is launched.
 /// Ownership: must outlive every launch of its graphs, and the work that reads its tensors.
 /// Threading: one caller at a time.
 class STOKER_API GraphLoader {
@@ -25,7 +27,8 @@ class STOKER_API GraphLoader {
   /// Makes every row resident. `depth` has no use here.
   /// Errors: those of Loader; what reading any row throws, since a replay could not report it;
   ///   OptionError for the CPU, a sequential source, Placement::streamed, or if a batch would be
-  ///   short. Set `last_batch` to `drop` or `pad` unless the steps divide the data.
+  ///   short. Set `last_batch` to `drop` or `pad` unless the steps divide the data. Nothing marks
+  ///   the padding, so evaluate with a Loader.
   GraphLoader(const Dataset& data, const LoaderOptions& options);
 
   /// Waits for the batches that are queued.

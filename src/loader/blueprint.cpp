@@ -170,8 +170,9 @@ class Planner {
       return steps_in(choose_threads(resident_rows) > 0 ? kThreadedRunBytes : kInlineRunBytes,
                       widest_row_);
     }
-    // The one thread that reads a sequential source cannot fill a bus.
-    if (resident_rows == steps_.epoch_size || !needs_.data.has_size()) {
+    // Rows that are parsed or decoded cannot fill a bus, and longer runs would delay the first
+    // batch.
+    if (resident_rows == steps_.epoch_size || !needs_.data.has_size() || !has_cheap_rows()) {
       return steps_in(kGpuRunBytes, widest_row_);
     }
     return std::min(steps_in(kStagedRunBytes, sample_bytes(schema_)),

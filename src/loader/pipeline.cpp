@@ -69,14 +69,14 @@ std::optional<Batch> Pipeline::next_in(std::int64_t epoch) {
   if (failed_ && !is_sequential()) restart();  // the cause may have passed
   if (stall_timer_ && slot_ == nullptr) stall_timer_->begin();
   if (!reach_step()) return std::nullopt;
-  if (const std::exception_ptr error = slot_->error_in(step_)) {
-    failed_ = true;
-    std::rethrow_exception(error);
-  }
   if (stall_timer_) {
     stall_timer_->hand_over(*slot_);
   } else {
     slot_->hand_over();
+  }
+  if (const std::exception_ptr error = slot_->error_in(step_)) {
+    failed_ = true;
+    std::rethrow_exception(error);
   }
   Batch batch = slot_->lease(step_).grant(ring_);
   leave_step();

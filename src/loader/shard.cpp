@@ -90,8 +90,9 @@ bool inside_srun_shell() {
 
 std::vector<Launcher> present_launchers() {
   std::vector present(kLaunchersInsideSlurm.begin(), kLaunchersInsideSlurm.end());
+  // srun sets PMIx's rank too. One that differs is from a launcher inside the step.
+  if (!inside_srun() || variable(kPmix.rank) != variable(kSrun.rank)) present.push_back(kPmix);
   if (inside_srun()) present.push_back(kSrun);
-  present.push_back(kPmix);
   std::erase_if(
       present, [](const Launcher& each) { return !is_set(each.rank) && !is_set(each.world_size); });
   return present;

@@ -6,12 +6,15 @@
 namespace stoker {
 
 // A host that streams is at most two laps ahead, so each of its runs has a probe. One with resident
-// rows may be any way ahead, but its runs are all alike.
+// rows may be any way ahead. The runs that it skips were queued in time, and are taken to have
+// waited for the kernel as long as the others did.
 StallTimer::StallTimer(const Workshop& workshop)
     : workshop_(workshop),
       backend_(*workshop.backend),
       origin_(backend_.make_timed_event()),
-      probes_(2 * workshop.blueprint.slot_count + 2) {
+      latest_skipped_(backend_.make_timed_event()),
+      probes_(2 * workshop.blueprint.slot_count + 2),
+      stream_(workshop.stream) {
   for (Probe& each : probes_) {
     each = {backend_.make_timed_event(), backend_.make_timed_event(), backend_.make_timed_event()};
   }
@@ -38,7 +41,8 @@ void StallTimer::hand_over(Slot& slot) {
   if (slot.is_handed_over()) return;
   if (!std::exchange(measuring_, false)) {
     slot.hand_over();
-    ++unmeasured_runs_;
+    backend_.record(latest_skipped_.get(), stream_);
+    ++skipped_runs_;
     return;
   }
   Probe& current = probe(finished_);
@@ -46,7 +50,7 @@ void StallTimer::hand_over(Slot& slot) {
   slot.hand_over();
   if (stream_ != workshop_.stream) slot.make_ready_on(stream_);
   backend_.record(current.served.get(), stream_);
-  current.runs = 1 + std::exchange(unmeasured_runs_, 0);
+  current.skipped_runs = std::exchange(skipped_runs_, 0);
   ++finished_;
 }
 
@@ -55,27 +59,32 @@ void StallTimer::collect() {
     const Probe& oldest = probe(collected_);
     const auto since_origin = backend_.seconds_between(origin_.get(), oldest.served.get());
     if (!since_origin) return;
-    const auto for_all_runs = [&](const Owned<Event>& from, const Owned<Event>& to) {
-      return static_cast<double>(oldest.runs) *
-             backend_.seconds_between(from.get(), to.get()).value_or(0);
+    const auto between = [&](const Owned<Event>& from, const Owned<Event>& to) {
+      return backend_.seconds_between(from.get(), to.get()).value_or(0);
     };
-    const double for_host = for_all_runs(oldest.asked, oldest.queued);
-    const double for_device = for_all_runs(oldest.queued, oldest.served);
-    const bool copies = workshop_.blueprint.slot.copied;
-    totals_.seconds = *since_origin;
-    totals_.reading_wait_seconds += for_host + (copies ? 0 : for_device);
-    totals_.copying_wait_seconds += copies ? for_device : 0;
+    host_wait_ += between(oldest.asked, oldest.queued);
+    device_wait_ += between(oldest.queued, oldest.served);
+    seconds_ = *since_origin;
+    runs_passed_ += 1 + oldest.skipped_runs;
   }
 }
 
 void StallTimer::report(Stats& stats) noexcept {
+  std::optional<double> until_latest;
   try {
     collect();
+    if (skipped_runs_ > 0 && finished_ > 0) {
+      until_latest = backend_.seconds_between(origin_.get(), latest_skipped_.get());
+    }
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): next() reports a failed GPU
   }
-  stats.seconds = std::max(stats.seconds, totals_.seconds);
-  stats.reading_wait_seconds = totals_.reading_wait_seconds;
-  stats.copying_wait_seconds = totals_.copying_wait_seconds;
+  const auto runs = static_cast<double>(runs_passed_ + (until_latest ? skipped_runs_ : 0));
+  const double device_wait =
+      collected_ > 0 ? device_wait_ * runs / static_cast<double>(collected_) : 0;
+  const bool copies = workshop_.blueprint.slot.copied;
+  stats.seconds = std::max({stats.seconds, seconds_, until_latest.value_or(0)});
+  stats.reading_wait_seconds = host_wait_ + (copies ? 0 : device_wait);
+  stats.copying_wait_seconds = copies ? device_wait : 0;
 }
 
 }  // namespace stoker

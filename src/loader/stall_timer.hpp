@@ -33,7 +33,7 @@ class StallTimer {
  private:
   struct Probe {
     Owned<Event> asked, queued, served;
-    std::int64_t runs = 0;  // that it stands for: its own, and those before it that had none
+    std::int64_t skipped_runs = 0;  // just before it, for which no probe was free
   };
 
   [[nodiscard]] Probe& probe(std::int64_t number) { return probes_[number % std::ssize(probes_)]; }
@@ -42,13 +42,19 @@ class StallTimer {
   const Workshop& workshop_;
   Backend& backend_;
   Owned<Event> origin_;
+  Owned<Event> latest_skipped_;
   std::vector<Probe> probes_;  // circular
   std::int64_t collected_ = 0;
   std::int64_t finished_ = 0;
-  std::int64_t unmeasured_runs_ = 0;
+  std::int64_t skipped_runs_ = 0;
   bool measuring_ = false;
-  StreamView stream_;  // of the probe in progress
-  Stats totals_;
+  StreamView stream_;  // that is being watched
+
+  // Of the probes collected.
+  std::int64_t runs_passed_ = 0;  // skipped ones included
+  double seconds_ = 0;
+  double host_wait_ = 0;
+  double device_wait_ = 0;
 };
 
 }  // namespace stoker

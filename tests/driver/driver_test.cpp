@@ -80,8 +80,7 @@ TEST_F(Driver, ThatIsAbsentOrHasNoGpuGivesTheCpu) {
 TEST_F(Driver, ThatIsOldOrBrokenIsAnErrorUnlessGpusAreHidden) {
   for (const auto& [status, cause] : {std::pair{cudaErrorInsufficientDriver, "supports CUDA 11.4"},
                                       {cudaErrorSystemDriverMismatch, "nvidia-smi"},
-                                      {cudaErrorUnknown, "nvidia-smi"},
-                                      {cudaErrorStubLibrary, "stub"}}) {
+                                      {cudaErrorUnknown, "nvidia-smi"}}) {
     answer(status, 11040);
     const auto fails = fails_with<DeviceError>(cause, "CUDA_VISIBLE_DEVICES");
     EXPECT_THAT(Device::best, fails);
@@ -89,6 +88,16 @@ TEST_F(Driver, ThatIsOldOrBrokenIsAnErrorUnlessGpusAreHidden) {
     setenv("CUDA_VISIBLE_DEVICES", "", 1);
     EXPECT_EQ(Device::best(), Device::cpu());
   }
+}
+
+TEST_F(Driver, StubIsAnErrorOnlyWhereItHidesARealOne) {
+  answer(cudaErrorStubLibrary, 0);
+  if (std::filesystem::exists("/dev/nvidiactl")) {
+    EXPECT_THAT(Device::best, fails_with<DeviceError>("stub"));
+  } else {
+    EXPECT_EQ(Device::best(), Device::cpu());
+  }
+  EXPECT_THAT(list_gpus, fails_with<DeviceError>("stub"));
 }
 
 TEST_F(Driver, UnderMigTellsOfTheInstanceOrNothing) {

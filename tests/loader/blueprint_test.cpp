@@ -5,6 +5,15 @@
 namespace stoker::test {
 namespace {
 
+// A user's source, of whose cost nothing is known.
+struct Opaque final : Source {
+  explicit Opaque(Dataset shown) : data(std::move(shown)) {}
+  const Schema& schema() const override { return data.schema(); }
+  std::int64_t size() const override { return data.size(); }
+  void read(std::span<const std::int64_t> /*rows*/, Columns /*out*/) const override {}
+  Dataset data;
+};
+
 Blueprint streamed_to_a_gpu(const Dataset& data, const Transform& transform, int cores = 2) {
   const LoaderOptions options{.batch_size = 128, .placement = Placement::streamed};
   return draw_blueprint({.data = data,
@@ -22,6 +31,13 @@ TEST(Blueprint, SizesAStreamedRunByTheBytesThatTravel) {
     EXPECT_EQ(streamed_to_a_gpu(data, {.dtype = dtype}).slot.staging_bytes, 8 << 20);
   }
   EXPECT_EQ(streamed_to_a_gpu(data, {.dtype = DType::f64}).slot.output_bytes, 32 << 20);
+}
+
+TEST(Blueprint, KeepsTheRunsOfASlowSourceShort) {
+  const Dataset data = random_bits({"data", DType::u8, {1024}}, 20'000).select({"data"});
+  EXPECT_EQ(
+      streamed_to_a_gpu(std::make_shared<Opaque>(data), {.dtype = DType::f32}).slot.output_bytes,
+      4 << 20);
 }
 
 TEST(Blueprint, HasAsManyWorkersAsTheMachineAllows) {

@@ -77,6 +77,14 @@ TEST(Shards, NeedASizeWhereTheLauncherGivesNone) {
       (Rows{6, 8, 2}));
 }
 
+TEST(Shards, OfAPmixLauncherInsideAStepAreNotTheSteps) {
+  std::vector variables = {"PMIX_RANK=3", "SLURM_PROCID=0", "SLURM_STEP_NUM_TASKS=1",
+                           "SLURM_LOCALID=0"};
+  EXPECT_THAT([&] { shard_given(variables); }, fails_with<OptionError>("PMIX_RANK is set"));
+  variables.push_back("WORLD_SIZE=4");
+  EXPECT_EQ(shard_given(variables), (Rows{3, 4, 3}));
+}
+
 TEST(Shards, TakeSlurmsRankIfAScriptExportedOnlyTheSize) {
   const auto given = [](const char* size) {
     return shard_given({size, "SLURM_PROCID=6", "SLURM_STEP_NUM_TASKS=8", "SLURM_LOCALID=2"});

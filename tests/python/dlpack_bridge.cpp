@@ -2,12 +2,25 @@
 #include "stoker/dlpack.hpp"
 #include "stoker/loader.hpp"
 
-/// Takes `managed` over, and returns its first `rows` samples times `scale`, in their own dtype.
-extern "C" DLManagedTensor* scaled_batch(DLManagedTensor* managed, int rows, double scale) {
-  const stoker::Dataset data = stoker::from_dlpack("data", managed);
+namespace {
+
+stoker::Batch scaled(const stoker::Dataset& data, int rows, double scale) {
   stoker::Loader loader(data,
                         {.batch_size = rows,
                          .order = stoker::Order::sequential,
                          .transforms = {{.dtype = data.schema()[0].dtype, .scale = {scale}}}});
-  return stoker::to_dlpack(loader.next(), "data");
+  return loader.next();
+}
+
+}  // namespace
+
+/// Takes `managed` over, and returns its first `rows` samples times `scale`, in their own dtype.
+extern "C" DLManagedTensor* scaled_batch(DLManagedTensor* managed, int rows, double scale) {
+  return stoker::to_dlpack(scaled(stoker::from_dlpack("data", managed), rows, scale), "data");
+}
+
+extern "C" stoker::DlpackVersioned* scaled_versioned_batch(stoker::DlpackVersioned* managed,
+                                                           int rows, double scale) {
+  return stoker::to_dlpack_versioned(
+      scaled(stoker::from_dlpack_versioned("data", managed), rows, scale), "data");
 }

@@ -108,8 +108,9 @@ void LateBackend::copy(void* to, const void* from, std::size_t bytes, StreamView
 
 void LateBackend::assemble(const AssembleJob& job, StreamView stream) {
   const Lock lock = enter();
+  host_time_ += launch_seconds;
   push(
-      stream, [job] { assemble_on_host(job); }, 0);
+      stream, [job] { assemble_on_host(job); }, kernel_seconds);
 }
 
 void LateBackend::record(Event* event, StreamView stream) {

@@ -25,6 +25,8 @@ class LateBackend final : public Backend {
   int failing_call = 0;  ///< From 1. That call throws a DeviceError.
   bool integrated = false;
   double copy_seconds = 0;
+  double kernel_seconds = 0;
+  double launch_seconds = 0;  ///< That the host spends on queueing a kernel.
 
   // Read these while no loader is at work.
   int calls = 0;

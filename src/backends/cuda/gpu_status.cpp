@@ -1,4 +1,5 @@
 #include <cuda_runtime_api.h>
+#include <unistd.h>
 
 #include <array>
 #include <cstdlib>
@@ -43,8 +44,10 @@ std::string cuda_version(int number) { return str(number / 1000, ".", number % 1
                           ". Update the driver."));
   }
   if (status == cudaErrorStubLibrary) {
-    report_broken_gpu(
-        "the toolkit's stub libcuda was loaded. Take its folder off LD_LIBRARY_PATH.");
+    const char* why = "the toolkit's stub libcuda was loaded. Take its folder off LD_LIBRARY_PATH.";
+    // Build machines use the stub on purpose. It is a fault only where it hides a driver.
+    if (access("/dev/nvidiactl", F_OK) != 0) report_no_gpu(why);
+    report_broken_gpu(why);
   }
   report_broken_gpu(str("CUDA reports ", cudaGetErrorName(status), " (", cudaGetErrorString(status),
                         "). Check the driver with nvidia-smi."));
