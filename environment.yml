@@ -10,6 +10,7 @@ dependencies:
   - pkg-config
   # The library
   - fast_float
+  - fmt
   - libhwy
   - libjpeg-turbo
   - libpng

@@ -1,6 +1,7 @@
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(LMDB REQUIRED)
+find_package(fmt REQUIRED)
 find_package(hwy 1.0 REQUIRED)
 find_package(JPEG)
 find_package(PNG)
@@ -18,17 +19,22 @@ add_library(stoker_objects OBJECT
   backends/cpu/uncached_gather.cpp
   backends/device.cpp
   core/columns.cpp
-  core/concat.cpp
   core/convert.cpp
-  core/dataset.cpp
-  core/field_view.cpp
+  core/error.cpp
   core/fields.cpp
   core/locating_source.cpp
   core/machine.cpp
   core/parallel.cpp
-  core/row_view.cpp
   core/text.cpp
-  core/zip.cpp
+  dataset/concat.cpp
+  dataset/dataset.cpp
+  dataset/field_view.cpp
+  dataset/row_view.cpp
+  dataset/split.cpp
+  dataset/standardize.cpp
+  dataset/zip.cpp
+  image/picture_decoder.cpp
+  image/resize.cpp
   io/file.cpp
   io/inflate.cpp
   io/input.cpp
@@ -39,28 +45,27 @@ add_library(stoker_objects OBJECT
   io/zip_reader.cpp
   io/zip_writer.cpp
   loader/access.cpp
-  loader/blueprint.cpp
+  loader/bottleneck.cpp
   loader/graph_loader.cpp
-  loader/indexed_feed.cpp
+  loader/indexed_filler.cpp
   loader/lease.cpp
   loader/loader.cpp
+  loader/memory_plan.cpp
   loader/option_checks.cpp
   loader/pipeline.cpp
   loader/position.cpp
   loader/reports.cpp
   loader/ring.cpp
-  loader/row_window.cpp
-  loader/sequential_feed.cpp
+  loader/sequential_filler.cpp
   loader/shard.cpp
+  loader/shuffle_window.cpp
   loader/slot.cpp
   loader/stall_timer.cpp
   loader/state.cpp
   loader/tensor_owner.cpp
   loader/upload.cpp
-  loader/verdict.cpp
   loader/workshop.cpp
   order/row_order.cpp
-  order/split.cpp
   sources/arrays.cpp
   sources/cifar.cpp
   sources/dense.cpp
@@ -78,37 +83,35 @@ add_library(stoker_objects OBJECT
   sources/numpy/npz_reader.cpp
   sources/numpy/npz_writer.cpp
   sources/open.cpp
-  sources/pictures/picture_decoder.cpp
-  sources/pictures/resize.cpp
   sources/signature.cpp
-  sources/text/column_uses.cpp
-  sources/text/excerpt.cpp
-  sources/text/heading.cpp
+  sources/text/guess/column_uses.cpp
+  sources/text/guess/file_sample.cpp
+  sources/text/guess/guess_layout.cpp
+  sources/text/guess/heading.cpp
+  sources/text/guess/label_counts.cpp
+  sources/text/guess/numbered_header.cpp
+  sources/text/guess/syntax_guess.cpp
   sources/text/indexed_text.cpp
-  sources/text/label_census.cpp
   sources/text/line_search.cpp
-  sources/text/numbered_header.cpp
   sources/text/numbers.cpp
-  sources/text/plain_cells.cpp
+  sources/text/parse/plain_cells.cpp
+  sources/text/parse/row_parser.cpp
+  sources/text/parse/short_integers.cpp
   sources/text/records.cpp
-  sources/text/row_parser.cpp
-  sources/text/short_integers.cpp
   sources/text/streamed_text.cpp
-  sources/text/syntax_guess.cpp
   sources/text/text_layout.cpp
   sources/text/text_writer.cpp
   sources/writing.cpp
-  transform/field_transform.cpp
-  transform/standardize.cpp)
-set(libraries Threads::Threads ZLIB::ZLIB LMDB::LMDB hwy::hwy)
+  transform/field_transform.cpp)
+set(libraries Threads::Threads ZLIB::ZLIB LMDB::LMDB fmt::fmt hwy::hwy)
 
 if(JPEG_FOUND AND PNG_FOUND)
   set(STOKER_PICTURES ON CACHE INTERNAL "")
-  target_sources(stoker_objects PRIVATE sources/pictures/jpeg.cpp sources/pictures/png.cpp)
+  target_sources(stoker_objects PRIVATE image/jpeg.cpp image/png.cpp)
   list(APPEND libraries JPEG::JPEG PNG::PNG)
 else()
   set(STOKER_PICTURES OFF CACHE INTERNAL "")
-  target_sources(stoker_objects PRIVATE sources/pictures/without_codecs.cpp)
+  target_sources(stoker_objects PRIVATE image/without_codecs.cpp)
 endif()
 
 if(STOKER_CUDA)
@@ -130,7 +133,7 @@ endif()
 # Highway has each of these include itself, once for each instruction set.
 set_source_files_properties(
   backends/cpu/kernels.cpp backends/cpu/uncached_gather.cpp order/row_order.cpp
-  sources/text/line_search.cpp sources/text/short_integers.cpp
+  sources/text/line_search.cpp sources/text/parse/short_integers.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 stoker_configure(stoker_objects)

@@ -30,10 +30,10 @@ stoker_add_tests(host_tests
     backends/simd_test.cpp
     core/elements_test.cpp
     core/machine_test.cpp
-    core/views_test.cpp
+    dataset/views_test.cpp
     io/output_test.cpp
     loader/access_test.cpp
-    loader/blueprint_test.cpp
+    loader/memory_plan_test.cpp
     loader/epochs_test.cpp
     loader/errors_test.cpp
     loader/launchers_test.cpp

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "stoker/error.hpp"
 #include "stoker/export.hpp"
 #include "stoker/schema.hpp"
 #include "stoker/source.hpp"
@@ -46,6 +47,9 @@ class STOKER_API Dataset {
 
   /// For people: the format, every guess made and the option that overrides it, and the fields.
   [[nodiscard]] std::string describe() const;
+
+  /// The same, with options spelled as by Error::what_with.
+  [[nodiscard]] std::string describe_with(const OptionSpelling& spelling) const;
 
   // Views copy no samples. They throw OptionError for a field or row that does not exist.
 

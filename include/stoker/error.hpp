@@ -1,16 +1,34 @@
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <stdexcept>
+#include <string>
+#include <string_view>
 
 #include "stoker/export.hpp"
 
 namespace stoker {
 
+/// Gives the words for an option that a message names, such as "--batch-size" for "batch_size".
+using OptionSpelling = std::function<std::string(std::string_view option)>;
+
 /// The base of all of Stoker's errors. Messages name the place, the cause and the remedy; their
 /// wording may change between releases. What a user's own source throws is passed on unchanged.
 class STOKER_API Error : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit Error(const std::string& message);
+  explicit Error(const char* message) : Error(std::string(message)) {}
+  Error(const Error&) = default;  // and no moves, so that an Error always has its message
+  Error& operator=(const Error&) = default;
+  ~Error() override = default;
+
+  /// `what()` names options as C++ does, in backticks. This spells them as your users would set
+  /// them. Text from files is never taken for an option.
+  [[nodiscard]] std::string what_with(const OptionSpelling& spelling) const;
+
+ private:
+  std::shared_ptr<const std::string> message_;
 };
 
 /// A file, record or saved state is missing, malformed or cannot be written.

@@ -21,8 +21,10 @@ int count_gpus() {
 Device Device::cuda(int index) {
   const int count = require_gpus();
   if (index < 0 || index >= count) {
-    throw DeviceError(str("there is no GPU ", index, ": this process sees ", count,
-                          ", numbered from 0. Check CUDA_VISIBLE_DEVICES, or use Device::best()."));
+    throw DeviceError(
+        formatted("there is no GPU {}: this process sees {}, numbered from 0. Check "
+                  "CUDA_VISIBLE_DEVICES, or use Device::best().",
+                  index, count));
   }
   return Device(index);
 }
@@ -37,12 +39,12 @@ Device Device::best() {
 
 Device Device::for_local_rank(int local_rank) {
   if (local_rank < 0) {
-    throw OptionError(str("the local rank is ", local_rank, ", but ranks count from 0."));
+    throw OptionError(formatted("the local rank is {}, but ranks count from 0.", local_rank));
   }
   const int count = count_gpus();
   return count > 0 ? Device(local_rank % count) : cpu();
 }
 
-std::string Device::name() const { return is_cuda() ? str("cuda:", index_) : "cpu"; }
+std::string Device::name() const { return is_cuda() ? formatted("cuda:{}", index_) : "cpu"; }
 
 }  // namespace stoker

@@ -2,7 +2,7 @@ find_package(CLI11 2 REQUIRED)
 
 stoker_add_program(stoker_cli
   SOURCES bench.cpp canvas.cpp cat.cpp convert.cpp devices.cpp flags.cpp info.cpp main.cpp
-          output.cpp show.cpp source.cpp survey.cpp
+          output.cpp show.cpp source.cpp summary.cpp
   LIBRARIES CLI11::CLI11 ZLIB::ZLIB)
 set_target_properties(stoker_cli PROPERTIES OUTPUT_NAME stoker)
 target_include_directories(stoker_cli PRIVATE ..)

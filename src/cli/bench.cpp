@@ -45,7 +45,7 @@ void measure(const Dataset& data, const LoaderOptions& options, double seconds, 
 }
 
 void report_not_measured(const DeviceError& error) {
-  std::fprintf(stderr, "stoker: not measured: %s\n", with_flag_names(error.what()).c_str());
+  std::fprintf(stderr, "stoker: not measured: %s\n", error.what_with(flag_for).c_str());
 }
 
 // A driver that does not work is no reason to leave the CPU unmeasured.

@@ -3,7 +3,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
-#include "cli/survey.hpp"
+#include "cli/summary.hpp"
 
 namespace stoker::cli {
 namespace {
@@ -30,13 +30,13 @@ std::string whole(double number) {
 
 struct Findings {
   Dataset data;
-  Survey survey;
+  Summary summary;
   std::vector<std::string> class_names = data.class_names();
 
-  // The lines of the description that do not repeat what the survey says.
+  // The lines of the description that do not repeat what the summary says.
   [[nodiscard]] std::vector<std::string> description() const {
     std::vector<std::string> lines;
-    std::istringstream text(with_flag_names(data.describe()));
+    std::istringstream text(data.describe_with(flag_for));
     for (std::string line; std::getline(text, line) && !line.starts_with("  samples:");) {
       lines.push_back(line);
     }
@@ -45,7 +45,7 @@ struct Findings {
 
   [[nodiscard]] std::size_t resident_bytes() const {
     std::size_t bytes = 0;
-    for (const Field& field : data.schema()) bytes += size_of(field) * survey.samples;
+    for (const Field& field : data.schema()) bytes += size_of(field) * summary.samples;
     return bytes;
   }
 
@@ -60,20 +60,20 @@ std::string as_text(const Findings& found) {
   constexpr std::size_t kFew = 8;
   std::string text;
   for (const std::string& line : found.description()) text += line + '\n';
-  if (!found.survey.errors.empty()) return text;
-  text += "samples: " + std::to_string(found.survey.samples) + '\n';
-  for (const FieldSurvey& survey : found.survey.fields) {
-    const Field& field = survey.field;
+  if (!found.summary.errors.empty()) return text;
+  text += "samples: " + std::to_string(found.summary.samples) + '\n';
+  for (const FieldSummary& summary : found.summary.fields) {
+    const Field& field = summary.field;
     text += field.name + ": " + std::string(name_of(field.dtype)) + " {" +
             joined(field.shape, [](std::int64_t extent) { return std::to_string(extent); }) +
-            "}, from " + rounded(survey.lowest) + " to " + rounded(survey.highest);
-    if (survey.not_finite > 0) text += ", " + std::to_string(survey.not_finite) + " not finite";
+            "}, from " + rounded(summary.lowest) + " to " + rounded(summary.highest);
+    if (summary.not_finite > 0) text += ", " + std::to_string(summary.not_finite) + " not finite";
     text += "\n  mean: " +
             joined(
-                survey.channels, [](const Moments& m) { return rounded(m.mean()); }, kFew) +
+                summary.channels, [](const Moments& m) { return rounded(m.mean()); }, kFew) +
             "\n  deviation: " +
             joined(
-                survey.channels, [](const Moments& m) { return rounded(m.deviation()); }, kFew) +
+                summary.channels, [](const Moments& m) { return rounded(m.deviation()); }, kFew) +
             '\n';
   }
   const auto spell_class = [&](const auto& entry) {
@@ -81,7 +81,7 @@ std::string as_text(const Findings& found) {
     return whole(entry.first) + (name.empty() ? "" : ' ' + name) + ": " +
            std::to_string(entry.second);
   };
-  if (const auto& counts = found.survey.class_counts; !counts.empty()) {
+  if (const auto& counts = found.summary.class_counts; !counts.empty()) {
     text += std::to_string(counts.size()) + " classes: " + joined(counts, spell_class, 20) + '\n';
   }
   return text + "memory to be resident: " + mebibytes(found.resident_bytes()) + '\n';
@@ -94,16 +94,17 @@ std::string json_number(double number) {
   return text;
 }
 
-std::string as_json(const FieldSurvey& survey) {
-  const Field& field = survey.field;
+std::string as_json(const FieldSummary& summary) {
+  const Field& field = summary.field;
   return "\n    {\"name\": " + json_string(field.name) +
          ", \"dtype\": " + json_string(name_of(field.dtype)) + ", \"shape\": [" +
          joined(field.shape, [](std::int64_t extent) { return std::to_string(extent); }) +
-         "], \"min\": " + json_number(survey.lowest) + ", \"max\": " + json_number(survey.highest) +
-         ", \"not_finite\": " + std::to_string(survey.not_finite) + ",\n     \"mean\": [" +
-         joined(survey.channels, [](const Moments& m) { return json_number(m.mean()); }) +
+         "], \"min\": " + json_number(summary.lowest) +
+         ", \"max\": " + json_number(summary.highest) +
+         ", \"not_finite\": " + std::to_string(summary.not_finite) + ",\n     \"mean\": [" +
+         joined(summary.channels, [](const Moments& m) { return json_number(m.mean()); }) +
          "],\n     \"deviation\": [" +
-         joined(survey.channels, [](const Moments& m) { return json_number(m.deviation()); }) +
+         joined(summary.channels, [](const Moments& m) { return json_number(m.deviation()); }) +
          "]}";
 }
 
@@ -112,9 +113,7 @@ std::string as_json(const Findings& found) {
   for (const std::string& line : found.description()) {
     if (line.starts_with("  guessed ")) guesses.push_back(line.substr(2));
   }
-  const auto on_own_line = [](const std::string& text) {
-    return "\n    " + json_string(with_flag_names(text));
-  };
+  const auto on_own_line = [](const std::string& text) { return "\n    " + json_string(text); };
   const auto spell_class = [&](const auto& entry) {
     const std::string name = found.name_of_class(entry.first);
     return "\n    {\"label\": " + whole(entry.first) + (name.empty() ? "" : ", \"name\": " + name) +
@@ -122,11 +121,11 @@ std::string as_json(const Findings& found) {
   };
   std::string text = "{\n  \"format\": " + json_string(format_of(found.data)) +
                      ",\n  \"guesses\": [" + joined(guesses, on_own_line) + "],\n  \"errors\": [" +
-                     joined(found.survey.errors, on_own_line) + ']';
-  if (found.survey.errors.empty()) {
-    text += ",\n  \"samples\": " + std::to_string(found.survey.samples) + ",\n  \"fields\": [" +
-            joined(found.survey.fields, [](const FieldSurvey& field) { return as_json(field); }) +
-            "],\n  \"classes\": [" + joined(found.survey.class_counts, spell_class) +
+                     joined(found.summary.errors, on_own_line) + ']';
+  if (found.summary.errors.empty()) {
+    text += ",\n  \"samples\": " + std::to_string(found.summary.samples) + ",\n  \"fields\": [" +
+            joined(found.summary.fields, [](const FieldSummary& field) { return as_json(field); }) +
+            "],\n  \"classes\": [" + joined(found.summary.class_counts, spell_class) +
             "],\n  \"resident_bytes\": " + std::to_string(found.resident_bytes());
   }
   return text + "\n}\n";
@@ -135,7 +134,7 @@ std::string as_json(const Findings& found) {
 Dataset open_or_report(const SourceFlags& source, bool json) try {
   return open_source(source);
 } catch (const DataError& error) {
-  if (json) print("{\n  \"errors\": [" + json_string(with_flag_names(error.what())) + "]\n}\n");
+  if (json) print("{\n  \"errors\": [" + json_string(error.what_with(flag_for)) + "]\n}\n");
   throw;
 }
 
@@ -143,11 +142,11 @@ Dataset open_or_report(const SourceFlags& source, bool json) try {
 
 void info(const SourceFlags& source, std::optional<Layout> stored_layout, bool json) {
   const Dataset data = open_or_report(source, json);
-  const Findings found{data, survey(data, stored_layout)};
+  const Findings found{data, summarise(data, stored_layout)};
   print(json ? as_json(found) : as_text(found));
-  if (found.survey.errors.empty()) return;
+  if (found.summary.errors.empty()) return;
   std::string message = "the first bad rows are these.";
-  for (const std::string& error : found.survey.errors) message += "\n  " + error;
+  for (const std::string& error : found.summary.errors) message += "\n  " + error;
   throw DataError(message);
 }
 

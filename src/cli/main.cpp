@@ -109,16 +109,18 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   using stoker::cli::complain;
-  using stoker::cli::with_flag_names;
+  using stoker::cli::flag_for;
   std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file size is an error, which cleans up
   try {
     return stoker::cli::run(argc, argv);
   } catch (const stoker::OptionError& error) {
-    return complain(with_flag_names(error.what()), stoker::cli::kBadUsage);
+    return complain(error.what_with(flag_for), stoker::cli::kBadUsage);
+  } catch (const stoker::Error& error) {
+    return complain(error.what_with(flag_for), stoker::cli::kBadData);
   } catch (const std::bad_alloc&) {
     return complain("out of memory. Raise the memory limit, or use smaller samples.",
                     stoker::cli::kBadData);
   } catch (const std::exception& error) {
-    return complain(with_flag_names(error.what()), stoker::cli::kBadData);
+    return complain(error.what(), stoker::cli::kBadData);
   }
 }

@@ -16,7 +16,10 @@ namespace {
                   ".");
 }
 
-std::string flag_for(std::string option) {
+}  // namespace
+
+std::string flag_for(std::string_view name) {
+  std::string option(name);
   const std::map<std::string, std::string> renamed = {{"overwrite", "--force"},
                                                       {"key_filter", "--key-prefix"},
                                                       {"decoder", "decoder in C++"},
@@ -27,8 +30,6 @@ std::string flag_for(std::string option) {
   std::ranges::replace(option, '_', '-');
   return "--" + option;
 }
-
-}  // namespace
 
 void print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) refuse_output();
@@ -66,21 +67,6 @@ std::string json_string(std::string_view text, std::size_t most_bytes) {
     }
   }
   return json + '"';
-}
-
-std::string with_flag_names(std::string_view message) {
-  std::string text;
-  while (!message.empty()) {
-    const std::size_t end = message.find_first_not_of("abcdefghijklmnopqrstuvwxyz_", 1);
-    if (message[0] == '`' && end > 1 && end < message.size() && message[end] == '`') {
-      text += flag_for(std::string(message.substr(1, end - 1)));
-      message.remove_prefix(end + 1);
-    } else {
-      text += message[0];
-      message.remove_prefix(1);
-    }
-  }
-  return text;
 }
 
 ProgressBar::ProgressBar(const char* activity)

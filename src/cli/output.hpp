@@ -30,8 +30,8 @@ std::string mebibytes(std::size_t bytes);
 /// Valid UTF-8 as a JSON string, which is also safe on a terminal. Cut after `most_bytes`.
 std::string json_string(std::string_view text, std::size_t most_bytes = 4096);
 
-/// The library's message, with its `option` names turned into the flags that set them.
-std::string with_flag_names(std::string_view message);
+/// The flag that sets an option of the library.
+std::string flag_for(std::string_view option);
 
 /// Shows on standard error if that is a terminal, once a job has taken a moment.
 class ProgressBar {

@@ -1,10 +1,11 @@
 #include "core/convert.hpp"
 
+#include <array>
+#include <charconv>
 #include <cmath>
 #include <limits>
 
 #include "core/elements.hpp"
-#include "core/text.hpp"
 
 namespace stoker {
 namespace {
@@ -53,11 +54,10 @@ std::size_t convert_elements(const std::byte* in, DType from, std::byte* out, DT
 
 void append_element(std::string& text, const std::byte* element, DType dtype) {
   visit_dtype(dtype, [&]<class T>(T) {
-    if constexpr (std::is_arithmetic_v<T>) {
-      append(text, load<T>(element));
-    } else {
-      append(text, widen<float>(load<T>(element)));
-    }
+    using Number = std::conditional_t<std::is_arithmetic_v<T>, T, float>;
+    std::array<char, 32> digits;
+    text.append(digits.data(),
+                std::to_chars(digits.begin(), digits.end(), widen<Number>(load<T>(element))).ptr);
   });
 }
 

@@ -26,16 +26,17 @@ std::size_t size_of(const Field& field) { return elements_of(field) * size_of(fi
 std::optional<std::string> objection_to(DType dtype, const Shape& shape) {
   if (dtype < DType::u8 || dtype > DType::f64) return "the dtype is not one of DType's values";
   if (shape.size() > kMaxDimensions) {
-    return str("a sample has ", shape.size(), " dimensions, and the limit is ", kMaxDimensions);
+    return formatted("a sample has {} dimensions, and the limit is {}", shape.size(),
+                     kMaxDimensions);
   }
   if (std::ranges::any_of(shape, [](std::int64_t extent) { return extent < 1; })) {
-    return str("a sample has shape ", shape, ", but every extent must be at least 1");
+    return formatted("a sample has shape {}, but every extent must be at least 1", shape);
   }
   std::size_t bytes = size_of(dtype);
   for (const std::int64_t extent : shape) {
     if (static_cast<std::size_t>(extent) > kMaxSampleBytes / bytes) {
-      return str("a sample of ", dtype, " ", shape, " is over the limit of ",
-                 readable_bytes(kMaxSampleBytes));
+      return formatted("a sample of {} {} is over the limit of {}", dtype, shape,
+                       readable_bytes(kMaxSampleBytes));
     }
     bytes *= extent;
   }
@@ -44,17 +45,17 @@ std::optional<std::string> objection_to(DType dtype, const Shape& shape) {
 
 void check_schema(const Schema& schema) {
   if (schema.empty() || schema.size() > kMaxFields) {
-    throw OptionError(str("a data set needs 1 to ", kMaxFields, " fields, but this one has ",
-                          schema.size(), "."));
+    throw OptionError(formatted("a data set needs 1 to {} fields, but this one has {}.", kMaxFields,
+                                schema.size()));
   }
   for (std::size_t i = 0; i < schema.size(); ++i) {
     const Field& field = schema[i];
-    if (field.name.empty()) throw OptionError(str("field ", i, " has no name. Give it one."));
+    if (field.name.empty()) throw OptionError(formatted("field {} has no name. Give it one.", i));
     if (find_field(schema, field.name) != i) {
-      throw OptionError(str("two fields are named ", in_quotes(field.name), ". Rename one."));
+      throw OptionError(formatted("two fields are named {}. Rename one.", in_quotes(field.name)));
     }
     if (const auto objection = objection_to(field.dtype, field.shape)) {
-      throw OptionError(str("field ", in_quotes(field.name), ": ", *objection, "."));
+      throw OptionError(formatted("field {}: {}.", in_quotes(field.name), *objection));
     }
   }
 }
@@ -63,8 +64,9 @@ Field reshaped(Field field, const Shape& shape) {
   const std::int64_t elements = elements_of(field);
   field.shape = shape;
   if (objection_to(field.dtype, shape) || elements_of(field) != elements) {
-    throw OptionError(str("`shape` is ", shape, ", but a sample has ", elements,
-                          " values. Give extents that multiply to that."));
+    throw OptionError(
+        formatted("{} is {}, but a sample has {} values. Give extents that multiply to that.",
+                  Option("shape"), shape, elements));
   }
   return field;
 }
@@ -77,8 +79,8 @@ std::optional<std::size_t> find_field(const Schema& schema, std::string_view nam
 
 std::size_t require_field(const Schema& schema, std::string_view name, std::string_view operation) {
   if (const auto index = find_field(schema, name)) return *index;
-  throw OptionError(str(operation, ": there is no field ", in_quotes(name), ". The fields are ",
-                        list_of(schema), "."));
+  throw OptionError(formatted("{}: there is no field {}. The fields are {}.", operation,
+                              in_quotes(name), list_of(schema)));
 }
 
 std::size_t sample_bytes(const Schema& schema) {

@@ -1,5 +1,8 @@
 #include "core/text.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 namespace stoker {
 namespace {
 
@@ -10,26 +13,41 @@ bool is_control(std::string_view character) {
          (first == 0xc2 && static_cast<unsigned char>(character[1]) < 0xa0);
 }
 
-void append_escaped(std::string& text, char byte) {
-  constexpr std::string_view kNamed = "\n\r\t";
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  const auto value = static_cast<unsigned char>(byte);
-  if (const std::size_t named = kNamed.find(byte); named != std::string_view::npos) {
-    text += {'\\', "nrt"[named]};
-  } else {
-    text += {'\\', 'x', kDigits[value / 16], kDigits[value % 16]};
-  }
+std::string escaped(char byte) {
+  const std::size_t named = std::string_view("\n\r\t").find(byte);
+  if (named != std::string_view::npos) return {'\\', "nrt"[named]};
+  return formatted("\\x{:02x}", static_cast<unsigned char>(byte));
 }
+
+// Around an option. They are controls, so `in_quotes` keeps them out of any text from a file.
+constexpr char kOptionStart = '\x02';
+constexpr char kOptionEnd = '\x03';
 
 }  // namespace
 
-void append(std::string& text, const Shape& shape) {
-  if (shape.empty()) text += "scalar";
-  for (std::size_t i = 0; i < shape.size(); ++i) text += str(i > 0 ? "x" : "", shape[i]);
+std::string printable(Option option) {
+  return formatted("{}{}{}", kOptionStart, option.name, kOptionEnd);
 }
 
-void append(std::string& text, const Field& field) {
-  text += str(field.name, ": ", field.dtype, " ", field.shape);
+std::string spell_options(std::string_view text, const OptionSpelling& spelling) {
+  std::string spelled;
+  while (true) {
+    const std::size_t start = text.find(kOptionStart);
+    const std::size_t end = text.find(kOptionEnd, start);
+    if (end == std::string_view::npos) return spelled.append(text);
+    spelled.append(text, 0, start).append(spelling(text.substr(start + 1, end - start - 1)));
+    text.remove_prefix(end + 1);
+  }
+}
+
+std::string in_backticks(std::string_view option) { return formatted("`{}`", option); }
+
+std::string printable(const Shape& shape) {
+  return shape.empty() ? "scalar" : fmt::to_string(fmt::join(shape, "x"));
+}
+
+std::string printable(const Field& field) {
+  return formatted("{}: {} {}", field.name, field.dtype, field.shape);
 }
 
 std::size_t utf8_length(std::string_view text) {
@@ -70,7 +88,7 @@ std::string in_quotes(std::string_view text, std::size_t most_bytes) {
   while (at < text.size() && at < most_bytes) {
     const std::string_view character = text.substr(at, utf8_length(text.substr(at)));
     if (character.empty() || is_control(character)) {
-      append_escaped(result, text[at++]);
+      result += escaped(text[at++]);
     } else {
       result += character;
       at += character.size();
@@ -84,12 +102,11 @@ std::string quoted_path(const std::filesystem::path& path) {
 }
 
 std::string readable_bytes(std::size_t bytes) {
-  if (bytes < 1024) return str(bytes, " bytes");
+  if (bytes < 1024) return formatted("{} bytes", bytes);
   double size = static_cast<double>(bytes) / 1024;
   std::size_t unit = 0;
   for (bytes /= 1024; bytes >= 1024; bytes /= 1024, ++unit) size /= 1024;
-  const auto tenths = static_cast<int>(size * 10 + 0.5);  // NOLINT(bugprone-incorrect-roundings)
-  return str(tenths / 10, ".", tenths % 10, " ", "KMGTPE"[unit], "iB");
+  return formatted("{:.1f} {}iB", size, "KMGTPE"[unit]);
 }
 
 }  // namespace stoker

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <array>
-#include <charconv>
+#include <fmt/core.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -10,31 +10,42 @@
 #include <type_traits>
 #include <vector>
 
+#include "stoker/error.hpp"
 #include "stoker/schema.hpp"
 
 // The pieces that messages are made of. None depends on the locale.
 namespace stoker {
 
-void append(std::string& text, const Shape& shape);  // "1x28x28", or "scalar"
-void append(std::string& text, const Field& field);  // "data: u8 1x28x28"
+/// An option that a message names, by its name in C++. It stays marked in the text until an Error
+/// or a description is shown, when each language spells it in its own way.
+struct Option {
+  explicit Option(std::string_view member) : name(member) {}
+  std::string_view name;
+};
 
-template <class Part>
-void append(std::string& text, const Part& part) {
-  if constexpr (std::is_same_v<Part, DType>) {
-    text += name_of(part);
-  } else if constexpr (std::is_arithmetic_v<Part> && !std::is_same_v<Part, char>) {
-    std::array<char, 32> digits;
-    text.append(digits.data(), std::to_chars(digits.begin(), digits.end(), part).ptr);
+std::string spell_options(std::string_view text, const OptionSpelling& spelling);
+std::string in_backticks(std::string_view option);
+
+// How Stoker's types appear. They are not fmt's formatters, which a user may define differently.
+std::string printable(const Shape& shape);  // "1x28x28", or "scalar"
+std::string printable(const Field& field);  // "data: u8 1x28x28"
+std::string printable(Option option);
+inline std::string_view printable(DType dtype) { return name_of(dtype); }
+
+template <class Value>
+decltype(auto) printable(const Value& value) {
+  if constexpr (std::is_base_of_v<Error, Value>) {
+    return value.what_with([](std::string_view name) { return printable(Option(name)); });
   } else {
-    text += part;
+    return value;
   }
 }
 
-template <class... Parts>
-std::string str(const Parts&... parts) {
-  std::string text;
-  (append(text, parts), ...);
-  return text;
+template <class... Values>
+std::string formatted(
+    fmt::format_string<decltype(printable(std::declval<const Values&>()))...> format,
+    const Values&... values) {
+  return fmt::format(format, printable(values)...);
 }
 
 /// The items, separated by commas. Those past the first `most` are only counted.
@@ -42,9 +53,9 @@ template <class Item>
 std::string list_of(const std::vector<Item>& items, std::size_t most = 12) {
   std::string text;
   for (std::size_t i = 0; i < items.size() && i < most; ++i) {
-    text += str(i > 0 ? ", " : "", items[i]);
+    text += formatted("{}{}", i > 0 ? ", " : "", items[i]);
   }
-  return items.size() > most ? str(text, " and ", items.size() - most, " more") : text;
+  return items.size() > most ? formatted("{} and {} more", text, items.size() - most) : text;
 }
 
 /// Untrusted text, made safe to print: in quotes, with controls and bad UTF-8 escaped, cut short.

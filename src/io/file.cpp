@@ -55,8 +55,8 @@ void write_all(const File& file, std::span<const std::byte> bytes, const Write& 
 }  // namespace
 
 void throw_system_error(std::string_view verb, std::string_view name, int code) {
-  throw DataError(str("cannot ", verb, " ", name, ": ", std::generic_category().message(code), ".",
-                      remedy_for(code)));
+  throw DataError(formatted("cannot {} {}: {}.{}", verb, name,
+                            std::generic_category().message(code), remedy_for(code)));
 }
 
 File File::open(const std::filesystem::path& path) {
@@ -75,7 +75,7 @@ File File::create(const std::filesystem::path& path, std::string name) {
 }
 
 File File::create_nameless(const std::filesystem::path& folder) {
-  std::string name = str("a temporary file in ", quoted_path(folder));
+  std::string name = formatted("a temporary file in {}", quoted_path(folder));
   std::string path = folder / "stoker-XXXXXX";
   const int descriptor = mkostemp(path.data(), O_CLOEXEC);
   if (descriptor < 0) throw_system_error("create", name, errno);

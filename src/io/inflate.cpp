@@ -32,7 +32,8 @@ class Inflater final : public Input {
       inflate_some();
     }
     if (stream_.avail_out < room) return room - stream_.avail_out;
-    throw DataError(str(name_, " cannot be unpacked: ", fault_, ". Copy or download it again."));
+    throw DataError(
+        formatted("{} cannot be unpacked: {}. Copy or download it again.", name_, fault_));
   }
 
  private:
@@ -48,8 +49,8 @@ class Inflater final : public Input {
     if (status == Z_BUF_ERROR) {
       fault_ = "the compressed data ends early, so the file looks truncated";
     } else if (status != Z_OK && status != Z_STREAM_END) {
-      fault_ = str("the compressed data is damaged (",
-                   stream_.msg != nullptr ? stream_.msg : zError(status), ")");
+      fault_ = formatted("the compressed data is damaged ({})",
+                         stream_.msg != nullptr ? stream_.msg : zError(status));
     }
   }
 

@@ -30,7 +30,7 @@ InputFile::InputFile(const std::filesystem::path& path)
     input_ = std::make_unique<BufferedInput>(inflate(std::move(input_), Packing::gzip, name()));
   }
   if (input_->peek(1).empty()) {
-    throw DataError(str(name(), " is empty. Check that whatever wrote it finished."));
+    throw DataError(formatted("{} is empty. Check that whatever wrote it finished.", name()));
   }
 }
 
@@ -48,9 +48,10 @@ SharedBytes InputFile::exactly(std::size_t size, std::string_view header) {
     return mapped;
   }
   if (regular_ && size / kMaxDeflateRatio > size_on_disk()) {
-    throw DataError(str(name(), " has ", size_on_disk(), " bytes, which cannot unpack to the ",
-                        size, " that its header (", header,
-                        ") implies. The file looks truncated or damaged; copy it again."));
+    throw DataError(
+        formatted("{} has {} bytes, which cannot unpack to the {} that its header ({}) implies. "
+                  "The file looks truncated or damaged; copy it again.",
+                  name(), size_on_disk(), size, header));
   }
   return unpack_exactly(*input_, size, name(), header);
 }
@@ -61,8 +62,10 @@ SharedBytes unpack_exactly(Input& input, std::size_t size, std::string_view name
   const std::shared_ptr<std::byte> memory = reserve_memory(size + 1, name);
   const std::size_t found = read_fully(input, {memory.get(), size + 1});
   if (found > size) {
-    throw DataError(str(name, " has more than the ", size, " bytes that its header (", header,
-                        ") implies. Check the program that wrote it."));
+    throw DataError(
+        formatted("{} has more than the {} bytes that its header ({}) implies. Check the program "
+                  "that wrote it.",
+                  name, size, header));
   }
   require_size(found, size, name, header);
   return {{memory.get(), size}, memory};
@@ -71,10 +74,10 @@ SharedBytes unpack_exactly(Input& input, std::size_t size, std::string_view name
 void require_size(std::size_t found, std::size_t implied, std::string_view name,
                   std::string_view header) {
   if (found == implied) return;
-  throw DataError(str(name, " has ", found, " bytes, but its header (", header, ") implies ",
-                      implied,
-                      found < implied ? ". The file looks truncated; copy it again."
-                                      : ". Check the program that wrote it."));
+  throw DataError(formatted("{} has {} bytes, but its header ({}) implies {}{}", name, found,
+                            header, implied,
+                            found < implied ? ". The file looks truncated; copy it again."
+                                            : ". Check the program that wrote it."));
 }
 
 }  // namespace stoker

@@ -29,7 +29,8 @@ std::shared_ptr<std::byte> reserve_memory(std::size_t bytes, std::string_view pu
   bytes = std::max<std::size_t>(bytes, 1);
   void* start = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (start == MAP_FAILED) {
-    throw_system_error(str("find ", readable_bytes(bytes), " of memory to unpack"), purpose, errno);
+    throw_system_error(formatted("find {} of memory to unpack", readable_bytes(bytes)), purpose,
+                       errno);
   }
   madvise(start, bytes, MADV_HUGEPAGE);
   return own_mapping(start, bytes);

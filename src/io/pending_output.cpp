@@ -52,13 +52,16 @@ fs::path real_destination(const fs::path& path) {
 PendingOutput::PendingOutput(const fs::path& destination, bool overwrite)
     : name_(quoted_path(destination)), overwrite_(overwrite) {
   if (destination == "-" || destination.extension() == ".gz") {
-    throw OptionError(str("cannot write ", name_, ": Stoker neither writes to standard output nor ",
-                          "compresses. Name a plain file."));
+    throw OptionError(
+        formatted("cannot write {}: Stoker neither writes to standard output nor compresses. Name "
+                  "a plain file.",
+                  name_));
   }
   destination_ = real_destination(destination);
   require_replaceable();
-  temporary_ = destination_.parent_path() / str(destination_.filename().native().substr(0, 200),
-                                                ".partial-", std::random_device()());
+  temporary_ = destination_.parent_path() /
+               formatted("{}.partial-{}", destination_.filename().native().substr(0, 200),
+                         std::random_device()());
 }
 
 PendingOutput::~PendingOutput() {
@@ -71,12 +74,15 @@ void PendingOutput::require_replaceable() const {
   const fs::file_status status = fs::status(destination_, ignored);
   if (!fs::exists(status)) return;
   if (!overwrite_) {
-    throw DataError(str(name_, " exists already. Choose another name, or set `overwrite`."));
+    throw DataError(formatted("{} exists already. Choose another name, or set {}.", name_,
+                              Option("overwrite")));
   }
   if (!fs::is_regular_file(status) &&
       !(fs::is_directory(status) && holds_only_lmdb_files(destination_))) {
-    throw DataError(str(name_, " is neither a file nor a folder that holds only an LMDB, so it is ",
-                        "not replaced. Choose another name."));
+    throw DataError(
+        formatted("{} is neither a file nor a folder that holds only an LMDB, so it is not "
+                  "replaced. Choose another name.",
+                  name_));
   }
 }
 

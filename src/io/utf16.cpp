@@ -33,8 +33,9 @@ class Utf16Decoder final : public Input {
     delivered_ = 0;
     const std::string_view bytes = text_.peek(4);
     if (bytes.size() == 1) {
-      throw DataError(str(name_, " is UTF-16 but ends inside a character, so it looks truncated. ",
-                          "Copy it again."));
+      throw DataError(formatted(
+          "{} is UTF-16 but ends inside a character, so it looks truncated. Copy it again.",
+          name_));
     }
     std::size_t at = 0;
     // A pair of surrogates must be seen whole, unless the text ends there.

@@ -27,8 +27,9 @@ class Region {
 
   void require(bool condition, const char* fault) const {
     if (condition) return;
-    throw DataError(str(name_, " is a damaged zip archive: ", fault,
-                        ". The file may be truncated; copy it again."));
+    throw DataError(
+        formatted("{} is a damaged zip archive: {}. The file may be truncated; copy it again.",
+                  name_, fault));
   }
 
  private:

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "core/dataset_access.hpp"
 #include "core/text.hpp"
+#include "dataset/dataset_access.hpp"
 #include "loader/option_checks.hpp"
 #include "loader/position.hpp"
 #include "loader/state.hpp"
@@ -17,23 +17,24 @@ namespace {
 void require_full_batches(const Steps& steps, std::int64_t start) {
   const std::int64_t left = (steps.epoch_size - start) % steps.stride;
   if (steps.last_batch != LastBatch::keep || left == 0) return;
-  throw OptionError(str("GraphLoader: steps of ", steps.stride, " from sample ", start, " of ",
-                        steps.epoch_size, " leave a last one of ", left,
-                        ", but a graph's batches have one size. Set `last_batch` to drop or pad."));
+  throw OptionError(
+      formatted("GraphLoader: steps of {} from sample {} of {} leave a last one of {}, but a "
+                "graph's batches have one size. Set {} to drop or pad.",
+                steps.stride, start, steps.epoch_size, left, Option("last_batch")));
 }
 
 std::unique_ptr<const Workshop> make_workshop(const Dataset& data, const LoaderOptions& options) {
   if (!options.device.is_cuda()) {
-    throw OptionError(
-        "GraphLoader: `device` is the CPU, which has no graphs. Set it to a GPU, or "
-        "use a Loader.");
+    throw OptionError(formatted(
+        "GraphLoader: {} is the CPU, which has no graphs. Set it to a GPU, or use a Loader.",
+        Option("device")));
   }
   if (!data.has_size() || options.placement == Placement::streamed) {
-    throw OptionError(str("GraphLoader: every row must be resident, but ",
-                          data.has_size() ? "`placement` is streamed. Leave it unset"
-                                          : title_of(data) + " is read forwards only. Use an "
-                                                             "indexed source, such as open_csv",
-                          ", or use a Loader."));
+    throw OptionError(
+        formatted("GraphLoader: every row must be resident, but {}, or use a Loader.",
+                  data.has_size() ? formatted("{} is streamed. Leave it unset", Option("placement"))
+                                  : title_of(data) + " is read forwards only. Use an "
+                                                     "indexed source, such as open_csv"));
   }
   LoaderOptions resident = options;
   resident.placement = Placement::resident;
@@ -42,10 +43,10 @@ std::unique_ptr<const Workshop> make_workshop(const Dataset& data, const LoaderO
   const std::shared_ptr<Backend> backend = make_cuda_backend(options.device);
   Requirements needs = requirements_of(data, resident, transforms, *backend);
   needs.for_graph = true;
-  Blueprint blueprint = draw_blueprint(needs);
-  require_full_batches(blueprint.steps, 0);
+  MemoryPlan memory_plan = plan_memory(needs);
+  require_full_batches(memory_plan.steps, 0);
   return std::make_unique<Workshop>(backend, options.stream, data.schema(), std::move(transforms),
-                                    std::move(blueprint));
+                                    std::move(memory_plan));
 }
 
 }  // namespace
@@ -57,7 +58,7 @@ class [[gnu::visibility("hidden")]] GraphLoader::Impl final : public TensorOwner
         state_format(data, options),
         workshop_(std::move(made)),
         backend_(*workshop_->backend),
-        layout_(workshop_->blueprint.slot),
+        layout_(workshop_->memory_plan.slot),
         memory_(backend_.allocate(MemoryKind::device, layout_.device_bytes())),
         pinned_(backend_.allocate(MemoryKind::pinned, sizeof(StepCounter))),
         stream_(backend_.make_stream()),
@@ -86,7 +87,7 @@ class [[gnu::visibility("hidden")]] GraphLoader::Impl final : public TensorOwner
   Impl(const Impl&) = delete;
   Impl& operator=(const Impl&) = delete;
 
-  [[nodiscard]] const Steps& steps() const { return workshop_->blueprint.steps; }
+  [[nodiscard]] const Steps& steps() const { return workshop_->memory_plan.steps; }
 
   void enqueue(StreamView given) {
     const bool elsewhere = backend_.accept(given) != workshop_->stream;
@@ -121,9 +122,10 @@ class [[gnu::visibility("hidden")]] GraphLoader::Impl final : public TensorOwner
   // Makes `stream_` wait.
   void wait_for_batches(const char* operation) const {
     if (backend_.is_capturing(workshop_->stream)) {
-      throw OptionError(str(operation,
-                            ": the loader's stream is capturing a graph. Call it before ",
-                            "the capture begins, or after it ends."));
+      throw OptionError(
+          formatted("{}: the loader's stream is capturing a graph. Call it before the capture "
+                    "begins, or after it ends.",
+                    operation));
     }
     backend_.record(spare_.get(), workshop_->stream);
     backend_.wait(stream_.get(), spare_.get());

@@ -1,7 +1,7 @@
 #include "loader/option_checks.hpp"
 
-#include "core/dataset_access.hpp"
 #include "core/text.hpp"
+#include "dataset/dataset_access.hpp"
 #include "stoker/error.hpp"
 
 namespace stoker {
@@ -10,14 +10,14 @@ namespace {
 constexpr std::int64_t kMaxHeldRows = (std::int64_t{1} << 31) - 1;  // in a batch or a window
 constexpr std::int64_t kMaxDatasetRows = std::int64_t{1} << 60;
 
-template <class... Parts>
-[[noreturn]] void refuse_option(const Parts&... parts) {
-  throw OptionError(str("Loader: ", parts...));
+[[noreturn]] void refuse_option(std::string_view why) {
+  throw OptionError(formatted("Loader: {}", why));
 }
 
 void require_within(const char* name, std::int64_t value, std::int64_t least, std::int64_t most) {
   if (value < least || value > most) {
-    refuse_option("`", name, "` is ", value, ". Set it to between ", least, " and ", most, ".");
+    refuse_option(
+        formatted("{} is {}. Set it to between {} and {}.", Option(name), value, least, most));
   }
 }
 
@@ -28,33 +28,39 @@ void require_named(const char* name, Enum value, Enum last) {
 
 void check_memory(const MemoryLimit& memory) {
   if (!(memory.fraction >= 0 && memory.fraction <= 1)) {
-    refuse_option("`memory.fraction` is ", memory.fraction, ". Set it to between 0 and 1.");
+    refuse_option(formatted("{} is {}. Set it to between 0 and 1.", Option("memory.fraction"),
+                            memory.fraction));
   }
   if (memory.bytes != 0 && memory.fraction != 0) {
-    refuse_option("`memory` has both `bytes` and `fraction`. Set one.");
+    refuse_option(formatted("{} has both {} and {}. Set one.", Option("memory"), Option("bytes"),
+                            Option("fraction")));
   }
 }
 
 void check_sequential(const Dataset& data, const LoaderOptions& options) {
   if (options.placement == Placement::resident) {
-    refuse_option(title_of(data),
-                  " is read forwards only, so it cannot be resident. Use an indexed ",
-                  "source, such as open_csv.");
+    refuse_option(
+        formatted("{} is read forwards only, so it cannot be resident. Use an indexed source, such "
+                  "as open_csv.",
+                  title_of(data)));
   }
   if (options.order != Order::sequential && options.shuffle_window == 0) {
-    refuse_option(title_of(data),
-                  " is read forwards only, so it can be shuffled only within a window. ",
-                  "Set `shuffle_window` to the number of rows to hold, or `order` to sequential.");
+    refuse_option(
+        formatted("{} is read forwards only, so it can be shuffled only within a window. Set {} to "
+                  "the number of rows to hold, or {} to sequential.",
+                  title_of(data), Option("shuffle_window"), Option("order")));
   }
 }
 
 void check_indexed(const Dataset& data, const LoaderOptions& options) {
-  if (data.size() == 0) throw DataError(str("Loader: ", title_of(data), " has no samples."));
+  if (data.size() == 0) throw DataError(formatted("Loader: {} has no samples.", title_of(data)));
   require_within("size()", data.size(), 1, kMaxDatasetRows);
   const std::int64_t step = options.batch_size * options.shard.world_size;
   if (options.last_batch == LastBatch::drop && data.size() < step) {
-    refuse_option("a step takes ", step, " samples and ", title_of(data), " has ", data.size(),
-                  ", so LastBatch::drop would leave none. Lower `batch_size`, or keep or pad.");
+    refuse_option(
+        formatted("a step takes {} samples and {} has {}, so LastBatch::drop would leave none. "
+                  "Lower {}, or keep or pad.",
+                  step, title_of(data), data.size(), Option("batch_size")));
   }
 }
 

@@ -1,10 +1,10 @@
 #include "loader/pipeline.hpp"
 
-#include "core/dataset_access.hpp"
 #include "core/machine.hpp"
+#include "dataset/dataset_access.hpp"
 #include "loader/access.hpp"
+#include "loader/bottleneck.hpp"
 #include "loader/option_checks.hpp"
-#include "loader/verdict.hpp"
 
 namespace stoker {
 namespace {
@@ -16,14 +16,14 @@ std::shared_ptr<Ring> build_ring(const Dataset& data, const LoaderOptions& optio
       compile_transforms(data.schema(), options.transforms);
   Requirements needs = requirements_of(data, options, transforms, *backend);
   while (true) {
-    const Blueprint blueprint = draw_blueprint(needs);
+    const MemoryPlan memory_plan = plan_memory(needs);
     try {
       return std::make_shared<Ring>(std::make_unique<Workshop>(
-          backend, options.stream, data.schema(), transforms, blueprint));
+          backend, options.stream, data.schema(), transforms, memory_plan));
     } catch (const OutOfMemory&) {
       // Another process took the memory first, or not all that is free can be had.
-      if (options.placement != Placement::automatic || blueprint.resident_rows == 0) throw;
-      needs.most_resident_rows = blueprint.resident_rows / 2;
+      if (options.placement != Placement::automatic || memory_plan.resident_rows == 0) throw;
+      needs.most_resident_rows = memory_plan.resident_rows / 2;
     }
   }
 }
@@ -38,15 +38,15 @@ Pipeline::Pipeline(const Dataset& data, const LoaderOptions& options,
   BadRows bad_rows = upload(workshop, data, options);
   if (data.has_size()) {
     // Data that fits gets no advice, which leaves that of a larger loader on the same file alone.
-    const Access access = choose_access(options, data.size() - workshop.blueprint.resident_rows,
+    const Access access = choose_access(options, data.size() - workshop.memory_plan.resident_rows,
                                         sample_bytes(data.schema()), host_memory_allowed());
     if (access != Access::usual) advise(*DatasetAccess::indexed(data), access);
     ring_->start(
-        make_indexed_feed(DatasetAccess::indexed(data), workshop, options, std::move(bad_rows)));
+        make_indexed_filler(DatasetAccess::indexed(data), workshop, options, std::move(bad_rows)));
     restart();
   } else {
     // Reading waits for the first batch, so that a pipe can still seek.
-    ring_->start(make_sequential_feed(data, workshop, options));
+    ring_->start(make_sequential_filler(data, workshop, options));
   }
 }
 
@@ -116,7 +116,7 @@ void Pipeline::restart() {
 }
 
 void Pipeline::seek(Position target) {
-  const Steps& steps = blueprint().steps;
+  const Steps& steps = memory_plan().steps;
   target = checked_position(steps, target);
   if (target == position_ && !failed_) return;
 
@@ -136,7 +136,7 @@ Plan Pipeline::plan() const { return ring_->workshop().plan(ring_->slot_count())
 Stats Pipeline::stats() const {
   Stats stats = stats_;
   if (stall_timer_) stall_timer_->report(stats);
-  return with_verdict(stats, plan(), is_sequential());
+  return with_bottleneck(stats, plan(), is_sequential());
 }
 
 }  // namespace stoker

@@ -30,8 +30,10 @@ class Pipeline {
   [[nodiscard]] Stats stats() const;
 
  private:
-  [[nodiscard]] const Blueprint& blueprint() const { return ring_->workshop().blueprint; }
-  [[nodiscard]] bool is_sequential() const { return blueprint().steps.epoch_size == kUnknownSize; }
+  [[nodiscard]] const MemoryPlan& memory_plan() const { return ring_->workshop().memory_plan; }
+  [[nodiscard]] bool is_sequential() const {
+    return memory_plan().steps.epoch_size == kUnknownSize;
+  }
 
   /// Makes `slot_` hold the step at `position_`. Returns false if the epoch ended there instead.
   [[nodiscard]] bool reach_step();

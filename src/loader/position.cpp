@@ -28,9 +28,9 @@ Position checked_position(const Steps& steps, Position target) {
   if (target.epoch < 0 || target.epoch >= kUnknownSize || target.sample < 0 ||
       target.sample - steps.stride >= std::min(steps.epoch_size, kUnknownSize / 2)) {
     const bool sized = steps.epoch_size != kUnknownSize;
-    throw OptionError(str("seek: there is no sample ", target.sample, " in epoch ", target.epoch,
-                          ". Both count from 0",
-                          sized ? str(", and an epoch has ", steps.epoch_size) : "", "."));
+    throw OptionError(formatted("seek: there is no sample {} in epoch {}. Both count from 0{}.",
+                                target.sample, target.epoch,
+                                sized ? formatted(", and an epoch has {}", steps.epoch_size) : ""));
   }
   return steps.exists(target.sample) ? target : Position{target.epoch + 1, 0};
 }

@@ -21,12 +21,12 @@ std::exception_ptr error_of(const Work& work) noexcept {
 }  // namespace
 
 Ring::Ring(std::unique_ptr<const Workshop> workshop) : workshop_(std::move(workshop)) {
-  const Blueprint& blueprint = workshop_->blueprint;
+  const MemoryPlan& memory_plan = workshop_->memory_plan;
   // With nobody to work in the meantime, preparing ahead would only push batches out of the cache.
-  const bool on_demand = workshop_->backend->is_host() && blueprint.threads == 0;
-  most_queued_ = on_demand ? 1 : blueprint.slot_count;
+  const bool on_demand = workshop_->backend->is_host() && memory_plan.threads == 0;
+  most_queued_ = on_demand ? 1 : memory_plan.slot_count;
   queue_.reserve(most_queued_);
-  for (int i = 0; i < blueprint.slot_count; ++i) add_slot();
+  for (int i = 0; i < memory_plan.slot_count; ++i) add_slot();
 }
 
 void Ring::add_slot() {
@@ -38,15 +38,15 @@ void Ring::add_slot() {
   free_.push_back(slots_.back().get());
 }
 
-void Ring::start(std::unique_ptr<Feed> feed) {
-  feed_ = std::move(feed);
+void Ring::start(std::unique_ptr<SlotFiller> filler) {
+  filler_ = std::move(filler);
   try {
-    while (std::ssize(workers_) < workshop_->blueprint.threads) {
+    while (std::ssize(workers_) < workshop_->memory_plan.threads) {
       workers_.emplace_back([this] { serve(); });
     }
   } catch (const std::system_error& error) {
-    throw OptionError(str("Loader: cannot start worker ", workers_.size() + 1, ": ", error.what(),
-                          ". Lower `threads`."));
+    throw OptionError(formatted("Loader: cannot start worker {}: {}. Lower {}.",
+                                workers_.size() + 1, error.what(), Option("threads")));
   }
 }
 
@@ -59,7 +59,7 @@ void Ring::stop() noexcept {
   work_waiting_.notify_all();
   for (std::thread& worker : workers_) worker.join();
   workers_.clear();
-  feed_.reset();
+  filler_.reset();
 }
 
 void Ring::restart(Position position) {
@@ -109,12 +109,13 @@ void Ring::retry(Task& task) {
 }
 
 void Ring::grow(Lock& lock) {
-  const std::size_t needed = workshop_->blueprint.fixed_bytes +
-                             (slots_.size() + 1) * workshop_->blueprint.slot.limited_bytes();
-  if (needed > workshop_->blueprint.limit) {
-    throw DeviceError(str("next: all ", slots_.size(), " ring slots are held by batches, and one ",
-                          "more would take the loader to ", needed, " bytes, past its limit of ",
-                          workshop_->blueprint.limit, ". Release batches, or raise `memory`."));
+  const std::size_t needed = workshop_->memory_plan.fixed_bytes +
+                             (slots_.size() + 1) * workshop_->memory_plan.slot.limited_bytes();
+  if (needed > workshop_->memory_plan.limit) {
+    throw DeviceError(
+        formatted("next: all {} ring slots are held by batches, and one more would take the loader "
+                  "to {} bytes, past its limit of {}. Release batches, or raise {}.",
+                  slots_.size(), needed, workshop_->memory_plan.limit, Option("memory")));
   }
   lock.unlock();
   add_slot();
@@ -151,9 +152,9 @@ void Ring::schedule() {
   while (!paused_ && cursor_ && !free_.empty() && queue_.size() < most_queued_) {
     Slot* slot = free_.back();
     free_.pop_back();
-    const Run run = feed_->run_from(*cursor_);
+    const Run run = filler_->run_from(*cursor_);
     slot->begin(run);
-    queue_.push_back({.slot = slot, .parts = feed_->parts_of(run)});
+    queue_.push_back({.slot = slot, .parts = filler_->parts_of(run)});
     cursor_.reset();
     if (run.steps.epoch_size != kUnknownSize) cursor_ = position_after(run, run.step_count);
     work_waiting_.notify_all();
@@ -178,7 +179,7 @@ void Ring::work(Lock& lock, Task& chosen) {
     const std::exception_ptr device_error = error_of([&] { slot.reclaim(); });
     const std::exception_ptr read_error = device_error ? nullptr : error_of([&] {
       const ProfilerRange range("stoker read");
-      feed_->fill(slot, part);
+      filler_->fill(slot, part);
     });
     if (read_error) slot.fail_all(read_error);
     lock.lock();

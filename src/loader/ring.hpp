@@ -8,15 +8,15 @@
 #include <thread>
 #include <vector>
 
-#include "loader/feed.hpp"
 #include "loader/slot.hpp"
+#include "loader/slot_filler.hpp"
 
 namespace stoker {
 
 using Clock = std::chrono::steady_clock;
 
 /// Keeps the coming runs in preparation, in as many slots as are free.
-/// Ownership: the loader and its batches share the ring; the workers and the feed go with `stop`.
+/// Ownership: the loader and its batches share the ring; the workers and the filler go with `stop`.
 /// Threading: `release` may be called from any thread, the rest only by the consumer.
 class Ring {
  public:
@@ -27,7 +27,7 @@ class Ring {
   Ring& operator=(const Ring&) = delete;
 
   /// Starts the workers, which idle until `restart`.
-  void start(std::unique_ptr<Feed> feed);
+  void start(std::unique_ptr<SlotFiller> filler);
   void stop() noexcept;
 
   /// Discards what was prepared, and prepares from `position` on.
@@ -73,7 +73,7 @@ class Ring {
   std::unique_ptr<const Workshop> workshop_;
   std::vector<std::unique_ptr<Slot>> slots_;
   std::size_t most_queued_;
-  std::unique_ptr<Feed> feed_;
+  std::unique_ptr<SlotFiller> filler_;
   std::vector<std::thread> workers_;
 
   std::mutex mutex_;  // for what follows

@@ -45,10 +45,10 @@ std::string_view variable(const char* name) {
 
 bool is_set(const char* name) { return !variable(name).empty(); }
 
-template <class... Parts>
-[[noreturn]] void refuse_variables(const Parts&... parts) {
+[[noreturn]] void refuse_variables(std::string_view why) {
   throw OptionError(
-      str("Shard::from_environment: ", parts..., ". Mend the variables, or set `shard` yourself."));
+      formatted("Shard::from_environment: {}. Mend the variables, or set {} yourself.", why,
+                Option("shard")));
 }
 
 std::optional<int> number_in(const char* name) {
@@ -57,7 +57,7 @@ std::optional<int> number_in(const char* name) {
   int number = -1;
   const char* const end = text.data() + text.size();
   if (std::from_chars(text.data(), end, number).ptr != end || number < 0) {
-    refuse_variables(name, " is ", in_quotes(text), ", not a count");
+    refuse_variables(formatted("{} is {}, not a count", name, in_quotes(text)));
   }
   return number;
 }
@@ -73,7 +73,7 @@ bool inside_srun() {
 
 bool has_no_terminal(int process) {
   std::string status;
-  std::getline(std::ifstream(str("/proc/", process, "/stat")), status);
+  std::getline(std::ifstream(formatted("/proc/{}/stat", process)), status);
   std::istringstream after_name(status.substr(status.rfind(')') + 1));
   std::string skipped;
   int terminal = -1;
@@ -105,15 +105,16 @@ const char* rank_variable(const std::vector<Launcher>& launchers) {
   const auto found =
       std::ranges::find_if(launchers, [](const Launcher& each) { return is_set(each.rank); });
   if (found == launchers.end()) {
-    refuse_variables(inner.world_size, " is set, but ", inner.rank, " is not");
+    refuse_variables(formatted("{} is set, but {} is not", inner.world_size, inner.rank));
   }
   if (!is_set(inner.world_size)) {
-    refuse_variables(inner.rank, " is set, but ",
-                     *inner.world_size != 0 ? inner.world_size : "WORLD_SIZE", " is not");
+    refuse_variables(formatted("{} is set, but {} is not", inner.rank,
+                               *inner.world_size != 0 ? inner.world_size : "WORLD_SIZE"));
   }
   if (is_set(found->world_size) && number_in(found->world_size) != number_in(inner.world_size)) {
-    refuse_variables(inner.world_size, " is ", variable(inner.world_size), " and ", inner.rank,
-                     " is not set, but ", found->world_size, " is ", variable(found->world_size));
+    refuse_variables(formatted("{} is {} and {} is not set, but {} is {}", inner.world_size,
+                               variable(inner.world_size), inner.rank, found->world_size,
+                               variable(found->world_size)));
   }
   return found->rank;
 }
@@ -132,13 +133,14 @@ void check_against_srun(const char* rank, const char* world_size) {
   if (!inside_srun() || variable(kSrun.world_size) != variable(world_size)) return;
   if (variable(kSrun.rank) != variable(rank)) {
     // Exported once in a batch script, it would give every task the same shard.
-    refuse_variables(rank, " is ", variable(rank), ", but ", kSrun.rank, " is ",
-                     variable(kSrun.rank));
+    refuse_variables(formatted("{} is {}, but {} is {}", rank, variable(rank), kSrun.rank,
+                               variable(kSrun.rank)));
   }
   if (variable(world_size) != "1" && inside_srun_shell()) {
-    refuse_variables("this seems to be a lone process in the shell of `srun --pty`, which would ",
-                     "get only 1 part in ", variable(world_size), " of the data. Start it with a ",
-                     "launcher, or alone with RANK=0 WORLD_SIZE=1");
+    refuse_variables(formatted(
+        "this seems to be a lone process in the shell of `srun --pty`, which would get only 1 part "
+        "in {} of the data. Start it with a launcher, or alone with RANK=0 WORLD_SIZE=1",
+        variable(world_size)));
   }
 }
 
@@ -147,14 +149,15 @@ Shard read_shard(const std::vector<Launcher>& launchers) {
   const char* const world_size = launchers.front().world_size;
   Shard shard{*number_in(rank), *number_in(world_size)};
   if (shard.rank >= shard.world_size) {
-    refuse_variables(rank, " is ", shard.rank, ", but ", world_size, " is only ", shard.world_size);
+    refuse_variables(
+        formatted("{} is {}, but {} is only {}", rank, shard.rank, world_size, shard.world_size));
   }
   const Launcher* local = local_launcher(launchers, rank);
   if (local == nullptr || *local == kSrun) check_against_srun(rank, world_size);
   shard.local_rank = local != nullptr ? *number_in(local->local_rank) : shard.rank;
   if (shard.local_rank >= shard.world_size) {
-    refuse_variables("the local rank is ", shard.local_rank, ", but ", world_size, " is only ",
-                     shard.world_size);
+    refuse_variables(formatted("the local rank is {}, but {} is only {}", shard.local_rank,
+                               world_size, shard.world_size));
   }
   return shard;
 }

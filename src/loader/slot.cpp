@@ -20,7 +20,7 @@ bool done_without_error(const Work& work) noexcept {
 Slot::Slot(const Workshop& workshop)
     : workshop_(workshop),
       backend_(*workshop.backend),
-      layout_(workshop.blueprint.slot),
+      layout_(workshop.memory_plan.slot),
       memory_(backend_.allocate(MemoryKind::device, layout_.device_bytes())),
       pinned_(layout_.pinned ? backend_.allocate(MemoryKind::pinned, layout_.staging_bytes)
                              : nullptr),
@@ -33,7 +33,7 @@ Slot::Slot(const Workshop& workshop)
       staging_(staging_at(pinned_ ? pinned_.get() : device_staging_)),
       fields_(workshop.field_jobs(memory_.get(), staging_at(device_staging_))),
       failures_(layout_.steps) {
-  if (workshop.blueprint.steps.epoch_size == kUnknownSize) noted_rows_.resize(layout_.rows);
+  if (workshop.memory_plan.steps.epoch_size == kUnknownSize) noted_rows_.resize(layout_.rows);
   for (std::int32_t step = 0; step < layout_.steps; ++step) leases_.emplace_back(*this, step);
 }
 
@@ -76,8 +76,8 @@ void Slot::reclaim() {
 }
 
 void Slot::submit() {
-  // On the host, a feed that staged nothing has assembled the rows from where they lay.
-  const std::int64_t resident_rows = workshop_.blueprint.resident_rows;
+  // On the host, a filler that staged nothing has assembled the rows from where they lay.
+  const std::int64_t resident_rows = workshop_.memory_plan.resident_rows;
   const bool assembled = backend_.is_host() && staged_rows_ == 0 && resident_rows == 0;
   if (assembled || run_.item_count() == 0) return;
   const ProfilerRange range("stoker submit");
@@ -98,7 +98,7 @@ void Slot::copy_staged_rows() {
   if (rows == 0) return;
   std::size_t begin = 0;
   std::size_t end =
-      workshop_.blueprint.resident_rows > 0 ? run_.item_count() * sizeof(std::int32_t) : 0;
+      workshop_.memory_plan.resident_rows > 0 ? run_.item_count() * sizeof(std::int32_t) : 0;
   const auto send = [&] {
     backend_.copy(device_staging_ + begin, pinned_.get() + begin, end - begin, stream_.get());
   };

@@ -15,7 +15,7 @@ namespace stoker {
 
 /// The memory of one run, and the events that order its reuse. A lap goes:
 ///
-///   begin -> reclaim -> (a feed fills it) -> submit -> hand_over -> take_back
+///   begin -> reclaim -> (a filler fills it) -> submit -> hand_over -> take_back
 ///
 /// Each slot has its own stream, so one slot's copy overlaps another's kernel, and a slot that
 /// waits for the caller holds up no other. Only the kernel waits for the last lap's readers: the
@@ -60,7 +60,7 @@ class Slot {
   void add_holder() { ++holders_; }
   [[nodiscard]] bool drop_holder() { return --holders_ == 0; }
 
-  // For feeds. Several threads may fill different rows at once.
+  // For fillers. Several threads may fill different rows at once.
 
   [[nodiscard]] Run& run() { return run_; }
   [[nodiscard]] const ColumnSet& staging() const { return staging_; }

@@ -13,7 +13,7 @@ StallTimer::StallTimer(const Workshop& workshop)
       backend_(*workshop.backend),
       origin_(backend_.make_timed_event()),
       latest_skipped_(backend_.make_timed_event()),
-      probes_(2 * workshop.blueprint.slot_count + 2),
+      probes_(2 * workshop.memory_plan.slot_count + 2),
       stream_(workshop.stream) {
   for (Probe& each : probes_) {
     each = {backend_.make_timed_event(), backend_.make_timed_event(), backend_.make_timed_event()};
@@ -81,7 +81,7 @@ void StallTimer::report(Stats& stats) noexcept {
   const auto runs = static_cast<double>(runs_passed_ + (until_latest ? skipped_runs_ : 0));
   const double device_wait =
       collected_ > 0 ? device_wait_ * runs / static_cast<double>(collected_) : 0;
-  const bool copies = workshop_.blueprint.slot.copied;
+  const bool copies = workshop_.memory_plan.slot.copied;
   stats.seconds = std::max({stats.seconds, seconds_, until_latest.value_or(0)});
   stats.reading_wait_seconds = host_wait_ + (copies ? 0 : device_wait);
   stats.copying_wait_seconds = copies ? device_wait : 0;

@@ -17,17 +17,15 @@ constexpr std::string_view kCheck = " check=";
 std::string digest(std::string_view text) {
   std::uint64_t hash = 0xcbf29ce484222325;
   for (const char byte : text) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
-  std::string digits;
-  for (int shift = 60; shift >= 0; shift -= 4) digits += "0123456789abcdef"[hash >> shift & 15];
-  return digits;
+  return formatted("{:016x}", hash);
 }
 
 // Spelled out here, because the way that messages show a field may change and this may not.
 std::string spell(const Schema& schema) {
   std::string text;
   for (const Field& field : schema) {
-    text += str(field.name, ":", name_of(field.dtype));
-    for (const std::int64_t extent : field.shape) text += str(",", extent);
+    text += formatted("{}:{}", field.name, name_of(field.dtype));
+    for (const std::int64_t extent : field.shape) text += formatted(",{}", extent);
     text += ';';
   }
   return text;
@@ -35,19 +33,21 @@ std::string spell(const Schema& schema) {
 
 std::string spell_order(const Dataset& data, const LoaderOptions& options) {
   if (options.order == Order::sequential) return "sequential";
-  if (!data.has_size()) return str("window:", options.shuffle_window);
-  if (options.order == Order::blocks) return str("blocks:", options.block_size);
+  if (!data.has_size()) return formatted("window:{}", options.shuffle_window);
+  if (options.order == Order::blocks) return formatted("blocks:{}", options.block_size);
   return options.order == Order::shuffle ? "shuffle" : "random";
 }
 
 [[noreturn]] void refuse_damaged(std::string_view state) {
-  throw DataError(str("load_state: ", in_quotes(state), " is not a whole loader state: it is cut ",
-                      "short, altered, or something else. Use an earlier checkpoint."));
+  throw DataError(
+      formatted("load_state: {} is not a whole loader state: it is cut short, altered, or "
+                "something else. Use an earlier checkpoint.",
+                in_quotes(state)));
 }
 
 // The text after " name=", up to the next space.
 std::string_view value_of(std::string_view state, std::string_view name) {
-  const std::string key = str(" ", name, "=");
+  const std::string key = formatted(" {}=", name);
   const std::size_t at = state.find(key);
   if (at == std::string_view::npos) refuse_damaged(state);
   const std::string_view rest = state.substr(at + key.size());
@@ -66,23 +66,23 @@ void require_same(std::string_view state, std::string_view name, std::string_vie
                   std::string_view remedy) {
   const std::string_view saved = value_of(state, name);
   if (saved == here) return;
-  throw DataError(str("load_state: the state has ", name, " ", in_quotes(saved),
-                      ", but this loader has ", in_quotes(here), ". ", remedy));
+  throw DataError(formatted("load_state: the state has {} {}, but this loader has {}. {}", name,
+                            in_quotes(saved), in_quotes(here), remedy));
 }
 
 }  // namespace
 
 StateFormat::StateFormat(const Dataset& data, const LoaderOptions& options)
-    : rows_(data.has_size() ? str(data.size()) : "unknown"),
+    : rows_(data.has_size() ? std::to_string(data.size()) : "unknown"),
       schema_(digest(spell(data.schema()))),
-      seed_(str(options.seed)),
+      seed_(std::to_string(options.seed)),
       order_(spell_order(data, options)) {}
 
 std::string StateFormat::write(Position position) const {
   const std::string body =
-      str(kStateMagic, kVersion, " rows=", rows_, " schema=", schema_, " seed=", seed_,
-          " order=", order_, " epoch=", position.epoch, " sample=", position.sample);
-  return str(body, kCheck, digest(body));
+      formatted("{}{} rows={} schema={} seed={} order={} epoch={} sample={}", kStateMagic, kVersion,
+                rows_, schema_, seed_, order_, position.epoch, position.sample);
+  return formatted("{}{}{}", body, kCheck, digest(body));
 }
 
 Position StateFormat::read(std::string_view state) const {
@@ -95,13 +95,17 @@ Position StateFormat::read(std::string_view state) const {
   }
   const std::string_view rest = state.substr(kStateMagic.size());
   if (const std::string_view version = rest.substr(0, rest.find(' ')); version != kVersion) {
-    throw DataError(str("load_state: the state is of format ", in_quotes(version),
-                        ", and this release reads format ", kVersion, ". Use a later release."));
+    throw DataError(
+        formatted("load_state: the state is of format {}, and this release reads format {}. Use a "
+                  "later release.",
+                  in_quotes(version), kVersion));
   }
   require_same(state, "rows", rows_, "Open the data that it was saved from.");
   require_same(state, "schema", schema_, "Open the data with the same fields, dtypes and shapes.");
-  require_same(state, "seed", seed_, "Set `seed` to match.");
-  require_same(state, "order", order_, "Set `order`, `block_size` and `shuffle_window` to match.");
+  require_same(state, "seed", seed_, formatted("Set {} to match.", Option("seed")));
+  require_same(state, "order", order_,
+               formatted("Set {}, {} and {} to match.", Option("order"), Option("block_size"),
+                         Option("shuffle_window")));
   return {count_of(state, "epoch"), count_of(state, "sample")};
 }
 

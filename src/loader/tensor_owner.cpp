@@ -32,9 +32,10 @@ void Tensor::copy_to(void* destination) const {
 }
 
 void Tensor::reject(DType asked) const {
-  throw OptionError(str("the field ", in_quotes(owner_->workshop().schema[field_].name), " holds ",
-                        dtype_, ", but was read as ", asked,
-                        ". Read it as what it is, or give it a Transform with that `dtype`."));
+  throw OptionError(
+      formatted("the field {} holds {}, but was read as {}. Read it as what it is, or give it a "
+                "Transform with that {}.",
+                in_quotes(owner_->workshop().schema[field_].name), dtype_, asked, Option("dtype")));
 }
 
 }  // namespace stoker

@@ -6,10 +6,10 @@
 #include <mutex>
 #include <numeric>
 
-#include "core/dataset_access.hpp"
 #include "core/locating_source.hpp"
 #include "core/machine.hpp"
 #include "core/parallel.hpp"
+#include "dataset/dataset_access.hpp"
 
 namespace stoker {
 namespace {
@@ -124,7 +124,7 @@ BadRows upload(const Workshop& workshop, const Dataset& data, const LoaderOption
   if (!workshop.memory) return {};
   const ProfilerRange range("stoker upload");
   const Schema& schema = workshop.schema;
-  const auto total = static_cast<std::size_t>(workshop.blueprint.resident_rows);
+  const auto total = static_cast<std::size_t>(workshop.memory_plan.resident_rows);
   const std::size_t load =
       std::min(total, std::max<std::size_t>(kLoadBytes / sample_bytes(schema), 1));
   const bool in_place = workshop.backend->is_host();
@@ -146,7 +146,7 @@ BadRows upload(const Workshop& workshop, const Dataset& data, const LoaderOption
       }
       if (options.progress) {
         options.progress(static_cast<std::int64_t>(first + count),
-                         workshop.blueprint.resident_rows);
+                         workshop.memory_plan.resident_rows);
       }
     }
     bad_rows = std::move(loader.bad_rows);

@@ -3,16 +3,16 @@
 namespace stoker {
 
 Workshop::Workshop(std::shared_ptr<Backend> hardware, StreamView callers_stream, Schema stored,
-                   std::vector<FieldTransform> compiled, Blueprint plan)
+                   std::vector<FieldTransform> compiled, MemoryPlan plan)
     : backend(std::move(hardware)),
       stream(backend->accept(callers_stream)),
       copy_stream(callers_stream.get() != nullptr ? callers_stream : stream),
       side_readers(*backend),
       schema(std::move(stored)),
       transforms(std::move(compiled)),
-      blueprint(std::move(plan)) {
-  if (blueprint.fixed_bytes > 0) {
-    memory = backend->allocate(MemoryKind::device, blueprint.fixed_bytes);
+      memory_plan(std::move(plan)) {
+  if (memory_plan.fixed_bytes > 0) {
+    memory = backend->allocate(MemoryKind::device, memory_plan.fixed_bytes);
   }
   std::byte* next = memory.get();
   for (const FieldTransform& transform : transforms) {
@@ -20,7 +20,7 @@ Workshop::Workshop(std::shared_ptr<Backend> hardware, StreamView callers_stream,
     recipes.push_back(transform.recipe(next));
     next += round_up(transform.table().size(), kColumnAlignment);
   }
-  resident = columns_in(next, schema, blueprint.resident_rows);
+  resident = columns_in(next, schema, memory_plan.resident_rows);
 }
 
 void Workshop::check_values(std::span<const std::int64_t> rows, const ColumnSet& columns) const {
@@ -36,19 +36,19 @@ std::vector<FieldJob> Workshop::field_jobs(std::byte* slot, const ColumnSet& sta
     jobs.push_back({.recipe = recipes[field],
                     .resident = resident.at(field, 0),
                     .staged = staged.at(field, 0),
-                    .out = slot + blueprint.slot.output_offsets[field],
-                    .batch_stride = blueprint.slot.batch_strides[field]});
+                    .out = slot + memory_plan.slot.output_offsets[field],
+                    .batch_stride = memory_plan.slot.batch_strides[field]});
   }
   return jobs;
 }
 
 Plan Workshop::plan(std::size_t slots) const {
   return {.device = backend->device(),
-          .placement = blueprint.all_resident() ? Placement::resident : Placement::streamed,
-          .resident_rows = blueprint.resident_rows,
-          .device_bytes = blueprint.fixed_bytes + slots * blueprint.slot.device_bytes(),
-          .pinned_bytes = slots * blueprint.slot.pinned_bytes(),
-          .threads = blueprint.threads};
+          .placement = memory_plan.all_resident() ? Placement::resident : Placement::streamed,
+          .resident_rows = memory_plan.resident_rows,
+          .device_bytes = memory_plan.fixed_bytes + slots * memory_plan.slot.device_bytes(),
+          .pinned_bytes = slots * memory_plan.slot.pinned_bytes(),
+          .threads = memory_plan.threads};
 }
 
 void drain(Backend& backend, StreamView stream, Event* spare) noexcept {

@@ -5,7 +5,7 @@
 
 #include "backends/backend.hpp"
 #include "core/columns.hpp"
-#include "loader/blueprint.hpp"
+#include "loader/memory_plan.hpp"
 #include "loader/side_readers.hpp"
 #include "stoker/reports.hpp"
 
@@ -16,7 +16,7 @@ namespace stoker {
 struct Workshop {
   /// Allocates the fixed memory; `upload` fills it. Throws OutOfMemory.
   Workshop(std::shared_ptr<Backend> hardware, StreamView callers_stream, Schema stored,
-           std::vector<FieldTransform> compiled, Blueprint plan);
+           std::vector<FieldTransform> compiled, MemoryPlan plan);
 
   /// Throws DataError if a transform would refuse the value that sample `row` has in a field.
   /// `stored(field)` gives its address.
@@ -42,7 +42,7 @@ struct Workshop {
   Schema schema;
   std::vector<FieldTransform> transforms;
   std::vector<std::size_t> checked_fields;
-  Blueprint blueprint;
+  MemoryPlan memory_plan;
 
   Memory memory;  ///< The tables of means and scales, then the resident rows.
   std::vector<Recipe> recipes;

@@ -45,7 +45,8 @@ Edition choose_edition(std::span<const std::byte> bytes, const CifarOptions& opt
   }
   if (*options.classes == 10) return kTen;
   if (*options.classes == 20 || *options.classes == 100) return kHundred;
-  throw OptionError(str("open_cifar: `classes` is ", *options.classes, ". Give 10, 20 or 100."));
+  throw OptionError(
+      formatted("open_cifar: {} is {}. Give 10, 20 or 100.", Option("classes"), *options.classes));
 }
 
 }  // namespace
@@ -67,14 +68,16 @@ Dataset read_cifar(InputFile& file, const CifarOptions& options) {
   const std::size_t size = contents.bytes.size();
   const Edition edition = choose_edition(contents.bytes, options);
   if (size % edition.record() != 0) {
-    throw DataError(str(file.name(), " has ", size, " bytes, which is no whole number of ",
-                        edition.name(), "'s records of ", edition.record(),
-                        ". The file looks truncated; copy it again."));
+    throw DataError(
+        formatted("{} has {} bytes, which is no whole number of {}'s records of {}. The file looks "
+                  "truncated; copy it again.",
+                  file.name(), size, edition.name(), edition.record()));
   }
   if (const auto at = edition.bad_label(contents.bytes)) {
-    throw DataError(str(file.name(), ", record ", *at / edition.record(), ": ",
-                        static_cast<int>(contents.bytes[*at]), " is not a label of ",
-                        edition.name(), ". Check `classes`, and that this is the binary version."));
+    throw DataError(formatted(
+        "{}, record {}: {} is not a label of {}. Check {}, and that this is the binary version.",
+        file.name(), *at / edition.record(), static_cast<int>(contents.bytes[*at]), edition.name(),
+        Option("classes")));
   }
 
   const auto column = [&](std::size_t offset, Shape shape, std::string description) {
@@ -85,7 +88,7 @@ Dataset read_cifar(InputFile& file, const CifarOptions& options) {
                           .stride = edition.record()},
                          std::move(description));
   };
-  std::string description = str(edition.name(), " ", file.name());
+  std::string description = formatted("{} {}", edition.name(), file.name());
   if (!options.classes) {
     description += guess_line(edition.labels == 1 ? "10 classes" : "100 classes", "classes");
   }

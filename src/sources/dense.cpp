@@ -85,21 +85,23 @@ class DenseSource final : public LocatingSource {
 std::string DenseLayout::summary() const {
   Shape extents = shape;
   extents.insert(extents.begin(), rows);
-  return str(extents, " ", dtype);
+  return formatted("{} {}", extents, dtype);
 }
 
 std::size_t DenseLayout::checked_bytes(std::string_view name) const {
   if (const auto objection = objection_to(dtype, shape)) {
-    throw DataError(str(name, ": ", *objection, ". Check that samples lie along the first axis, ",
-                        "and that the header is not damaged."));
+    throw DataError(formatted(
+        "{}: {}. Check that samples lie along the first axis, and that the header is not damaged.",
+        name, *objection));
   }
   if (rows < 1) {
-    throw DataError(str(name, " holds no samples. Check that whatever wrote it finished."));
+    throw DataError(formatted("{} holds no samples. Check that whatever wrote it finished.", name));
   }
   const std::size_t row_bytes = size_of(Field{"", dtype, shape});
   if (static_cast<std::size_t>(rows) > (std::size_t{1} << 60) / row_bytes) {
-    throw DataError(str(name, " claims to hold ", summary(), ", which no file can. Its header is ",
-                        "damaged; copy it again."));
+    throw DataError(
+        formatted("{} claims to hold {}, which no file can. Its header is damaged; copy it again.",
+                  name, summary()));
   }
   return rows * row_bytes;
 }

@@ -28,8 +28,10 @@ Dataset open(const std::filesystem::path& path, const OpenOptions& options) {
       return read_npz(file, options.npz);
     case Format::lmdb:
       if (file.is_plain()) return open_lmdb(path, options.lmdb);
-      throw DataError(str(file.name(), " is an LMDB database, which cannot be read from a pipe or ",
-                          "while gzipped. Unpack it to a file."));
+      throw DataError(
+          formatted("{} is an LMDB database, which cannot be read from a pipe or while gzipped. "
+                    "Unpack it to a file.",
+                    file.name()));
     default:
       refuse_format(file, "text, LMDB, IDX, npy, npz or CIFAR");
   }

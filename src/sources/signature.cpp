@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/text.hpp"
+#include "image/codecs.hpp"
 #include "stoker/error.hpp"
 
 namespace stoker {
@@ -31,8 +32,8 @@ constexpr auto kMagics = std::to_array<Magic>({
     {12, "\xde\xc0\xef\xbe", kLmdb},  // from a 32-bit machine
     {24, "\xde\xc0\xef\xbe", kLmdb},  // from LMDB 1.0
     {16, "\xbe\xef\xc0\xde", kLmdb},  // from a big-endian machine
-    {0, "\xff\xd8\xff", {Format::jpeg, "a JPEG file", kOnePicture}},
-    {0, "\x89PNG\r\n", {Format::png, "a PNG file", kOnePicture}},
+    {0, kJpegSignature, {Format::jpeg, "a JPEG file", kOnePicture}},
+    {0, kPngSignature, {Format::png, "a PNG file", kOnePicture}},
     {0, "GIF89a", {Format::foreign, "a GIF file", kOnePicture}},
     {0, "\x89HDF\r\n", {Format::foreign, "an HDF5 file", kExport}},
     {0, "PAR1\x15", {Format::foreign, "a Parquet file", kExport}},
@@ -121,13 +122,12 @@ Signature signature_of(std::string_view head) {
 
 void refuse_format(InputFile& file, std::string_view expected) {
   const Signature found = signature_of(file.head());
-  throw DataError(str(file.name(), " is not ", expected, ": it starts with ",
-                      in_quotes(file.head(), 16), " and seems to be ", found.what, ". ",
-                      found.remedy));
+  throw DataError(formatted("{} is not {}: it starts with {} and seems to be {}. {}", file.name(),
+                            expected, in_quotes(file.head(), 16), found.what, found.remedy));
 }
 
 std::string guess_line(std::string_view what, std::string_view option) {
-  return str("\n  guessed ", what, " (option `", option, "`)");
+  return formatted("\n  guessed {} (option {})", what, Option(option));
 }
 
 }  // namespace stoker

@@ -1,8 +1,8 @@
 #include "sources/writing.hpp"
 
 #include "core/convert.hpp"
-#include "core/dataset_access.hpp"
 #include "core/text.hpp"
+#include "dataset/dataset_access.hpp"
 #include "stoker/error.hpp"
 
 namespace stoker {
@@ -15,7 +15,7 @@ std::int64_t write_chunks(const Dataset& data, const WriteOptions& options,
     done += static_cast<std::int64_t>(rows);
     if (options.progress) options.progress(done, data.has_size() ? data.size() : 0);
   });
-  if (done == 0) throw DataError(str(title_of(data), " has no samples to write."));
+  if (done == 0) throw DataError(formatted("{} has no samples to write.", title_of(data)));
   return done;
 }
 
@@ -31,19 +31,22 @@ void convert_exactly(const Chunk& chunk, const Schema& schema, std::size_t field
   if (done == count) return;
   std::string value;
   append_element(value, &in[done * size_of(from)], from);
-  throw DataError(str("cannot write ", output, ": sample ",
-                      chunk.first + static_cast<std::int64_t>(done) / elements_of(schema[field]),
-                      " has ", value, " in ", in_quotes(schema[field].name), ", and this format's ",
-                      to, " would lose precision. Write npz or CSV",
-                      is_integer(to) ? "." : ", or choose a narrower `dtype`."));
+  throw DataError(
+      formatted("cannot write {}: sample {} has {} in {}, and this format's {} would lose "
+                "precision. Write npz or CSV{}",
+                output, chunk.first + static_cast<std::int64_t>(done) / elements_of(schema[field]),
+                value, in_quotes(schema[field].name), to,
+                is_integer(to) ? "." : formatted(", or choose a narrower {}.", Option("dtype"))));
 }
 
 void require_data_and_label(const Schema& schema, std::string_view operation) {
   require_field(schema, "data", operation);
   for (const Field& field : schema) {
     if (field.name != "data" && field.name != "label") {
-      throw OptionError(str(operation, ": the format holds only \"data\" and \"label\", so ",
-                            in_quotes(field.name), " would be lost. Write npz or CSV."));
+      throw OptionError(
+          formatted("{}: the format holds only \"data\" and \"label\", so {} would be lost. Write "
+                    "npz or CSV.",
+                    operation, in_quotes(field.name)));
     }
   }
 }

@@ -10,9 +10,8 @@
 namespace stoker {
 namespace {
 
-template <class... Parts>
-[[noreturn]] void refuse_transform(const Transform& transform, const Parts&... parts) {
-  throw OptionError(str("the transform of ", in_quotes(transform.field), ": ", parts...));
+[[noreturn]] void refuse_transform(const Transform& transform, std::string_view why) {
+  throw OptionError(formatted("the transform of {}: {}", in_quotes(transform.field), why));
 }
 
 bool normalizes(const Transform& transform) {
@@ -44,15 +43,18 @@ DType delivered_dtype(const Field& stored, const Transform& transform) {
 
 void check_one_hot(const Field& stored, const Transform& transform) {
   if (transform.one_hot < 0) {
-    refuse_transform(transform, "`one_hot` is ", transform.one_hot,
-                     ". Give the number of classes.");
+    refuse_transform(transform, formatted("{} is {}. Give the number of classes.",
+                                          Option("one_hot"), transform.one_hot));
   }
   if (!is_integer(stored.dtype) || elements_of(stored) != 1) {
-    refuse_transform(transform, "`one_hot` needs one integer for each sample, but the field is ",
-                     stored, ". Set `field` to the label.");
+    refuse_transform(
+        transform,
+        formatted("{} needs one integer for each sample, but the field is {}. Set {} to the label.",
+                  Option("one_hot"), stored, Option("field")));
   }
   if (normalizes(transform) || moves_elements(transform)) {
-    refuse_transform(transform, "`one_hot` combines only with `dtype`. Remove the other options.");
+    refuse_transform(transform, formatted("{} combines only with {}. Remove the other options.",
+                                          Option("one_hot"), Option("dtype")));
   }
 }
 
@@ -78,9 +80,10 @@ Extents stored_extents(const Field& stored, const Transform& transform) {
   const Shape& shape = stored.shape;
   if (shape.size() == 2) return {1, shape[0], shape[1]};
   if (shape.size() != 3) {
-    refuse_transform(transform,
-                     "`crop`, `flip` and `layout` need a picture of 2 or 3 dimensions, but the ",
-                     "field is ", stored, ". Give the source a `shape`.");
+    refuse_transform(transform, formatted("{}, {} and {} need a picture of 2 or 3 dimensions, but "
+                                          "the field is {}. Give the source a {}.",
+                                          Option("crop"), Option("flip"), Option("layout"), stored,
+                                          Option("shape")));
   }
   if (layout_in(transform) == Layout::hwc) return {shape[2], shape[0], shape[1]};
   return {shape[0], shape[1], shape[2]};
@@ -90,15 +93,18 @@ Extents cropped_extents(const Extents& in, const Transform& transform) {
   constexpr std::int64_t kMaxPad = 1 << 16;
   const Crop& crop = transform.crop;
   if (crop.height < 0 || crop.width < 0 || crop.pad < 0 || crop.pad > kMaxPad) {
-    refuse_transform(transform, "the crop is ", crop.height, "x", crop.width, " with pad ",
-                     crop.pad, ". None may be negative, and the pad at most ", kMaxPad, ".");
+    refuse_transform(
+        transform,
+        formatted("the crop is {}x{} with pad {}. None may be negative, and the pad at most {}.",
+                  crop.height, crop.width, crop.pad, kMaxPad));
   }
   const Extents out{in.channels, crop.height > 0 ? crop.height : in.height,
                     crop.width > 0 ? crop.width : in.width};
   if (out.height > in.height + 2 * crop.pad || out.width > in.width + 2 * crop.pad) {
-    refuse_transform(transform, "a crop of ", out.height, "x", out.width,
-                     " does not fit pictures of ", in.height, "x", in.width, " with pad ", crop.pad,
-                     ". Crop less, pad more, or check `stored_layout`.");
+    refuse_transform(transform, formatted("a crop of {}x{} does not fit pictures of {}x{} with pad "
+                                          "{}. Crop less, pad more, or check {}.",
+                                          out.height, out.width, in.height, in.width, crop.pad,
+                                          Option("stored_layout")));
   }
   return out;
 }
@@ -137,10 +143,11 @@ class Coefficients {
     const Channels channels = channels_of(stored, layout_in(transform));
     const std::int64_t count = std::ssize(values_);
     if (count != 1 && count != elements && count != channels.count) {
-      refuse_transform(transform, "`", name, "` has ", count, " values, but the field is ", stored,
-                       ". Give 1, one for each of its ", channels.count,
-                       " channels (see `stored_layout`), or one for each of its ", elements,
-                       " elements.");
+      refuse_transform(
+          transform, formatted("{} has {} values, but the field is {}. Give 1, one for each of its "
+                               "{} channels (see {}), or one for each of its {} elements.",
+                               Option(name), count, stored, channels.count, Option("stored_layout"),
+                               elements));
     }
     run_ = count == 1 ? elements : count == elements ? 1 : channels.run;
   }
@@ -170,9 +177,10 @@ std::vector<std::byte> tabulate(const Field& stored, const Transform& transform,
     const auto mean = static_cast<Real>(means.at(i * run));
     const auto scale = static_cast<Real>(scales.at(i * run));
     if (!std::isfinite(mean) || !std::isfinite(scale) || scale == 0) {
-      refuse_transform(transform, "element ", i * run, " has mean ", means.at(i * run),
-                       " and scale ", scales.at(i * run), ". Both must be finite in ",
-                       dtype_of<Real>(), ", and the scale not zero.");
+      refuse_transform(transform,
+                       formatted("element {} has mean {} and scale {}. Both must be finite in {}, "
+                                 "and the scale not zero.",
+                                 i * run, means.at(i * run), scales.at(i * run), dtype_of<Real>()));
     }
     store(&table[i * sizeof(Real)], mean);
     store(&table[(entries + i) * sizeof(Real)], scale);
@@ -189,8 +197,9 @@ bool needs_double(DType dtype) {
 void require_plain_layout(const Field& field, std::optional<Layout> given) {
   const Shape& shape = field.shape;
   if (given || shape.size() != 3 || shape[0] <= 4 || shape[1] == 1 || shape[2] > 4) return;
-  throw OptionError(str("the field ", field, " seems to have its channels last. Set ",
-                        "`stored_layout` to hwc if so, or to chw if not."));
+  throw OptionError(formatted(
+      "the field {} seems to have its channels last. Set {} to hwc if so, or to chw if not.", field,
+      Option("stored_layout")));
 }
 
 Channels channels_of(const Field& field, Layout layout) {
@@ -208,7 +217,7 @@ FieldTransform::FieldTransform(const Field& stored, const Transform& transform) 
   delivered_ = {stored.name, delivered_dtype(stored, transform),
                 delivered_shape(stored, transform)};
   if (const auto objection = objection_to(delivered_.dtype, delivered_.shape)) {
-    refuse_transform(transform, *objection, ".");
+    refuse_transform(transform, formatted("{}.", *objection));
   }
 
   recipe_.in = stored.dtype;
@@ -246,16 +255,18 @@ Recipe FieldTransform::recipe(const std::byte* table) const {
 void FieldTransform::check_value(const std::byte* stored, std::int64_t row) const {
   const double label = load_as_double(stored, recipe_.in);
   if (label >= 0 && label < recipe_.out_elements) return;
-  throw DataError(str("sample ", row, ": ", in_quotes(delivered_.name), " is ", label,
-                      ", but `one_hot` allows 0 to ", recipe_.out_elements - 1,
-                      ". Raise `one_hot`, or number the classes from 0."));
+  throw DataError(formatted(
+      "sample {}: {} is {}, but {} allows 0 to {}. Raise {}, or number the classes from 0.", row,
+      in_quotes(delivered_.name), label, Option("one_hot"), recipe_.out_elements - 1,
+      Option("one_hot")));
 }
 
 std::vector<FieldTransform> compile_transforms(const Schema& schema,
                                                const std::vector<Transform>& transforms) {
   std::vector<const Transform*> chosen(schema.size());
   for (const Transform& transform : transforms) {
-    const Transform*& place = chosen[require_field(schema, transform.field, "`transforms`")];
+    const Transform*& place =
+        chosen[require_field(schema, transform.field, printable(Option("transforms")))];
     if (place != nullptr) refuse_transform(transform, "there are two. Merge them into one.");
     place = &transform;
   }

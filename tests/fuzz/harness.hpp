@@ -11,7 +11,7 @@
 #include <string_view>
 
 #include "core/columns.hpp"
-#include "core/dataset_access.hpp"
+#include "dataset/dataset_access.hpp"
 #include "stoker/stoker.hpp"
 
 // Any input must give data or a stoker::Error. All else, other exceptions too, is a finding.

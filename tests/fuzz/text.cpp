@@ -5,7 +5,7 @@
 
 #include "harness.hpp"
 #include "sources/text/numbers.hpp"
-#include "sources/text/plain_cells.hpp"
+#include "sources/text/parse/plain_cells.hpp"
 
 namespace stoker::fuzz {
 namespace {

@@ -1,6 +1,6 @@
 #include "loader/access.hpp"
 
-#include "core/dataset_access.hpp"
+#include "dataset/dataset_access.hpp"
 #include "support/files.hpp"
 #include "support/samples.hpp"
 

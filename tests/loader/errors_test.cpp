@@ -91,5 +91,17 @@ TEST(Errors, AnAbsentGpuIsExplained) {
   EXPECT_THAT([] { return Device::cuda(1000); }, fails_with<DeviceError>("no GPU"));
 }
 
+TEST(Errors, LetEachLanguageSpellTheirOptions) {
+  const OptionSpelling keyword = [](std::string_view option) { return std::string(option) + "="; };
+  try {
+    const Loader loader(numbered(1), {});
+    FAIL();
+  } catch (const OptionError& error) {
+    EXPECT_THAT(error.what(), testing::StartsWith("Loader: `batch_size` is 0."));
+    EXPECT_THAT(error.what_with(keyword), testing::StartsWith("Loader: batch_size= is 0."));
+  }
+  EXPECT_EQ(DataError("the column `price`").what_with(keyword), "the column `price`");
+}
+
 }  // namespace
 }  // namespace stoker::test

@@ -1,7 +1,7 @@
 #include <chrono>
 #include <thread>
 
-#include "loader/verdict.hpp"
+#include "loader/bottleneck.hpp"
 #include "support/samples.hpp"
 
 // The pauses here stand for slow work. Nothing waits on them for an order of events.
@@ -34,7 +34,7 @@ TEST(Stats, BlameASlowConsumer) {
 }
 
 TEST(Stats, BlameASlowBus) {
-  const Stats stats = with_verdict(
+  const Stats stats = with_bottleneck(
       {.seconds = 10, .reading_wait_seconds = 1, .copying_wait_seconds = 4}, {}, false);
   EXPECT_EQ(stats.bottleneck, Stage::copying);
   EXPECT_EQ(stats.waiting_share, 0.5);

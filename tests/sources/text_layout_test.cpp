@@ -39,7 +39,7 @@ TEST_F(TextLayouts, NeedNoOptions) {
            "\n# note\n1.5,2,0\n\n,,\n# \"quote\n-3,4.25,1\n\n"s,
            "a,b,c\n" + plain,
            "\"a,\"\"x\"\"\",\"b\nb\",c\n\"1.5\",\"2\",\"0\"\n-3,4.25,1\n"s,
-           "Survey of 2020\nsecond line, of a title\n\na,b,c\n" + plain,
+           "Summary of 2020\nsecond line, of a title\n\na,b,c\n" + plain,
            "Title,,\na,b,c\n" + plain,
            "\xef\xbb\xbf" + plain,
            "gr\xf6\xdf,b,c\n" + plain,

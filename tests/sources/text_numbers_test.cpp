@@ -6,7 +6,7 @@
 
 #include "core/elements.hpp"
 #include "sources/text/numbers.hpp"
-#include "sources/text/plain_cells.hpp"
+#include "sources/text/parse/plain_cells.hpp"
 #include "support/samples.hpp"
 #include "support/simd_targets.hpp"
 

@@ -28,8 +28,9 @@ class CpuBackend final : public Backend {
     const std::size_t mapped = bytes + (bytes >= kHugePage ? kHugePage : 0);
     void* start = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED) {
-      throw OutOfMemory(str("cannot allocate ", readable_bytes(bytes),
-                            " of host memory. Lower `batch_size` or `depth`, or stream the data."));
+      throw OutOfMemory(
+          formatted("cannot allocate {} of host memory. Lower {} or {}, or stream the data.",
+                    readable_bytes(bytes), Option("batch_size"), Option("depth")));
     }
     void* aligned = start;
     if (std::size_t room = mapped; room > bytes) {

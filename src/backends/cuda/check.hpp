@@ -23,8 +23,8 @@ inline bool succeeded(cudaError_t status) noexcept {
   } else if (status == cudaErrorMemoryAllocation) {
     remedy = "Free some of this GPU's memory, or choose another.";
   }
-  throw DeviceError(str(call, " failed on cuda:", device, " with ", cudaGetErrorName(status), " (",
-                        cudaGetErrorString(status), "). ", remedy));
+  throw DeviceError(formatted("{} failed on cuda:{} with {} ({}). {}", call, device,
+                              cudaGetErrorName(status), cudaGetErrorString(status), remedy));
 }
 
 /// Throws a DeviceError that names `call` unless it succeeded.

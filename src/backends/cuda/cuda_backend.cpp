@@ -43,9 +43,10 @@ class CudaBackend final : public Backend {
           pinned ? cudaHostAlloc(&memory, bytes, cudaHostAllocMapped) : cudaMalloc(&memory, bytes);
       if (status != cudaErrorMemoryAllocation) return status;
       succeeded(status);
-      throw OutOfMemory(str("cannot allocate ", readable_bytes(bytes), " of ",
-                            pinned ? "pinned host memory for " : "memory on ", device_.name(),
-                            ". Lower `batch_size` or `depth`, or stream the data."));
+      throw OutOfMemory(formatted("cannot allocate {} of {}{}. Lower {} or {}, or stream the data.",
+                                  readable_bytes(bytes),
+                                  pinned ? "pinned host memory for " : "memory on ", device_.name(),
+                                  Option("batch_size"), Option("depth")));
     });
     return {static_cast<std::byte*>(memory), [this, pinned](std::byte* start) {
               release([&] { return pinned ? cudaFreeHost(start) : cudaFree(start); });
@@ -91,8 +92,10 @@ class CudaBackend final : public Backend {
     int owner = 0;
     call("cudaStreamGetDevice", [&] { return cudaStreamGetDevice(stream.get(), &owner); });
     if (owner != device_.index()) {
-      throw OptionError(str("the stream belongs to cuda:", owner, ", but the loader's device is ",
-                            device_.name(), ". Create the stream while that device is current."));
+      throw OptionError(
+          formatted("the stream belongs to cuda:{}, but the loader's device is {}. Create the "
+                    "stream while that device is current.",
+                    owner, device_.name()));
     }
 #endif
     return stream;

@@ -11,7 +11,9 @@
 namespace stoker {
 namespace {
 
-std::string cuda_version(int number) { return str(number / 1000, ".", number % 1000 / 10); }
+std::string cuda_version(int number) {
+  return formatted("{}.{}", number / 1000, number % 1000 / 10);
+}
 
 [[noreturn]] void report_no_gpu(const std::string& why) {
   throw NoGpu("no GPU can be used: " + why);
@@ -28,7 +30,7 @@ std::string cuda_version(int number) { return str(number / 1000, ".", number % 1
   // Whoever hides every GPU has no use for a driver that works.
   if (visible != nullptr && (none_found || *visible == '\0' || *visible == '-')) {
     report_no_gpu(
-        str("CUDA_VISIBLE_DEVICES is ", in_quotes(visible), ", which names none. Unset it."));
+        formatted("CUDA_VISIBLE_DEVICES is {}, which names none. Unset it.", in_quotes(visible)));
   }
   if (none_found) {
     report_no_gpu("the driver finds none. Under a scheduler, ask for one, as with --gpus=1.");
@@ -39,9 +41,9 @@ std::string cuda_version(int number) { return str(number / 1000, ".", number % 1
     if (driver == 0) {
       report_no_gpu("no NVIDIA driver is installed, or this container was not given it.");
     }
-    report_broken_gpu(str("the NVIDIA driver supports CUDA ", cuda_version(driver),
-                          ", but Stoker was built with ", cuda_version(CUDART_VERSION),
-                          ". Update the driver."));
+    report_broken_gpu(formatted(
+        "the NVIDIA driver supports CUDA {}, but Stoker was built with {}. Update the driver.",
+        cuda_version(driver), cuda_version(CUDART_VERSION)));
   }
   if (status == cudaErrorStubLibrary) {
     const char* why = "the toolkit's stub libcuda was loaded. Take its folder off LD_LIBRARY_PATH.";
@@ -49,8 +51,8 @@ std::string cuda_version(int number) { return str(number / 1000, ".", number % 1
     if (access("/dev/nvidiactl", F_OK) != 0) report_no_gpu(why);
     report_broken_gpu(why);
   }
-  report_broken_gpu(str("CUDA reports ", cudaGetErrorName(status), " (", cudaGetErrorString(status),
-                        "). Check the driver with nvidia-smi."));
+  report_broken_gpu(formatted("CUDA reports {} ({}). Check the driver with nvidia-smi.",
+                              cudaGetErrorName(status), cudaGetErrorString(status)));
 }
 
 // As NVML spells it. Only the driver promises the UUID of the instance rather than of its card.
@@ -62,7 +64,7 @@ std::string mig_name(int index, cudaUUID_t uuid) {
   std::string name = "MIG";
   for (int i = 0; const unsigned char byte : uuid.bytes) {
     if (i == 0 || i == 4 || i == 6 || i == 8 || i == 10) name += '-';
-    for (const int digit : {byte >> 4, byte & 15}) name += "0123456789abcdef"[digit];
+    name += formatted("{:02x}", byte);
     ++i;
   }
   return name;

@@ -22,11 +22,13 @@ Header read_header(InputFile& file) {
   if (signature_of(head).format != Format::idx) refuse_format(file, "an IDX file");
   const std::size_t rank = static_cast<unsigned char>(head[3]);
   if (rank == 0) {
-    throw DataError(str(file.name(), " has no dimension to take samples along. Its header may be ",
-                        "damaged; copy it again."));
+    throw DataError(formatted(
+        "{} has no dimension to take samples along. Its header may be damaged; copy it again.",
+        file.name()));
   }
   const std::size_t bytes = 4 + 4 * rank;
-  if (head.size() < bytes) require_size(head.size(), bytes, file.name(), str(rank, " dimensions"));
+  if (head.size() < bytes)
+    require_size(head.size(), bytes, file.name(), formatted("{} dimensions", rank));
   Shape extents;
   for (std::size_t at = 4; at < bytes; at += 4) {
     extents.push_back(__builtin_bswap32(load<std::uint32_t>(&head[at])));
@@ -56,7 +58,7 @@ Dataset read_idx(InputFile& file, bool add_channel) {
   const SharedBytes contents = file.exactly(header_bytes + bytes, layout.summary());
   if (add_channel && layout.shape.size() == 2) layout.shape.insert(layout.shape.begin(), 1);
   return dense_dataset(contents.part(header_bytes, bytes), layout,
-                       str(file.is_gzip() ? "gzipped " : "", "IDX ", file.name()));
+                       formatted("{}IDX {}", file.is_gzip() ? "gzipped " : "", file.name()));
 }
 
 Dataset open_idx(const std::filesystem::path& path) {
@@ -69,9 +71,9 @@ Dataset open_idx(const std::filesystem::path& images, const std::filesystem::pat
   const Dataset pictures = read_idx(image_file, true);
   const Dataset answers = open_idx(labels);
   if (pictures.schema()[0].shape.empty() && answers.schema()[0].shape.size() >= 2) {
-    throw DataError(str("open_idx: ", quoted_path(images), " holds scalars and ",
-                        quoted_path(labels), " pictures of ", answers.schema()[0].shape,
-                        ". Give the images first."));
+    throw DataError(
+        formatted("open_idx: {} holds scalars and {} pictures of {}. Give the images first.",
+                  quoted_path(images), quoted_path(labels), answers.schema()[0].shape));
   }
   return zip(pictures, answers);
 }

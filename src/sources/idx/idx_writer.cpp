@@ -47,8 +47,8 @@ class IdxOutput {
 
   void finish(std::int64_t rows) {
     if (!std::in_range<std::uint32_t>(rows)) {
-      throw DataError(str("cannot write ", output_.name(), ": IDX cannot count ", rows,
-                          " samples. Write npz."));
+      throw DataError(formatted("cannot write {}: IDX cannot count {} samples. Write npz.",
+                                output_.name(), rows));
     }
     if (all_bytes_) narrow_to_bytes();
     file_.write_at(0, as_bytes(header(rows)));

@@ -54,15 +54,16 @@ std::vector<double> read_caffe_mean(const std::filesystem::path& path) {
   try {
     blob = parse_blob(file.whole().bytes);
   } catch (const protozero::exception&) {
-    throw DataError(str(file.name(), " is not a whole BlobProto, as a Caffe mean file is. It may ",
-                        "be truncated; copy it again."));
+    throw DataError(formatted(
+        "{} is not a whole BlobProto, as a Caffe mean file is. It may be truncated; copy it again.",
+        file.name()));
   }
   const Shape& shape = blob.legacy_extents.empty() ? blob.extents : blob.legacy_extents;
   std::vector<double>& values = blob.doubles.empty() ? blob.floats : blob.doubles;
   if (objection_to(DType::u8, shape) || elements_of({"", DType::u8, shape}) != std::ssize(values)) {
-    throw DataError(str(file.name(), " has ", values.size(),
-                        " values, which do not fill its shape, ", list_of(shape),
-                        ". Compute the mean again."));
+    throw DataError(
+        formatted("{} has {} values, which do not fill its shape, {}. Compute the mean again.",
+                  file.name(), values.size(), list_of(shape)));
   }
   return std::move(values);
 }

@@ -24,9 +24,10 @@ fs::path data_file_of(const fs::path& path) {
   if (!fs::is_directory(path, ignored)) return path;
   if (fs::exists(path / "data.mdb", ignored)) return path / "data.mdb";
   const bool leveldb = fs::exists(path / "CURRENT", ignored);
-  throw DataError(str(quoted_path(path), " is a folder with no data.mdb, so it is not an LMDB. ",
-                      leveldb ? "It seems to be a LevelDB; convert it to LMDB."
-                              : "Name a file in it, or the folder that holds data.mdb."));
+  throw DataError(formatted("{} is a folder with no data.mdb, so it is not an LMDB. {}",
+                            quoted_path(path),
+                            leveldb ? "It seems to be a LevelDB; convert it to LMDB."
+                                    : "Name a file in it, or the folder that holds data.mdb."));
 }
 
 // LMDB answers most of these with "not an LMDB file", and a bad page size with a crash.
@@ -34,7 +35,9 @@ void check_header(const fs::path& path, const std::string& name) {
   InputFile file(path);
   const std::string_view head = file.head();
   if (signature_of(head).format != Format::lmdb) refuse_format(file, "an LMDB database");
-  const auto refuse = [&](const auto&... parts) { throw DataError(str(name, parts...)); };
+  const auto refuse = [&](std::string_view why, std::string_view remedy = "") {
+    throw DataError(formatted("{}{}{}", name, why, remedy));
+  };
   if (!file.is_plain()) refuse(" is gzipped or a pipe, and LMDB needs a plain file. Unpack it.");
   const auto word = [&](std::size_t at) {
     return at + 4 <= head.size() ? load<std::uint32_t>(&head[at]) : 0;
@@ -52,7 +55,8 @@ void check_header(const fs::path& path, const std::string& name) {
   if (word(16) != kLmdbMagic) return;
   const std::size_t page = word(40);
   if (file.size_on_disk() < std::max<std::size_t>(2 * page, 1024)) {
-    refuse(" has only ", file.size_on_disk(), " bytes, so it looks truncated. Copy it again.");
+    refuse(formatted(" has only {} bytes, so it looks truncated. Copy it again.",
+                     file.size_on_disk()));
   }
   const SharedBytes contents = file.whole();
   if (!std::has_single_bit(page) || page < 512 || page > 65536 ||
@@ -105,8 +109,9 @@ std::string list_names(const std::vector<std::string>& names) {
 void check_lmdb(int status, std::string_view verb, std::string_view name) {
   if (status > 0) throw_system_error(verb, name, status);
   if (status < 0) {
-    throw DataError(str("cannot ", verb, " ", name, ": ", mdb_strerror(status),
-                        ". The database may be damaged; copy or convert it again."));
+    throw DataError(
+        formatted("cannot {} {}: {}. The database may be damaged; copy or convert it again.", verb,
+                  name, mdb_strerror(status)));
   }
 }
 
@@ -126,16 +131,17 @@ Database::Database(const fs::path& path)
 void Database::scan(const LmdbOptions& options, const Visitor& visit) {
   const std::vector<std::string> named = walk(options.database, options, visit);
   if (!visited_ && named.size() == 1 && !options.key_filter) {
-    guesses_ = guess_line(str("sub-database: ", in_quotes(named[0])), "database");
+    guesses_ = guess_line(formatted("sub-database: {}", in_quotes(named[0])), "database");
     walk(named[0], options, visit);
   } else if (!visited_ && !named.empty()) {
-    throw DataError(str(name_, " holds the named sub-databases ", list_names(named),
-                        ". Choose one with `database`."));
+    throw DataError(formatted("{} holds the named sub-databases {}. Choose one with {}.", name_,
+                              list_names(named), Option("database")));
   }
   if (!visited_) {
-    throw DataError(str(name_, " holds no records",
-                        options.key_filter ? " that `key_filter` accepts. Check the filter."
-                                           : ". Check that whatever wrote it committed its work."));
+    throw DataError(formatted(
+        "{} holds no records{}", name_,
+        options.key_filter ? formatted(" that {} accepts. Check the filter.", Option("key_filter"))
+                           : ". Check that whatever wrote it committed its work."));
   }
 }
 
@@ -156,9 +162,10 @@ void Database::open_environment(const fs::path& file) {
   check_lmdb(mdb_env_stat(environment, &status), "open", name_);
   const std::size_t size = File::open(file).size();
   if (info.me_last_pgno >= size / status.ms_psize) {
-    throw DataError(str(name_, " has ", size, " bytes, but its header implies ",
-                        (info.me_last_pgno + 1) * status.ms_psize, ". The file looks truncated; ",
-                        "copy it again. If it is whole, `mdb_copy -c` makes a copy that opens."));
+    throw DataError(
+        formatted("{} has {} bytes, but its header implies {}. The file looks truncated; copy it "
+                  "again. If it is whole, `mdb_copy -c` makes a copy that opens.",
+                  name_, size, (info.me_last_pgno + 1) * status.ms_psize));
   }
   used_bytes_ = (info.me_last_pgno + 1) * status.ms_psize;
 
@@ -172,9 +179,10 @@ MDB_dbi Database::open_database(const std::string& database) {
   const int opened =
       mdb_dbi_open(transaction_.get(), database.empty() ? nullptr : database.c_str(), 0, &handle);
   if (!database.empty() && (opened == MDB_NOTFOUND || opened == MDB_INCOMPATIBLE)) {
-    throw OptionError(str(name_, " has no sub-database ", in_quotes(database), ". It has [",
-                          list_names(walk("", {}, [](auto... /*record*/) {})),
-                          "]. Correct `database`, or leave it unset."));
+    throw OptionError(
+        formatted("{} has no sub-database {}. It has [{}]. Correct {}, or leave it unset.", name_,
+                  in_quotes(database), list_names(walk("", {}, [](auto... /*record*/) {})),
+                  Option("database")));
   }
   check_lmdb(opened, "read", name_);
   return handle;
@@ -204,7 +212,7 @@ std::vector<std::string> Database::walk(const std::string& database, const LmdbO
       if (const std::byte* start = start_of_mapping(key.mv_data)) map_ = {start, used_bytes_};
     }
     if (!lies_in_map(bytes_of(key)) || !lies_in_map(bytes_of(value))) {
-      refuse_damaged(str("record ", seen - 1, " lies outside the file"));
+      refuse_damaged(formatted("record {} lies outside the file", seen - 1));
     }
     prefetch_like(key, status.ms_psize);
     const std::string_view text = as_text(bytes_of(key));
@@ -219,7 +227,8 @@ std::vector<std::string> Database::walk(const std::string& database, const LmdbO
     }
   }
   if (found != MDB_NOTFOUND) check_lmdb(found, "read", name_);
-  if (seen != total) refuse_damaged(str("it claims ", total, " records, but a scan finds ", seen));
+  if (seen != total)
+    refuse_damaged(formatted("it claims {} records, but a scan finds {}", total, seen));
   return named;
 }
 
@@ -241,7 +250,7 @@ bool Database::lies_in_map(std::span<const std::byte> bytes) const {
 }
 
 void Database::refuse_damaged(std::string_view fault) const {
-  throw DataError(str(name_, " is damaged: ", fault, ". Copy or convert it again."));
+  throw DataError(formatted("{} is damaged: {}. Copy or convert it again.", name_, fault));
 }
 
 }  // namespace stoker

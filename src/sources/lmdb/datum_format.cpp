@@ -2,10 +2,10 @@
 #include <optional>
 
 #include "core/text.hpp"
+#include "image/picture_decoder.hpp"
 #include "sources/lmdb/datum.hpp"
 #include "sources/lmdb/protobuf.hpp"
 #include "sources/lmdb/record_format.hpp"
-#include "sources/pictures/picture_decoder.hpp"
 #include "stoker/error.hpp"
 
 namespace stoker {
@@ -62,9 +62,10 @@ inline Datum parse_datum(Value value, std::span<std::byte> room = {}) {
 }
 
 [[noreturn]] void refuse_unparsable(Value value) {
-  throw DataError(str("the value is not a Datum like the first record's: it has ", value.size(),
-                      " bytes and starts with ", in_quotes(as_text(value), 16),
-                      ". Leave it out with `key_filter`, or convert the data again."));
+  throw DataError(
+      formatted("the value is not a Datum like the first record's: it has {} bytes and starts with "
+                "{}. Leave it out with {}, or convert the data again.",
+                value.size(), in_quotes(as_text(value), 16), Option("key_filter")));
 }
 
 inline Datum require_datum(Value value, std::span<std::byte> room = {}) {
@@ -118,17 +119,20 @@ class RawDatumFormat final : public RecordFormat {
       throw DataError("the Datum is encoded, but the first record is raw. Store all in one way.");
     }
     if (datum.extents != extents_) {
-      throw DataError(str("the Datum has shape ", datum.shape(), ", but the first record has ",
-                          shape, ". Store all at one size, or leave it out with `key_filter`."));
+      throw DataError(
+          formatted("the Datum has shape {}, but the first record has {}. Store all at one size, "
+                    "or leave it out with {}.",
+                    datum.shape(), shape, Option("key_filter")));
     }
     const std::size_t width = datum.data.size() % values == 0 ? datum.data.size() / values : 0;
     const char* hint = width == 4 ? "f32" : width == 8 ? "f64" : width == 2 ? "u16" : nullptr;
-    throw DataError(str(
-        "the Datum declares shape ", shape, " (", values, " values of ", schema[0].dtype,
-        "), but has ",
-        datum.data.empty() ? str(datum.floats, " values in float_data")
-                           : str(datum.data.size(), " bytes in its data field"),
-        hint != nullptr ? str(". If those are wider elements, set `dtype`, perhaps to ", hint, ".")
+    throw DataError(formatted(
+        "the Datum declares shape {} ({} values of {}), but has {}{}", shape, values,
+        schema[0].dtype,
+        datum.data.empty() ? formatted("{} values in float_data", datum.floats)
+                           : formatted("{} bytes in its data field", datum.data.size()),
+        hint != nullptr ? formatted(". If those are wider elements, set {}, perhaps to {}.",
+                                    Option("dtype"), hint)
                         : ". Check the program that wrote it."));
   }
 

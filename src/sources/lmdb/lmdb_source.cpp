@@ -30,7 +30,8 @@ class LmdbSource final : public LocatingSource {
   bool is_cheap() const override { return format_->cheap && is_in_memory(database_.map()); }
 
   std::string describe() const override {
-    return str("LMDB ", database_.name(), "\n  records: ", format_->name, database_.guesses());
+    return formatted("LMDB {}\n  records: {}{}", database_.name(), format_->name,
+                     database_.guesses());
   }
 
   void locate(std::span<const std::int64_t> rows, Columns scratch,
@@ -81,7 +82,7 @@ class LmdbSource final : public LocatingSource {
       work();
     } catch (const DataError& error) {
       throw DataError(
-          str(database_.name(), ", key ", in_quotes(key), " (sample ", row, "): ", error.what()));
+          formatted("{}, key {} (sample {}): {}", database_.name(), in_quotes(key), row, error));
     }
   }
 
@@ -95,7 +96,8 @@ class LmdbSource final : public LocatingSource {
 
 Dataset open_lmdb(const std::filesystem::path& path, const LmdbOptions& options) {
   if (options.schema.empty() == static_cast<bool>(options.decoder)) {
-    throw OptionError("open_lmdb: `decoder` and `schema` go together. Set both or neither.");
+    throw OptionError(formatted("open_lmdb: {} and {} go together. Set both or neither.",
+                                Option("decoder"), Option("schema")));
   }
   return std::make_shared<LmdbSource>(path, options);
 }

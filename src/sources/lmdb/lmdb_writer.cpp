@@ -21,8 +21,10 @@ class DatumEncoder {
     data_ = require_field(schema, "data", "write_lmdb");
     extents_ = schema[data_].shape;
     if (extents_.size() > 3 || (label_ && elements_of(schema[*label_]) != 1)) {
-      throw OptionError(str("write_lmdb: a Datum holds up to three dimensions and one label, but ",
-                            "the fields are ", list_of(schema), ". Write npz."));
+      throw OptionError(
+          formatted("write_lmdb: a Datum holds up to three dimensions and one label, but the "
+                    "fields are {}. Write npz.",
+                    list_of(schema)));
     }
     if (extents_.size() == 2) extents_.insert(extents_.begin(), 1);
     extents_.resize(3, 1);  // Caffe keeps flat features in the channels
@@ -62,8 +64,8 @@ class DatumEncoder {
 
 // Eight digits, as Caffe's tools write. Longer numbers gain a letter, so that they sort later.
 std::string key_of(std::int64_t row) {
-  const std::string digits = str(row);
-  if (digits.size() <= 8) return std::string(8 - digits.size(), '0') + digits;
+  const std::string digits = formatted("{:08}", row);
+  if (digits.size() <= 8) return digits;
   return static_cast<char>('a' + digits.size() - 9) + digits;
 }
 
@@ -85,8 +87,8 @@ class Appender {
     }
     // LMDB reports a write that a full disk cut short as an I/O error.
     if (status == EIO) {
-      throw DataError(str("cannot write ", name_, ": the disk is full or failing. Make room, or ",
-                          "write elsewhere."));
+      throw DataError(formatted(
+          "cannot write {}: the disk is full or failing. Make room, or write elsewhere.", name_));
     }
     check_lmdb(status, "write", name_);
   }

@@ -87,7 +87,7 @@ class ValueSink {
           std::conditional_t<std::is_integral_v<T>, T, std::uint16_t>;  // f16 is its bits
       if (!std::in_range<Stored>(value)) {
         throw DataError(
-            str("a tensor of ", dtype_, " holds ", value, ". Check the program that wrote it."));
+            formatted("a tensor of {} holds {}. Check the program that wrote it.", dtype_, value));
       }
       add(static_cast<Stored>(value));
     });
@@ -116,8 +116,9 @@ class TensorProtosFormat final : public RecordFormat {
     for (const TensorHeader& header : headers_) {
       const auto* type = std::ranges::find(kTensorTypes, header.type, &TensorType::code);
       if (type == kTensorTypes.end()) {
-        throw DataError(str("tensor ", schema.size(), " is of Caffe2's type ", header.type,
-                            ", which is not numeric. Give a `decoder`."));
+        throw DataError(
+            formatted("tensor {} is of Caffe2's type {}, which is not numeric. Give a {}.",
+                      schema.size(), header.type, Option("decoder")));
       }
       stored_in_.push_back(type->stored_in);
       Field field =
@@ -126,7 +127,7 @@ class TensorProtosFormat final : public RecordFormat {
         field = {"label", is_integer(field.dtype) ? DType::i64 : field.dtype,
                  elements_of(field) == 1 ? Shape{} : field.shape};
       } else if (schema.size() > 1) {
-        field.name = str("tensor", schema.size());
+        field.name = formatted("tensor{}", schema.size());
       }
       schema.push_back(field);
     }
@@ -143,9 +144,10 @@ class TensorProtosFormat final : public RecordFormat {
       count = 0;
     }
     if (count == schema.size()) return;
-    throw DataError(str("the value holds ", count, " whole tensors, but the first record has ",
-                        schema.size(),
-                        ". Leave it out with `key_filter`, or convert the data again."));
+    throw DataError(
+        formatted("the value holds {} whole tensors, but the first record has {}. Leave it out "
+                  "with {}, or convert the data again.",
+                  count, schema.size(), Option("key_filter")));
   }
 
  private:
@@ -153,14 +155,16 @@ class TensorProtosFormat final : public RecordFormat {
     const TensorHeader header = header_of(tensor);
     const TensorHeader& expected = headers_[field];
     if (header != expected) {
-      throw DataError(str("tensor ", field, " has type ", header.type, " and shape ",
-                          header.shape(), ", but in the first record type ", expected.type,
-                          " and shape ", expected.shape(), ". Store all at one size."));
+      throw DataError(
+          formatted("tensor {} has type {} and shape {}, but in the first record type {} and shape "
+                    "{}. Store all at one size.",
+                    field, header.type, header.shape(), expected.type, expected.shape()));
     }
     const std::int64_t count = read_values(field, tensor, to);
     if (count != elements_of(schema[field])) {
-      throw DataError(str("tensor ", field, " has shape ", header.shape(), " but ", count,
-                          " values. Check the program that wrote it."));
+      throw DataError(
+          formatted("tensor {} has shape {} but {} values. Check the program that wrote it.", field,
+                    header.shape(), count));
     }
   }
 

@@ -74,12 +74,12 @@ class DictParser {
 
  private:
   [[noreturn]] void refuse(std::string_view reason) const {
-    throw DataError(str(name_, " ", reason, "."));
+    throw DataError(formatted("{} {}.", name_, reason));
   }
 
   [[noreturn]] void malformed(std::string_view expected) const {
-    refuse(str("has a damaged npy header: expected ", expected, " at ", in_quotes(rest_, 24),
-               ". Save or copy it again"));
+    refuse(formatted("has a damaged npy header: expected {} at {}. Save or copy it again", expected,
+                     in_quotes(rest_, 24)));
   }
 
   bool accept(std::string_view token) {
@@ -127,8 +127,9 @@ class DictParser {
                        : code.find_first_of("SU") == 0 ? "strings"
                        : code.find_first_of("Mm") == 0 ? "dates or durations"
                                                        : "no type that a batch can hold";
-    refuse(str("has the dtype ", in_quotes(descr), ": ", what,
-               ". Save a rectangular array of integers or of floats of up to 64 bits"));
+    refuse(formatted(
+        "has the dtype {}: {}. Save a rectangular array of integers or of floats of up to 64 bits",
+        in_quotes(descr), what));
   }
 
   std::string_view rest_;
@@ -142,39 +143,43 @@ NpyHeader peek_npy_header(BufferedInput& input, std::string_view name) {
     const std::string_view text = input.peek(count);
     if (text.size() >= count) return text;
     throw DataError(
-        str(name, " ends inside its npy header, so it looks truncated. Copy it again."));
+        formatted("{} ends inside its npy header, so it looks truncated. Copy it again.", name));
   };
   const std::string_view start = peek(12);
   if (!start.starts_with(kNpyMagic)) {
-    throw DataError(str(name, " is not an npy array: it starts with ", in_quotes(start, 12), "."));
+    throw DataError(
+        formatted("{} is not an npy array: it starts with {}.", name, in_quotes(start, 12)));
   }
   const int version = static_cast<unsigned char>(start[6]);
   if (version < 1 || version > 3) {
-    throw DataError(str(name, " is of npy version ", version,
-                        ", and 1 to 3 are known. Save it with an earlier version."));
+    throw DataError(
+        formatted("{} is of npy version {}, and 1 to 3 are known. Save it with an earlier version.",
+                  name, version));
   }
   const std::size_t offset = version == 1 ? 10 : 12;
   const std::size_t length =
       version == 1 ? load<std::uint16_t>(&start[8]) : load<std::uint32_t>(&start[8]);
   if (length > kMaxHeaderBytes) {
-    throw DataError(str(name, " claims a header of ", length, " bytes, and the limit is ",
-                        kMaxHeaderBytes, ". It may be damaged; copy it again."));
+    throw DataError(formatted(
+        "{} claims a header of {} bytes, and the limit is {}. It may be damaged; copy it again.",
+        name, length, kMaxHeaderBytes));
   }
   return {DictParser(peek(offset + length).substr(offset, length), name).parse(), offset + length};
 }
 
 std::string make_npy_header(const Field& field, std::int64_t rows) {
   constexpr std::size_t kMostDigits = 20;
-  std::string dict = str("{'descr': '", size_of(field.dtype) == 1 ? '|' : '<',
-                         std::ranges::find(kNpyTypes, field.dtype, &NpyType::dtype)->code,
-                         "', 'fortran_order': False, 'shape': (", rows, ",");
-  for (const std::int64_t extent : field.shape) dict += str(" ", extent, ",");
+  std::string dict =
+      formatted("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({},",
+                size_of(field.dtype) == 1 ? '|' : '<',
+                std::ranges::find(kNpyTypes, field.dtype, &NpyType::dtype)->code, rows);
+  for (const std::int64_t extent : field.shape) dict += formatted(" {},", extent);
   dict += "), }";
-  const std::size_t longest = dict.size() - str(rows).size() + kMostDigits;
+  const std::size_t longest = dict.size() - std::to_string(rows).size() + kMostDigits;
   dict.resize(round_up(10 + longest + 1, 64) - 11, ' ');
   dict += '\n';
-  return str(kNpyMagic, '\1', '\0', static_cast<char>(dict.size()),
-             static_cast<char>(dict.size() >> 8), dict);
+  return formatted("{}{}{}{}{}{}", kNpyMagic, '\1', '\0', static_cast<char>(dict.size()),
+                   static_cast<char>(dict.size() >> 8), dict);
 }
 
 }  // namespace stoker

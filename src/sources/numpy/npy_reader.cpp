@@ -10,7 +10,8 @@ Dataset read_npy(InputFile& file) {
   const NpyHeader header = peek_npy_header(file.input(), file.name());
   const std::size_t bytes = header.layout.checked_bytes(file.name());
   const SharedBytes contents = file.exactly(header.bytes + bytes, header.layout.summary());
-  return dense_dataset(contents.part(header.bytes, bytes), header.layout, str("npy ", file.name()));
+  return dense_dataset(contents.part(header.bytes, bytes), header.layout,
+                       formatted("npy {}", file.name()));
 }
 
 Dataset open_npy(const std::filesystem::path& path) {

@@ -27,14 +27,16 @@ class Archive {
   explicit Archive(InputFile& file) : name_(file.name()), contents_(file.whole()) {
     for (ZipMember& member : list_zip(contents_.bytes, name_)) {
       if (member.name == "xl/workbook.xml") {
-        throw DataError(str(name_, " seems to be an Excel workbook. Save the sheet as CSV."));
+        throw DataError(
+            formatted("{} seems to be an Excel workbook. Save the sheet as CSV.", name_));
       }
       if (!member.name.ends_with(".npy")) continue;
       member.name.resize(member.name.size() - 4);
       members_.push_back(std::move(member));
     }
     if (members_.empty()) {
-      throw DataError(str(name_, " is a zip archive with no npy arrays in it. Unpack it first."));
+      throw DataError(
+          formatted("{} is a zip archive with no npy arrays in it. Unpack it first.", name_));
     }
   }
 
@@ -44,8 +46,8 @@ class Archive {
   [[nodiscard]] const ZipMember& member(std::string_view name, std::string_view option) const {
     const auto found = std::ranges::find(members_, name, &ZipMember::name);
     if (found != members_.end()) return *found;
-    throw OptionError(str(name_, " has no member ", in_quotes(name), " for `", option,
-                          "`. Its members are ", listing(), "."));
+    throw OptionError(formatted("{} has no member {} for {}. Its members are {}.", name_,
+                                in_quotes(name), Option(option), listing()));
   }
 
   [[nodiscard]] Dataset open(const ZipMember& member, std::string description) const {
@@ -56,14 +58,16 @@ class Archive {
     require_size(member.size, header.bytes + bytes, place, header.layout.summary());
     if (member.method == 0 ? member.size != member.packed_size
                            : member.size / kMaxDeflateRatio > member.packed_size) {
-      throw DataError(str(place, " claims ", member.size, " bytes, which its ", member.packed_size,
-                          " cannot hold. The file is damaged; copy it again."));
+      throw DataError(formatted(
+          "{} claims {} bytes, which its {} cannot hold. The file is damaged; copy it again.",
+          place, member.size, member.packed_size));
     }
     const SharedBytes contents =
         member.method == 0 ? contents_.part(member.offset, member.size)
                            : unpack_exactly(input, member.size, place, header.layout.summary());
     if (crc_of(contents.bytes) != member.crc) {
-      throw DataError(str(place, " fails its checksum. The file is damaged; copy it again."));
+      throw DataError(
+          formatted("{} fails its checksum. The file is damaged; copy it again.", place));
     }
     return dense_dataset(contents.part(header.bytes, bytes), header.layout, std::move(description));
   }
@@ -83,23 +87,24 @@ class Archive {
     std::vector<std::string> entries(members_.size());
     for (std::size_t i = 0; i < std::min(kMostShown, entries.size()); ++i) {
       const auto layout = layout_of(members_[i]);
-      entries[i] =
-          str(in_quotes(members_[i].name), " (",
-              layout ? str("length ", layout->rows, ", ", layout->summary()) : "no numeric samples",
-              ")");
+      entries[i] = formatted("{} ({})", in_quotes(members_[i].name),
+                             layout ? formatted("length {}, {}", layout->rows, layout->summary())
+                                    : "no numeric samples");
     }
     return list_of(entries, kMostShown);
   }
 
  private:
   [[nodiscard]] std::string place_of(const ZipMember& member) const {
-    return str(name_, ", member ", in_quotes(member.name), ",");
+    return formatted("{}, member {},", name_, in_quotes(member.name));
   }
 
   [[nodiscard]] std::unique_ptr<Input> unpack(const ZipMember& member) const {
     if (member.encrypted || (member.method != 0 && member.method != 8)) {
-      throw DataError(str(place_of(member), " is encrypted or compressed in a way that NumPy does ",
-                          "not use. Save it with numpy.savez."));
+      throw DataError(
+          formatted("{} is encrypted or compressed in a way that NumPy does not use. Save it with "
+                    "numpy.savez.",
+                    place_of(member)));
     }
     auto packed = read_memory(contents_.bytes.subspan(member.offset, member.packed_size));
     if (member.method == 0) return packed;
@@ -114,12 +119,12 @@ class Archive {
 // A member's name as `stem` with something around it: "X_train" is "x" with "*_train".
 std::optional<std::string> pattern_of(const ZipMember& member, std::string_view stem) {
   const std::string name = lower_case(member.name);
-  const std::size_t at = name.starts_with(stem) ? 0 : name.rfind(str("_", stem)) + 1;
+  const std::size_t at = name.starts_with(stem) ? 0 : name.rfind(formatted("_{}", stem)) + 1;
   if (name.compare(at, stem.size(), stem) != 0) return std::nullopt;
   std::string_view after = std::string_view(name).substr(at + stem.size());
   if (after.starts_with('s')) after.remove_prefix(1);
   if (!after.empty() && !after.starts_with('_')) return std::nullopt;
-  return str(name.substr(0, at), "*", after);
+  return formatted("{}*{}", name.substr(0, at), after);
 }
 
 const ZipMember* find_named(const Archive& archive, std::string_view stem,
@@ -167,28 +172,33 @@ Dataset read_npz(InputFile& file, const NpzOptions& options) {
   const ZipMember* data =
       options.data ? &archive.member(*options.data, "data") : guess_data(archive, label);
   if (data == nullptr) {
-    throw DataError(str(archive.name(), " has the members ", archive.listing(),
-                        ". Choose one with `data`, and its labels, if any, with `label`."));
+    throw DataError(
+        formatted("{} has the members {}. Choose one with {}, and its labels, if any, with {}.",
+                  archive.name(), archive.listing(), Option("data"), Option("label")));
   }
 
-  std::string description = str("npz ", archive.name());
-  if (!options.data) description += guess_line(str("data: ", in_quotes(data->name)), "data");
+  std::string description = formatted("npz {}", archive.name());
+  if (!options.data)
+    description += guess_line(formatted("data: {}", in_quotes(data->name)), "data");
   if (!options.label) {
     label = usual_label_for(archive, *data);
-    description +=
-        guess_line(label != nullptr ? str("label: ", in_quotes(label->name)) : "no label", "label");
+    description += guess_line(
+        label != nullptr ? formatted("label: {}", in_quotes(label->name)) : "no label", "label");
   }
   Dataset features = archive.open(*data, description);
   if (label == nullptr) return features;
   if (!options.label && !archive.layout_of(*label)) {
-    throw DataError(str(archive.name(), ": ", in_quotes(label->name), " was taken for the label, ",
-                        "but holds no numbers. Save class numbers, or set `label` to none."));
+    throw DataError(
+        formatted("{}: {} was taken for the label, but holds no numbers. Save class numbers, or "
+                  "set {} to none.",
+                  archive.name(), in_quotes(label->name), Option("label")));
   }
   const Dataset labels = archive.open(*label, "");
   if (labels.size() != features.size()) {
-    throw DataError(str(archive.name(), ": ", in_quotes(data->name), " has length ",
-                        features.size(), ", but ", in_quotes(label->name), " has ", labels.size(),
-                        ". Choose members that belong together with `data` and `label`."));
+    throw DataError(formatted(
+        "{}: {} has length {}, but {} has {}. Choose members that belong together with {} and {}.",
+        archive.name(), in_quotes(data->name), features.size(), in_quotes(label->name),
+        labels.size(), Option("data"), Option("label")));
   }
   return zip(features, labels);
 }

@@ -1,7 +1,7 @@
 #include "core/column_naming.hpp"
 #include "core/locating_source.hpp"
 #include "core/text.hpp"
-#include "sources/text/row_parser.hpp"
+#include "sources/text/parse/row_parser.hpp"
 #include "sources/text/text_sources.hpp"
 
 namespace stoker {
@@ -22,7 +22,7 @@ class IndexedText final : public LocatingSource, public ColumnNaming {
 
   const Schema& schema() const override { return parser_.schema(); }
   std::vector<std::string> class_names() const override { return parser_.classes(); }
-  std::vector<std::string> column_names() const override { return parser_.layout().names_in_use(); }
+  std::vector<std::string> column_names() const override { return names_in_use(parser_.layout()); }
   std::string describe() const override { return parser_.describe("indexed"); }
   std::int64_t size() const override { return std::ssize(index_.offsets); }
 
@@ -73,7 +73,7 @@ Dataset index_text(TextFile file, const CsvOptions& options) {
   const std::int64_t total = std::ssize(contents.bytes);
 
   Index index;
-  LabelCensus census(layout, options);
+  LabelCounts counts(layout, options);
   std::size_t reported = 0;
   for_each_sample(as_text(contents.bytes), layout, layout.data_line,
                   [&](const Record& record, std::size_t offset, std::int64_t line) {
@@ -82,7 +82,7 @@ Dataset index_text(TextFile file, const CsvOptions& options) {
                       index.milestone_lines.push_back(line);
                     }
                     index.offsets.push_back(offset);
-                    census.count(record);
+                    counts.count(record);
                     if (options.progress && offset >= reported + kReportEvery) {
                       reported = offset;
                       options.progress(static_cast<std::int64_t>(offset), total);
@@ -90,9 +90,9 @@ Dataset index_text(TextFile file, const CsvOptions& options) {
                   });
   if (options.progress) options.progress(total, total);
   index.offsets.shrink_to_fit();
-  census.require_sensible_guess();
+  counts.require_sensible_guess();
   return std::make_shared<IndexedText>(contents, std::move(index),
-                                       RowParser(layout, census.coding(), options));
+                                       RowParser(layout, counts.coding(), options));
 }
 
 Dataset open_csv(const std::filesystem::path& path, const CsvOptions& options) {

@@ -87,13 +87,16 @@ std::optional<Record> first_record(std::string_view text, const Syntax& syntax, 
 
 void require_readable(const Record& record, std::string_view file, std::int64_t line) {
   if (record.kind == Record::Kind::unclosed_quote) {
-    throw DataError(str(file, ", line ", line, ": a quote in ", in_quotes(record.text),
-                        " is never closed. Close it; if the file is truncated, copy it again."));
+    throw DataError(
+        formatted("{}, line {}: a quote in {} is never closed. Close it; if the file is truncated, "
+                  "copy it again.",
+                  file, line, in_quotes(record.text)));
   }
   if (record.kind == Record::Kind::too_long) {
-    throw DataError(str(file, ", line ", line, " is longer than the limit of ",
-                        readable_bytes(kMaxRecordBytes),
-                        ". Put each sample on a line of its own, or store the data as npy."));
+    throw DataError(
+        formatted("{}, line {} is longer than the limit of {}. Put each sample on a line of its "
+                  "own, or store the data as npy.",
+                  file, line, readable_bytes(kMaxRecordBytes)));
   }
 }
 

@@ -3,7 +3,7 @@
 #include "core/column_naming.hpp"
 #include "core/text.hpp"
 #include "sources/openers.hpp"
-#include "sources/text/row_parser.hpp"
+#include "sources/text/parse/row_parser.hpp"
 #include "sources/text/text_sources.hpp"
 #include "stoker/error.hpp"
 
@@ -15,7 +15,7 @@ class TextReader final : public SequentialSource::Reader {
   TextReader(InputFile file, const RowParser& parser, const CsvOptions& options)
       : file_(std::move(file)),
         parser_(parser),
-        census_(parser.layout(), options),
+        counts_(parser.layout(), options),
         line_(parser.layout().data_line) {
     const std::size_t offset = parser.layout().data_offset;
     file_.input().consume(std::min(offset, file_.input().peek(offset).size()));
@@ -28,14 +28,14 @@ class TextReader final : public SequentialSource::Reader {
       require_readable(*record, layout.file, line_);
       const std::int64_t line = std::exchange(line_, line_ + record->lines);
       file_.input().consume(record->length);
-      if (record->kind == Record::Kind::comment) layout.require_plain_comment(*record, line);
+      if (record->kind == Record::Kind::comment) require_plain_comment(layout, *record, line);
       if (record->kind != Record::Kind::cells) continue;
-      if (census_.is_suspect()) census_.count(*record);
+      if (counts_.is_suspect()) counts_.count(*record);
       const auto fault = parser_.parse(*record, out.front().data(), out.back().data());
       if (fault) parser_.refuse(line, *fault);
       return true;
     }
-    if (census_.is_suspect()) census_.require_sensible_guess();
+    if (counts_.is_suspect()) counts_.require_sensible_guess();
     return false;
   }
 
@@ -55,7 +55,7 @@ class TextReader final : public SequentialSource::Reader {
 
   InputFile file_;
   const RowParser& parser_;
-  LabelCensus census_;
+  LabelCounts counts_;
   std::int64_t line_;
 };
 
@@ -72,7 +72,7 @@ class StreamedText final : public SequentialSource, public ColumnNaming {
 
   const Schema& schema() const override { return parser_.schema(); }
   std::vector<std::string> class_names() const override { return parser_.classes(); }
-  std::vector<std::string> column_names() const override { return parser_.layout().names_in_use(); }
+  std::vector<std::string> column_names() const override { return names_in_use(parser_.layout()); }
   std::string describe() const override { return parser_.describe("streamed"); }
 
   std::unique_ptr<Reader> open() const override {
@@ -89,8 +89,10 @@ class StreamedText final : public SequentialSource, public ColumnNaming {
   [[nodiscard]] InputFile take_pipe() const {
     const std::scoped_lock lock(mutex_);
     if (!pipe_) {
-      throw DataError(str(parser_.layout().file, " is a pipe, and cannot be read a second time. ",
-                          "Save it to a file, or use open_csv, which does so."));
+      throw DataError(
+          formatted("{} is a pipe, and cannot be read a second time. Save it to a file, or use "
+                    "open_csv, which does so.",
+                    parser_.layout().file));
     }
     return *std::exchange(pipe_, std::nullopt);
   }
@@ -102,28 +104,28 @@ class StreamedText final : public SequentialSource, public ColumnNaming {
   mutable std::optional<InputFile> pipe_;
 };
 
-LabelCensus census_of_excerpt(const TextFile& file, const CsvOptions& options) {
-  LabelCensus census(file.layout, options);
-  for_each_sample(file.excerpt_data, file.layout, file.layout.data_line,
+LabelCounts count_sampled_labels(const TextFile& file, const CsvOptions& options) {
+  LabelCounts counts(file.layout, options);
+  for_each_sample(file.sampled_rows, file.layout, file.layout.data_line,
                   [&](const Record& record, std::size_t /*offset*/, std::int64_t /*line*/) {
-                    if (record.kind == Record::Kind::cells) census.count(record);
+                    if (record.kind == Record::Kind::cells) counts.count(record);
                   });
-  return census;
+  return counts;
 }
 
 Dataset stream_text(TextFile file, const CsvOptions& options) {
-  const LabelCensus census = census_of_excerpt(file, options);
-  if (file.excerpt_is_whole) census.require_sensible_guess();
-  if (census.needs_classes()) {
-    std::vector<std::string> names = census.names();
+  const LabelCounts counts = count_sampled_labels(file, options);
+  if (file.sampled_all) counts.require_sensible_guess();
+  if (counts.needs_classes()) {
+    std::vector<std::string> names = counts.names();
     for (std::string& name : names) name = in_quotes(name);
-    throw OptionError(str(file.layout.file,
-                          " has text labels, which a stream cannot number before ",
-                          "it has seen them all. List them in `classes` (so far: ", list_of(names),
-                          "), or use open_csv."));
+    throw OptionError(
+        formatted("{} has text labels, which a stream cannot number before it has seen them all. "
+                  "List them in {} (so far: {}), or use open_csv.",
+                  file.layout.file, Option("classes"), list_of(names)));
   }
   return std::make_shared<StreamedText>(std::move(file.contents),
-                                        RowParser(file.layout, census.coding(), options), options);
+                                        RowParser(file.layout, counts.coding(), options), options);
 }
 
 }  // namespace
@@ -135,7 +137,7 @@ Dataset stream_csv(const std::filesystem::path& path, const CsvOptions& options)
 Dataset read_text(InputFile file, const CsvOptions& options) {
   TextFile text = examine_text(std::move(file), options);
   const bool indexed =
-      text.contents.can_reopen() || census_of_excerpt(text, options).needs_classes();
+      text.contents.can_reopen() || count_sampled_labels(text, options).needs_classes();
   return (indexed ? index_text : stream_text)(std::move(text), options);
 }
 

@@ -6,10 +6,10 @@
 #include <string_view>
 #include <vector>
 
-#include "io/input_file.hpp"
 #include "sources/text/records.hpp"
-#include "stoker/csv.hpp"
+#include "stoker/schema.hpp"
 
+// What guess/ finds out about a file, and all that parse/ knows of it.
 namespace stoker {
 
 /// Where a text file's samples are, and what each of its columns is for.
@@ -39,16 +39,23 @@ struct TextLayout {
   bool samples_may_start_with_hash = false;  ///< Column 0 holds text, and `comments` is unset.
 
   std::string guesses;  ///< Lines for the description.
-
-  /// Such as `column 3 ("age")`.
-  [[nodiscard]] std::string column_name(std::size_t column) const;
-
-  /// Those of the data, then those of the labels; or none.
-  [[nodiscard]] std::vector<std::string> names_in_use() const;
-
-  /// Throws DataError if `comment` could as well be a sample.
-  void require_plain_comment(const Record& comment, std::int64_t line) const;
 };
+
+/// How the label columns become the field `label`.
+struct LabelCoding {
+  DType dtype = DType::i64;
+  std::vector<std::string> classes;  ///< If labels are text.
+  std::string guesses;               ///< Lines for the description.
+};
+
+/// Such as `column 3 ("age")`.
+std::string column_name(const TextLayout& layout, std::size_t column);
+
+/// Those of the data, then those of the labels; or none.
+std::vector<std::string> names_in_use(const TextLayout& layout);
+
+/// Throws DataError if `comment` could as well be a sample.
+void require_plain_comment(const TextLayout& layout, const Record& comment, std::int64_t line);
 
 /// Calls `use(record, offset, line)` for each sample of `text`, which starts at line `line`.
 /// Throws DataError for a comment that could be a sample.
@@ -58,7 +65,7 @@ void for_each_sample(std::string_view text, const TextLayout& layout, std::int64
   for (std::size_t at = 0; at < text.size();) {
     const Record record = *first_record(text.substr(at), layout.syntax, false);
     if (record.kind == Record::Kind::comment) {
-      layout.require_plain_comment(record, line);
+      require_plain_comment(layout, record, line);
     } else if (record.kind != Record::Kind::blank) {
       use(record, at, line);
     }
@@ -66,19 +73,5 @@ void for_each_sample(std::string_view text, const TextLayout& layout, std::int64
     line += record.lines;
   }
 }
-
-/// A file that is ready to be read from its start, and what its first lines have shown.
-struct TextFile {
-  InputFile contents;
-  TextLayout layout;
-  std::string excerpt_data;  ///< The samples among those lines.
-  bool excerpt_is_whole = false;
-};
-
-/// Guesses what `options` leave open. Errors: DataError, OptionError.
-TextFile examine_text(InputFile file, const CsvOptions& options);
-
-/// Makes the contents of `file` UTF-8 or Latin-1. Returns the encoding that it found.
-std::string decode_text(InputFile& file, const CsvOptions& options);
 
 }  // namespace stoker

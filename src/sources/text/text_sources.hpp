@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sources/text/label_census.hpp"
-#include "sources/text/text_layout.hpp"
+#include "sources/text/guess/guess_layout.hpp"
+#include "sources/text/guess/label_counts.hpp"
 #include "stoker/dataset.hpp"
 
 namespace stoker {

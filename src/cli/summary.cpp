@@ -1,0 +1,92 @@
+#include "cli/summary.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "cli/output.hpp"
+#include "cli/source.hpp"
+
+namespace stoker::cli {
+namespace {
+
+constexpr std::size_t kMostErrors = 5;
+constexpr std::size_t kMostClasses = 100'000;
+constexpr std::int64_t kMostChannels = 1 << 20;
+
+std::int64_t channel_count(const Field& field, Layout layout) {
+  if (field.shape.empty() || field.shape.size() == 2) return 1;
+  const std::int64_t count = layout == Layout::hwc ? field.shape.back() : field.shape.front();
+  return count > kMostChannels ? 1 : count;
+}
+
+void add_sample(FieldSummary& summary, const Tensor& tensor) {
+  const std::span values(tensor.data<double>(), tensor.bytes().size() / sizeof(double));
+  const std::size_t run =
+      summary.layout == Layout::hwc ? 1 : values.size() / summary.channels.size();
+  for (auto at = values.begin(); at != values.end();) {
+    for (Moments& channel : summary.channels) {
+      for (std::size_t i = 0; i < run; ++i, ++at) {
+        if (!std::isfinite(*at)) {
+          ++summary.not_finite;
+          continue;
+        }
+        summary.lowest = std::min(summary.lowest, *at);
+        summary.highest = std::max(summary.highest, *at);
+        channel.add(*at);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void Moments::add(double value) {
+  if (count_ == 0) origin_ = value;
+  count_ += 1;
+  sum_ += value - origin_;
+  squares_ += (value - origin_) * (value - origin_);
+}
+
+double Moments::deviation() const {
+  return std::sqrt(std::max((squares_ - sum_ * sum_ / count_) / count_, 0.0));
+}
+
+Summary summarise(const Dataset& data, std::optional<Layout> stored_layout) {
+  Summary result;
+  // With one sample in a batch, a bad row hides no other.
+  LoaderOptions options{.batch_size = 1, .order = Order::sequential};
+  bool counts_classes = false;
+  for (const Field& field : data.schema()) {
+    options.transforms.push_back({.field = field.name, .dtype = DType::f64});
+    const Layout layout = layout_to_show(field, stored_layout);
+    result.fields.push_back({field, layout});
+    result.fields.back().channels.resize(channel_count(field, layout));
+    counts_classes |= field == Field{"label", DType::i64, {}};
+  }
+
+  Loader loader(data, options);
+  ProgressBar bar("reading");
+  while (loader.position().epoch == 0 && result.errors.size() < kMostErrors) {
+    try {
+      for (const Batch& batch : loader.epoch()) {
+        for (FieldSummary& field : result.fields) {
+          add_sample(field, batch[field.field.name]);
+        }
+        if (counts_classes) ++result.class_counts[*batch["label"].data<double>()];
+        if (result.class_counts.size() > kMostClasses) {
+          counts_classes = false;
+          result.class_counts.clear();
+        }
+        bar.update(++result.samples, data.has_size() ? data.size() : 0);
+      }
+    } catch (const DataError& error) {
+      const std::string message = error.what_with(flag_for);
+      if (!result.errors.empty() && result.errors.back() == message) break;  // no way on
+      result.errors.push_back(message);
+      loader.seek({0, loader.position().sample + 1});
+    }
+  }
+  return result;
+}
+
+}  // namespace stoker::cli

@@ -1,0 +1,271 @@
+#include "loader/memory_plan.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/locating_source.hpp"
+#include "core/machine.hpp"
+#include "core/text.hpp"
+#include "dataset/dataset_access.hpp"
+
+namespace stoker {
+namespace {
+
+// A run is as long as it takes to make its fixed cost small: a few CUDA calls on a GPU, waking a
+// thread on the CPU. Work done inside next() has almost none, and is best left in the cache.
+constexpr std::size_t kGpuRunBytes = std::size_t{4} << 20;
+constexpr std::size_t kThreadedRunBytes = std::size_t{1} << 20;
+constexpr std::size_t kInlineRunBytes = std::size_t{32} << 10;
+constexpr std::int64_t kMaxRunSteps = 256;
+
+// On PCIe 5 this much travels in 150 microseconds. Two such copies must outlast waking the workers
+// and refilling a slot. Conversion may widen it fourfold.
+constexpr std::size_t kStagedRunBytes = std::size_t{8} << 20;
+constexpr std::size_t kMostRunBytes = 4 * kStagedRunBytes;
+// A streamed run takes ten stream operations, so in this many steps each pays for less than one.
+constexpr std::int64_t kSharingSteps = 12;
+
+// A core copies about 10 GB/s at best, and has much less where all share the memory's bandwidth.
+constexpr int kMostGpuWorkers = 32;
+constexpr int kMostCpuWorkers = 16;
+
+constexpr std::size_t kMostReserve = std::size_t{256} << 20;
+
+// Keeps products of rows and bytes far from overflowing.
+constexpr std::size_t kMaxBatchBytes = std::size_t{1} << 44;
+
+class Planner {
+ public:
+  explicit Planner(const Requirements& needs)
+      : needs_(needs), options_(needs.options), schema_(needs.data.schema()) {
+    steps_ = {.batch_size = options_.batch_size,
+              .stride = options_.batch_size * options_.shard.world_size,
+              .rank_offset = options_.batch_size * options_.shard.rank,
+              .epoch_size = needs.data.has_size() ? needs.data.size() : kUnknownSize,
+              .last_batch = options_.last_batch};
+    batch_rows_ = options_.last_batch == LastBatch::pad
+                      ? steps_.batch_size
+                      : std::min(steps_.batch_size, steps_.epoch_size);
+    std::size_t delivered = 0;
+    for (const FieldTransform& field : needs.transforms) delivered += size_of(field.delivered());
+    widest_row_ = std::max(delivered, sample_bytes(schema_));
+    if (widest_row_ > kMaxBatchBytes / batch_rows_) {
+      throw OptionError(formatted("Loader: a batch of {} samples of {} fits no machine. Lower {}.",
+                                  batch_rows_, readable_bytes(widest_row_), Option("batch_size")));
+    }
+  }
+
+  [[nodiscard]] MemoryPlan draw() const {
+    const std::int64_t resident_rows = choose_resident_rows();
+    MemoryPlan plan{.steps = steps_,
+                    .slot = fitting_layout(resident_rows),
+                    .slot_count = slot_count(),
+                    .threads = choose_threads(resident_rows),
+                    .resident_rows = resident_rows,
+                    .fixed_bytes = fixed_bytes(resident_rows),
+                    .limit = hard_limit()};
+    const std::size_t needed = plan.fixed_bytes + ring_bytes(plan.slot);
+    if (needed > plan.limit) refuse(needed, resident_rows);
+    // In scattered small pages, a batch that would fit the cache evicts parts of itself.
+    if (needs_.on_host && !limit_given() && plan.slot.output_bytes >= kHugePage / 8) {
+      const std::size_t bytes = plan.slot.device_bytes();
+      plan.slot.extra_bytes = round_up(bytes, kHugePage) - bytes;
+    }
+    return plan;
+  }
+
+ private:
+  [[nodiscard]] int slot_count() const { return needs_.for_graph ? 1 : options_.depth + 1; }
+
+  [[nodiscard]] bool limit_given() const {
+    return options_.memory.bytes != 0 || options_.memory.fraction != 0;
+  }
+
+  [[nodiscard]] std::size_t hard_limit() const {
+    const MemoryInfo& memory = needs_.memory;
+    if (!limit_given()) return memory.free;
+    const double share = options_.memory.fraction * static_cast<double>(memory.total);
+    return std::min(memory.free, options_.memory.bytes + static_cast<std::size_t>(share));
+  }
+
+  // What a loader takes without being asked.
+  [[nodiscard]] std::size_t soft_limit() const {
+    const bool asked = limit_given() || options_.placement == Placement::resident;
+    const std::size_t free = needs_.memory.free;
+    // The driver rounds allocations up, and needs room of its own.
+    const std::size_t reserve = std::min(free / 16, kMostReserve);
+    return asked ? std::min(hard_limit(), free - reserve) : free / 4;
+  }
+
+  [[nodiscard]] std::size_t fixed_bytes(std::int64_t resident_rows) const {
+    constexpr std::size_t kMoreThanAnyMemory = std::size_t{1} << 62;
+    if (static_cast<std::size_t>(resident_rows) > kMoreThanAnyMemory / sample_bytes(schema_)) {
+      return kMoreThanAnyMemory;
+    }
+    return table_bytes(needs_.transforms) + block_bytes(schema_, resident_rows);
+  }
+
+  [[nodiscard]] std::size_t ring_bytes(const SlotLayout& slot) const {
+    return slot_count() * slot.limited_bytes();
+  }
+
+  [[nodiscard]] std::int64_t choose_resident_rows() const {
+    const std::int64_t all = steps_.epoch_size;
+    if (options_.placement == Placement::resident) return all;
+    if (options_.placement == Placement::streamed || needs_.on_host || all == kUnknownSize) {
+      return 0;
+    }
+    // Rows that lie in the same memory already would only be there twice.
+    if (needs_.shares_host_memory && !limit_given() && has_cheap_rows()) return 0;
+    if (fixed_bytes(all) + ring_bytes(layout(1, all)) <= soft_limit()) {
+      if (needs_.most_resident_rows >= all) return all;
+    } else if (!limit_given()) {
+      return 0;
+    }
+    const std::size_t ring = ring_bytes(layout_within(budget_beside_resident_rows(), 1));
+    const std::size_t taken = ring + fixed_bytes(0) + schema_.size() * kColumnAlignment;
+    if (taken > soft_limit()) return 0;
+    const auto fitting = static_cast<std::int64_t>((soft_limit() - taken) / sample_bytes(schema_));
+    return std::min({fitting, all - 1, needs_.most_resident_rows});
+  }
+
+  // For the ring of partly resident data. Sharing a run's CUDA calls among its steps saves more
+  // than keeping the rows that would fit in its place, so for that it may take up to half of the
+  // limit.
+  [[nodiscard]] std::size_t budget_beside_resident_rows() const {
+    const std::int64_t steps = std::min(kSharingSteps, steps_in(kGpuRunBytes, widest_row_));
+    return std::clamp(ring_bytes(layout(steps, 1)), soft_limit() / 8, soft_limit() / 2);
+  }
+
+  [[nodiscard]] bool has_cheap_rows() const {
+    return is_cheap(*DatasetAccess::indexed(needs_.data));
+  }
+
+  [[nodiscard]] int choose_threads(std::int64_t resident_rows) const {
+    if (resident_rows == steps_.epoch_size && !needs_.on_host) return 0;  // nothing to read
+    if (!needs_.data.has_size()) return std::min(options_.threads.value_or(1), 1);
+    if (options_.threads) return *options_.threads;
+    const int most = needs_.on_host ? kMostCpuWorkers : kMostGpuWorkers;
+    if (resident_rows < steps_.epoch_size && !has_cheap_rows()) return std::min(needs_.cores, most);
+    // Handing a batch over costs more than filling it, unless a bus is waiting to be fed.
+    return needs_.on_host ? 0 : std::clamp(needs_.cores - 1, 1, most);
+  }
+
+  [[nodiscard]] SlotLayout fitting_layout(std::int64_t resident_rows) const {
+    const bool partly = resident_rows > 0 && resident_rows < steps_.epoch_size;
+    const std::size_t spare = soft_limit() - std::min(soft_limit(), fixed_bytes(resident_rows));
+    // Half of what is spare is left for the ring to grow into.
+    return layout_within(partly ? std::min(spare, budget_beside_resident_rows()) : spare / 2,
+                         resident_rows);
+  }
+
+  [[nodiscard]] std::int64_t steps_in(std::size_t run_bytes, std::size_t row_bytes) const {
+    return std::clamp(static_cast<std::int64_t>(run_bytes / (row_bytes * batch_rows_)),
+                      std::int64_t{1}, std::min(kMaxRunSteps, steps_.count_from(0)));
+  }
+
+  [[nodiscard]] std::int64_t wanted_steps(std::int64_t resident_rows) const {
+    if (needs_.for_graph) return 1;
+    if (needs_.on_host) {
+      return steps_in(choose_threads(resident_rows) > 0 ? kThreadedRunBytes : kInlineRunBytes,
+                      widest_row_);
+    }
+    // Rows that are parsed or decoded cannot fill a bus, and longer runs would delay the first
+    // batch.
+    if (resident_rows == steps_.epoch_size || !needs_.data.has_size() || !has_cheap_rows()) {
+      return steps_in(kGpuRunBytes, widest_row_);
+    }
+    return std::min(steps_in(kStagedRunBytes, sample_bytes(schema_)),
+                    steps_in(kMostRunBytes, widest_row_));
+  }
+
+  // The longest runs worth having whose ring fits `budget`, or runs of one step.
+  [[nodiscard]] SlotLayout layout_within(std::size_t budget, std::int64_t resident_rows) const {
+    std::int64_t steps = wanted_steps(resident_rows);
+    while (steps > 1 && ring_bytes(layout(steps, resident_rows)) > budget) --steps;
+    return layout(steps, resident_rows);
+  }
+
+  [[nodiscard]] SlotLayout layout(std::int64_t steps, std::int64_t resident_rows) const {
+    SlotLayout slot;
+    slot.steps = static_cast<std::int32_t>(steps);
+    slot.rows = steps * batch_rows_;
+    for (const FieldTransform& field : needs_.transforms) {
+      const std::size_t stride = round_up(batch_rows_ * size_of(field.delivered()),
+                                          needs_.on_host ? 64 : kColumnAlignment);
+      slot.output_offsets.push_back(slot.output_bytes);
+      slot.batch_strides.push_back(stride);
+      slot.output_bytes += round_up(stride * steps, kColumnAlignment);
+    }
+    if (needs_.for_graph) slot.extra_bytes = sizeof(StepCounter);
+    if (resident_rows < steps_.epoch_size) add_staging(slot, resident_rows > 0);
+    return slot;
+  }
+
+  void add_staging(SlotLayout& slot, bool with_places) const {
+    slot.pinned = !needs_.on_host;
+    slot.copied = !needs_.shares_host_memory;
+    if (with_places)
+      slot.staging_bytes = round_up(slot.rows * sizeof(std::int32_t), kColumnAlignment);
+    std::vector<std::size_t>& fields = slot.staging_order;
+    fields.resize(schema_.size());
+    std::iota(fields.begin(), fields.end(), 0);
+    std::ranges::stable_sort(fields, {},
+                             [&](std::size_t field) { return size_of(schema_[field]); });
+    slot.staging_offsets.resize(fields.size());
+    for (const std::size_t field : fields) {
+      slot.staging_offsets[field] = slot.staging_bytes;
+      slot.staging_bytes += round_up(slot.rows * size_of(schema_[field]), kColumnAlignment);
+    }
+  }
+
+  [[noreturn]] void refuse(std::size_t needed, std::int64_t resident_rows) const {
+    const bool callers_limit = hard_limit() < needs_.memory.free;
+    const auto [what, other_remedy] =
+        needs_.for_graph ? std::pair{"GraphLoader: the rows and a batch need ", "use a Loader"}
+        : resident_rows > 0
+            ? std::pair{"Loader: the resident rows and the ring need ",
+                        formatted("set {} to automatic", Option("placement"))}
+            : std::pair{"Loader: the ring needs ",
+                        formatted("lower {} or {}", Option("batch_size"), Option("depth"))};
+    const std::string message = formatted(
+        "{}{} bytes ({}) on {}, but {}{} bytes. {}, or {}.", what, needed, readable_bytes(needed),
+        options_.device.name(),
+        callers_limit ? formatted("{} allows ", Option("memory")) : "what is free is ",
+        hard_limit(), callers_limit ? formatted("Raise {}", Option("memory")) : "Free some memory",
+        other_remedy);
+    if (callers_limit) throw OptionError(message);
+    throw DeviceError(message);
+  }
+
+  const Requirements& needs_;
+  const LoaderOptions& options_;
+  const Schema& schema_;
+  Steps steps_;
+  std::int64_t batch_rows_ = 0;
+  std::size_t widest_row_ = 0;
+};
+
+}  // namespace
+
+Requirements requirements_of(const Dataset& data, const LoaderOptions& options,
+                             const std::vector<FieldTransform>& transforms, Backend& backend) {
+  MemoryInfo memory = backend.memory_info();
+  if (backend.is_host() && options.placement == Placement::resident) {
+    memory.free = std::min(memory.free, host_memory_allowed());
+  }
+  return {data,   options,       transforms, backend.is_host(), backend.shares_host_memory(),
+          memory, usable_cores()};
+}
+
+MemoryPlan plan_memory(const Requirements& needs) { return Planner(needs).draw(); }
+
+std::size_t table_bytes(const std::vector<FieldTransform>& transforms) {
+  std::size_t bytes = 0;
+  for (const FieldTransform& field : transforms) {
+    bytes += round_up(field.table().size(), kColumnAlignment);
+  }
+  return bytes;
+}
+
+}  // namespace stoker

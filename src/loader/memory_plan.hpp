@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "backends/backend.hpp"
+#include "stoker/dataset.hpp"
+#include "stoker/loader_options.hpp"
+#include "transform/field_transform.hpp"
+
+namespace stoker {
+
+/// Where things lie in a ring slot. Its device memory has the delivered fields, and then the
+/// staging area unless that is read in place from pinned memory.
+struct SlotLayout {
+  std::int32_t steps = 0;                   ///< The most batches in a run.
+  std::int64_t rows = 0;                    ///< The most rows in a run.
+  std::vector<std::size_t> output_offsets;  ///< For each field.
+  std::vector<std::size_t> batch_strides;   ///< For each field.
+  std::size_t output_bytes = 0;
+
+  /// The staging area starts with the places of partly resident data. The columns follow, the
+  /// widest last, so that one copy can take all that is filled and little else.
+  std::vector<std::size_t> staging_order;    ///< Of the fields.
+  std::vector<std::size_t> staging_offsets;  ///< For each field.
+  std::size_t staging_bytes = 0;             ///< 0 if every row is resident.
+  bool pinned = false;                       ///< Rows are staged in pinned memory,
+  bool copied = false;                       ///< and travel from there to a twin on the device.
+
+  std::size_t extra_bytes = 0;  ///< At the end: padding, or a StepCounter.
+
+  [[nodiscard]] std::size_t pinned_bytes() const { return pinned ? staging_bytes : 0; }
+  [[nodiscard]] std::size_t device_bytes() const {
+    return limited_bytes() - (pinned && !copied ? staging_bytes : 0);
+  }
+
+  /// What it takes of the device's memory, which may be where pinned memory comes from.
+  [[nodiscard]] std::size_t limited_bytes() const {
+    return output_bytes + staging_bytes + extra_bytes;
+  }
+};
+
+/// Every decision about a loader's memory and threads.
+struct MemoryPlan {
+  Steps steps;
+  SlotLayout slot;
+  int slot_count = 0;
+  int threads = 0;
+  std::int64_t resident_rows = 0;
+  std::size_t fixed_bytes = 0;  ///< On the device, outside the ring.
+  std::size_t limit = 0;        ///< On all device bytes. The ring grows only within it.
+
+  [[nodiscard]] bool all_resident() const { return resident_rows == steps.epoch_size; }
+};
+
+/// What a plan is made from.
+struct Requirements {
+  const Dataset& data;
+  const LoaderOptions& options;
+  const std::vector<FieldTransform>& transforms;
+  bool on_host = true;
+  bool shares_host_memory = true;
+  MemoryInfo memory;
+  int cores = 1;
+  bool for_graph = false;  ///< One batch and a StepCounter take the place of the ring.
+  std::int64_t most_resident_rows = kUnknownSize;  ///< Lowered after an allocation has failed.
+};
+
+Requirements requirements_of(const Dataset& data, const LoaderOptions& options,
+                             const std::vector<FieldTransform>& transforms, Backend& backend);
+
+/// Throws OptionError if the caller's limit is too small, and DeviceError if the device is.
+MemoryPlan plan_memory(const Requirements& needs);
+
+/// The device bytes that the tables of means and scales take, each aligned like a column.
+std::size_t table_bytes(const std::vector<FieldTransform>& transforms);
+
+}  // namespace stoker

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "loader/position.hpp"
+#include "loader/slot.hpp"
+#include "loader/upload.hpp"
+#include "stoker/loader.hpp"
+
+namespace stoker {
+
+/// Gets a run's rows from the source into a slot.
+class SlotFiller {
+ public:
+  virtual ~SlotFiller() = default;
+
+  /// The run that starts at `start`. If the epoch's size is unknown, `fill` may cut it short.
+  [[nodiscard]] virtual Run run_from(Position start) const = 0;
+
+  /// How many parts of the run can be filled at once.
+  [[nodiscard]] virtual int parts_of(const Run& run) const = 0;
+
+  /// A bad row spoils its step through Slot::fail. What is thrown spoils the whole run.
+  virtual void fill(Slot& slot, int part) = 0;
+};
+
+std::unique_ptr<SlotFiller> make_indexed_filler(std::shared_ptr<const Source> source,
+                                                const Workshop& workshop,
+                                                const LoaderOptions& options,
+                                                BadRows bad_resident_rows);
+
+/// Its runs must be filled one at a time.
+std::unique_ptr<SlotFiller> make_sequential_filler(const Dataset& data, const Workshop& workshop,
+                                                   const LoaderOptions& options);
+
+}  // namespace stoker

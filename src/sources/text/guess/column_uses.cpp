@@ -1,0 +1,150 @@
+#include "sources/text/guess/column_uses.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "sources/signature.hpp"
+#include "sources/text/guess/heading.hpp"
+#include "stoker/error.hpp"
+
+namespace stoker {
+namespace {
+
+using Use = TextLayout::Stretch::Use;
+
+std::size_t resolve(const TextLayout& layout, const Column& column, Option option) {
+  const auto width = static_cast<std::int64_t>(layout.width);
+  if (const auto* index = std::get_if<std::int64_t>(&column.id)) {
+    if (*index >= -width && *index < width) return *index < 0 ? *index + width : *index;
+    throw OptionError(
+        formatted("{} has {} columns, numbered from 0, so there is no column {} for {}.",
+                  layout.file, width, *index, option));
+  }
+  const auto& name = std::get<std::string>(column.id);
+  const auto matches = std::ranges::count(layout.names, name);
+  if (matches == 1) return std::ranges::find(layout.names, name) - layout.names.begin();
+  std::vector<std::string> shown;
+  shown.reserve(layout.names.size());
+  for (const std::string& other : layout.names) shown.push_back(in_quotes(other));
+  throw OptionError(formatted(
+      "{} has {} named {} for {}. {}", layout.file, matches == 0 ? "no column" : "several columns",
+      in_quotes(name), option,
+      shown.empty() ? formatted("No header was found; give an index, or set {}.", Option("header"))
+                    : formatted("Its columns are {}.", list_of(shown))));
+}
+
+// As pandas and R head their row index.
+bool is_unnamed(const TextLayout& layout, std::size_t column) {
+  return !layout.names.empty() &&
+         (layout.names[column].empty() || layout.names[column].starts_with("Unnamed: "));
+}
+
+// The columns label0, label1 and so on, or none, if the header is one that write_csv wrote.
+std::optional<std::vector<std::size_t>> labels_as_written(const std::vector<std::string>& names) {
+  std::size_t data = 0;
+  while (data < names.size() && names[data] == formatted("data{}", data)) ++data;
+  std::vector<std::size_t> labels;
+  for (std::size_t column = data; column < names.size(); ++column) {
+    if (names[column] != formatted("label{}", column - data)) return std::nullopt;
+    labels.push_back(column);
+  }
+  return data > 0 ? std::optional(labels) : std::nullopt;
+}
+
+void choose_labels(TextLayout& layout, const std::vector<Use>& uses, const CsvOptions& options) {
+  if (options.label.columns) {
+    for (const Column& column : *options.label.columns) {
+      layout.label_columns.push_back(resolve(layout, column, Option("label")));
+    }
+    return;
+  }
+  if (auto written = labels_as_written(layout.names); written && options.skip.empty()) {
+    layout.label_columns = std::move(*written);
+    layout.guesses += guess_line(
+        layout.label_columns.empty() ? "no label" : "label: the columns from label0 on", "label");
+    return;
+  }
+  std::vector<std::size_t> kept;
+  std::vector<std::size_t> named;
+  for (std::size_t column = 0; column < layout.width; ++column) {
+    if (uses[column] == Use::skip) continue;
+    kept.push_back(column);
+    if (!layout.names.empty() && is_label_name(layout.names[column])) named.push_back(column);
+  }
+  if (kept.empty()) return;
+  layout.label_columns = {named.size() == 1 ? named[0] : kept.back()};
+  layout.label_guessed = true;
+  if (kept.size() > 1 && is_unnamed(layout, layout.label_columns[0])) {
+    throw DataError(
+        formatted("{}: the last column has no name in the header, so it may be a row index and not "
+                  "the label. Choose one with {}, or leave column {} out with {}.",
+                  layout.file, Option("label"), kept.back(), Option("skip")));
+  }
+  layout.guesses +=
+      guess_line(formatted("label: {}", column_name(layout, layout.label_columns[0])), "label");
+}
+
+// A MultiIndex has several, and so has a frame that was saved, read and saved again.
+std::size_t count_unnamed_first(const TextLayout& layout) {
+  std::size_t count = 0;
+  while (count < layout.width && is_unnamed(layout, count)) ++count;
+  return count + 2 <= layout.width ? count : std::min<std::size_t>({count, 1, layout.width - 1});
+}
+
+void form_stretches(TextLayout& layout, const std::vector<Use>& uses,
+                    const std::vector<std::size_t>& label_place) {
+  for (std::size_t column = 0; column < layout.width; ++column) {
+    const Use use = uses[column];
+    if (use == Use::label || layout.stretches.empty() || layout.stretches.back().use != use) {
+      layout.stretches.push_back(
+          {use, column, 0, use == Use::label ? label_place[column] : layout.data_columns});
+    }
+    ++layout.stretches.back().count;
+    if (use == Use::data) ++layout.data_columns;
+  }
+}
+
+}  // namespace
+
+void assign_columns(TextLayout& layout, const CsvOptions& options, std::size_t written_width) {
+  std::vector<Use> uses(layout.width, Use::data);
+  for (const Column& column : options.skip) {
+    // The empty columns that trailing delimiters make are gone already.
+    const auto* index = std::get_if<std::int64_t>(&column.id);
+    if (index != nullptr && *index >= std::ssize(uses) && std::cmp_less(*index, written_width)) {
+      continue;
+    }
+    uses[resolve(layout, column, Option("skip"))] = Use::skip;
+  }
+  const std::vector<Use> asked = uses;
+  const std::size_t index_columns =
+      options.index_column == false
+          ? 0
+          : std::max<std::size_t>(count_unnamed_first(layout), options.index_column ? 1 : 0);
+  std::fill_n(uses.begin(), index_columns, Use::skip);
+  choose_labels(layout, uses, options);
+
+  std::vector<std::size_t> label_place(layout.width);
+  for (std::size_t place = 0; const std::size_t column : layout.label_columns) {
+    if (asked[column] == Use::skip || uses[column] == Use::label) {
+      throw OptionError(formatted("{}: {} is named twice in {} and {}. Name it once.", layout.file,
+                                  column_name(layout, column), Option("label"), Option("skip")));
+    }
+    uses[column] = Use::label;
+    label_place[column] = place++;
+  }
+  for (std::size_t column = 0; column < index_columns && !options.index_column; ++column) {
+    if (asked[column] == Use::skip || uses[column] != Use::skip) continue;
+    layout.guesses += guess_line(
+        formatted("that column {}, which has no name, is a row index, and skipped it", column),
+        "index_column");
+  }
+
+  form_stretches(layout, uses, label_place);
+  if (layout.data_columns == 0 && layout.label_columns.empty()) {
+    throw OptionError(formatted("{}: every column is skipped. Take some out of {}.", layout.file,
+                                Option("skip")));
+  }
+}
+
+}  // namespace stoker

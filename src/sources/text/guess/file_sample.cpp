@@ -1,0 +1,88 @@
+#include "sources/text/guess/file_sample.hpp"
+
+#include <algorithm>
+#include <set>
+#include <span>
+
+#include "core/text.hpp"
+#include "stoker/error.hpp"
+
+namespace stoker {
+namespace {
+
+// Enough to outweigh title lines, and little enough to be examined in a millisecond or so.
+bool is_enough(std::size_t bytes, std::size_t rows) {
+  constexpr std::size_t kKibibyte = 1024;
+  return (bytes >= 64 * kKibibyte && rows >= 12) || (bytes >= kKibibyte * kKibibyte && rows >= 3);
+}
+
+}  // namespace
+
+FileSample peek_file_sample(BufferedInput& input, const CsvOptions& options,
+                            std::string_view file) {
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  constexpr std::size_t kMaxSampledBytes = 2 * kMaxRecordBytes;
+  // Under a delimiter that no text holds, only a line's first quote can join it to the next line.
+  const Syntax lines{.delimiter = '\0', .comments = options.comments.value_or(true)};
+  FileSample file_sample;
+  std::string_view text = input.peek(kByteOrderMark.size());
+  std::size_t end = text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
+  file_sample.offset = end;
+  std::size_t rows = 0;
+  std::size_t row_bytes = 0;
+  for (std::int64_t line = 1; !is_enough(row_bytes, rows) && end < kMaxSampledBytes;) {
+    const std::optional<Record> record =
+        end < text.size() ? first_record(text.substr(end), lines, !input.has_ended())
+                          : std::nullopt;
+    if (!record) {
+      if (input.has_ended()) break;
+      text = input.peek(text.size() + std::max<std::size_t>(text.size() - end, 1));
+      continue;
+    }
+    require_readable(*record, file, line);
+    end += record->length;
+    line += record->lines;
+    if (file_sample.first_line <= options.skip_lines.value_or(0)) {
+      file_sample.offset = end;
+      file_sample.first_line = line;
+    } else if (record->kind == Record::Kind::cells) {
+      ++rows;
+      row_bytes += record->length;
+    }
+  }
+  text = input.peek(end + 1);
+  file_sample.is_whole = text.size() == end;
+  file_sample.text = text.substr(file_sample.offset, end - file_sample.offset);
+  return file_sample;
+}
+
+std::size_t Row::count(CellKind kind) const { return std::ranges::count(kinds, kind); }
+std::size_t Row::numbers() const { return std::ranges::count_if(kinds, is_number); }
+
+std::size_t Row::filled_width() const {
+  std::size_t width = cells.size();
+  while (width > 0 && cells[width - 1].text.empty()) --width;
+  return width;
+}
+
+bool first_cells_differ(const Table& table, std::size_t first) {
+  std::set<std::string_view> seen;
+  return std::ranges::all_of(std::span(table.rows).subspan(first),
+                             [&](const Row& row) { return seen.insert(row.cells[0].text).second; });
+}
+
+bool has_row_names(const Table& table, std::size_t first) {
+  bool counted = true;
+  bool named = true;
+  for (std::size_t i = first; i < table.rows.size(); ++i) {
+    const Cell& cell = table.rows[i].cells[0];
+    counted = counted && (cell.text == std::to_string(i - first + 1) ||
+                          cell.text == std::to_string(i - first));
+    named = named && (cell.quoted || table.rows[i].kinds[0] == CellKind::text);
+  }
+  // A lone word above two columns is as likely a title.
+  return counted || (named && first_cells_differ(table, first) &&
+                     (table.width > 2 || table.rows[first].cells[0].quoted));
+}
+
+}  // namespace stoker

@@ -1,0 +1,126 @@
+#include "sources/text/guess/guess_layout.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "sources/signature.hpp"
+#include "sources/text/guess/column_uses.hpp"
+#include "sources/text/guess/heading.hpp"
+#include "stoker/error.hpp"
+
+namespace stoker {
+namespace {
+
+using Use = TextLayout::Stretch::Use;
+
+void check_options(const CsvOptions& options) {
+  constexpr std::string_view kInNumbersOrLines("0123456789+-.eE\"\r\n\0", 19);
+  if (options.delimiter && kInNumbersOrLines.find(*options.delimiter) != std::string_view::npos) {
+    throw OptionError(formatted("{} is {}, which cannot separate numbers. Give another.",
+                                Option("delimiter"), in_quotes(std::string{*options.delimiter})));
+  }
+  if (options.decimal && options.decimal != '.' && options.decimal != ',') {
+    throw OptionError(formatted("{} is {}. Give '.' or ','.", Option("decimal"),
+                                in_quotes(std::string{*options.decimal})));
+  }
+  if (options.skip_lines.value_or(0) < 0) {
+    throw OptionError(
+        formatted("{} is {}. Give 0 or more.", Option("skip_lines"), *options.skip_lines));
+  }
+}
+
+std::string delimiter_name(char delimiter) {
+  return delimiter == ' '    ? "whitespace"
+         : delimiter == '\t' ? "tab"
+                             : in_quotes(std::string{delimiter});
+}
+
+bool is_utf8(std::string_view text) {
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (static_cast<unsigned char>(text[at]) < 0x80) continue;
+    const std::size_t length = utf8_length(text.substr(at));
+    if (length == 0) return false;
+    at += length - 1;
+  }
+  return true;
+}
+
+void note_guesses(TextLayout& layout, const Heading& heading, const std::string& encoding,
+                  const CsvOptions& options) {
+  std::string& lines = layout.guesses;
+  if (!options.encoding) lines += guess_line("encoding: " + encoding, "encoding");
+  if (!options.delimiter) {
+    lines += guess_line("delimiter: " + delimiter_name(layout.syntax.delimiter), "delimiter");
+  }
+  if (!options.decimal) {
+    lines +=
+        guess_line(layout.syntax.decimal == ',' ? "decimal comma" : "decimal point", "decimal");
+  }
+  if (heading.title_lines > 0 && !options.skip_lines) {
+    lines += guess_line(formatted("title lines: {}", heading.title_lines), "skip_lines");
+  }
+  if (!options.header) {
+    lines += guess_line(
+        heading.header_line > 0 ? formatted("header: line {}", heading.header_line) : "no header",
+        "header");
+  }
+}
+
+}  // namespace
+
+std::string decode_text(InputFile& file, const CsvOptions& options) {
+  const Encoding found = encoding_of(file.head());
+  std::string encoding = options.encoding.value_or(found == Encoding::utf16le   ? "utf-16le"
+                                                   : found == Encoding::utf16be ? "utf-16be"
+                                                                                : "utf-8");
+  if (encoding == "utf-16le" || encoding == "utf-16be") {
+    file.decode_as_utf16(encoding == "utf-16be");
+  } else if (encoding != "utf-8" && encoding != "latin-1") {
+    throw OptionError(formatted("{} is {}. Give utf-8, latin-1, utf-16le or utf-16be.",
+                                Option("encoding"), in_quotes(encoding)));
+  }
+  return encoding;
+}
+
+TextFile examine_text(InputFile file, const CsvOptions& options) {
+  check_options(options);
+  // Options that say how the file is written vouch for it, whatever it looks like.
+  const bool vouched = options.encoding || options.delimiter;
+  if (!vouched && signature_of(file.head()).format != Format::text) {
+    refuse_format(file, "a table of text");
+  }
+  std::string encoding = decode_text(file, options);
+
+  TextLayout layout;
+  layout.file = file.name();
+  layout.latin1 = encoding == "latin-1";
+  const FileSample file_sample = peek_file_sample(file.input(), options, layout.file);
+  if (encoding == "utf-8" && !is_utf8(file_sample.text)) encoding = "latin-1";
+  const Table table = find_table(file_sample, options, layout.file);
+  const Heading heading = table.width > 0 ? find_heading(table, options, layout.file) : Heading{};
+  if (table.width == 0 || heading.first_data_row == table.rows.size()) {
+    throw DataError(formatted(
+        "{} has no rows of data{}. Check that whatever wrote it finished, and {}, {} and {}.",
+        layout.file, heading.header_line > 0 ? ", only a header" : "", Option("header"),
+        Option("skip_lines"), Option("comments")));
+  }
+  const Row& first = table.rows[heading.first_data_row];
+  layout.syntax = table.syntax;
+  layout.data_offset = first.offset;
+  layout.data_line = first.line;
+  layout.width = table.width;
+  layout.names = heading.names;
+  note_guesses(layout, heading, encoding, options);
+  assign_columns(layout, options, first.cells.size());
+  const Use first_use = layout.stretches[0].use;
+  layout.samples_may_start_with_hash =
+      !options.comments &&
+      (first_use == Use::skip || (first_use == Use::label && first.kinds[0] == CellKind::text));
+  // No later pass sees the comments above the first sample.
+  const std::string_view above = file_sample.text.substr(0, first.offset - file_sample.offset);
+  for_each_sample(above, layout, file_sample.first_line, [](const auto&... /*title or header*/) {});
+  std::string data(file_sample.text.substr(above.size()));
+  return {std::move(file), std::move(layout), std::move(data), file_sample.is_whole};
+}
+
+}  // namespace stoker

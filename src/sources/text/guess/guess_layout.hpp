@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include "io/input_file.hpp"
+#include "sources/text/text_layout.hpp"
+#include "stoker/csv.hpp"
+
+namespace stoker {
+
+/// A file that is ready to be read from its start, and what its first lines have shown.
+struct TextFile {
+  InputFile contents;
+  TextLayout layout;
+  std::string sampled_rows;  ///< The samples among those lines.
+  bool sampled_all = false;
+};
+
+/// Guesses what `options` leave open. Errors: DataError, OptionError.
+TextFile examine_text(InputFile file, const CsvOptions& options);
+
+/// Makes the contents of `file` UTF-8 or Latin-1. Returns the encoding that it found.
+std::string decode_text(InputFile& file, const CsvOptions& options);
+
+}  // namespace stoker

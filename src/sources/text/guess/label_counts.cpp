@@ -1,0 +1,130 @@
+#include "sources/text/guess/label_counts.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/text.hpp"
+#include "sources/signature.hpp"
+#include "sources/text/numbers.hpp"
+#include "stoker/error.hpp"
+
+namespace stoker {
+namespace {
+
+constexpr std::size_t kMaxClasses = std::size_t{1} << 20;
+constexpr std::size_t kMaxClassBytes = std::size_t{64} << 20;
+constexpr std::int64_t kFewestToJudge = 10;
+
+// Such as $1,200, 12% or 2020-01-31: amounts and dates, which are no names of classes.
+bool is_dressed_number(std::string_view text) {
+  const auto is_letter = [](char letter) {
+    return (letter | 0x20) >= 'a' && (letter | 0x20) <= 'z';
+  };
+  return text.find_first_of("0123456789") != std::string_view::npos &&
+         std::ranges::none_of(text, is_letter);
+}
+
+}  // namespace
+
+LabelCounts::LabelCounts(const TextLayout& layout, const CsvOptions& options)
+    : layout_(layout), options_(options) {}
+
+std::optional<Cell> LabelCounts::cell_of(const Record& record, std::size_t column) const {
+  const Syntax& syntax = layout_.syntax;
+  // The last column of a wide row is found from the end, without cutting all the others.
+  if (column + 1 == layout_.width && column > 0 && !record.has_quotes) {
+    std::size_t start = record.text.size();
+    const auto separates = [&](char letter) {
+      return letter == syntax.delimiter || (syntax.delimiter == ' ' && letter == '\t');
+    };
+    while (start > 0 && !separates(record.text[start - 1])) --start;
+    const Cell last = CellCutter(record.text.substr(start), syntax).next();
+    if (start > 0 && !last.text.empty()) return last;
+  }
+  CellCutter cutter(record.text, syntax);
+  for (std::size_t i = 0; i < column && !cutter.done(); ++i) cutter.next();
+  if (cutter.done()) return std::nullopt;
+  return cutter.next();
+}
+
+void LabelCounts::count(const Record& record) {
+  if (layout_.label_columns.size() == 1) {
+    if (const std::optional<Cell> cell = cell_of(record, layout_.label_columns[0])) count(*cell);
+    return;
+  }
+  if (layout_.label_columns.empty()) return;
+  CellCutter cutter(record.text, layout_.syntax);
+  for (const TextLayout::Stretch& stretch : layout_.stretches) {
+    for (std::size_t i = 0; i < stretch.count && !cutter.done(); ++i) {
+      const Cell cell = cutter.next();
+      if (stretch.use == TextLayout::Stretch::Use::label) count(cell);
+    }
+  }
+}
+
+void LabelCounts::count(const Cell& cell) {
+  const char decimal = layout_.syntax.decimal;
+  if (cells_++ == 0) first_ = cell.text;
+  if (!varies_ && cell.text != first_) {
+    const std::optional<double> value = parse_double(cell.text, decimal);
+    varies_ = !value || value != parse_double(first_, decimal);
+  }
+  // As labels they are names, and may have others beside them.
+  const CellKind kind = is_boolean(cell.text) ? CellKind::text : kind_of(cell.text, decimal);
+  if (is_number(kind)) ++numbers_;
+  // A missing class is often written nan, and does not make the other classes reals.
+  if (kind == CellKind::real && lower_case(cell.text) != "nan") ++reals_;
+  if (kind != CellKind::text) return;
+  ++words_;
+  if (is_dressed_number(cell.text)) ++numeric_words_;
+  if (!options_.classes.empty() || names_.contains(cell.text)) return;
+  if (names_.size() == kMaxClasses || name_bytes_ + cell.text.size() > kMaxClassBytes) {
+    throw DataError(
+        formatted("{}: {} holds more names than the limit of {} classes or {}. Choose another "
+                  "column with {}.",
+                  layout_.file, column_name(layout_, layout_.label_columns[0]), kMaxClasses,
+                  readable_bytes(kMaxClassBytes), Option("label")));
+  }
+  if (names_.insert(name_in(cell, layout_.latin1)).second) name_bytes_ += cell.text.size();
+}
+
+// A few words among numbers are mistakes, and are reported when their rows are read.
+bool LabelCounts::needs_classes() const {
+  const bool amounts = layout_.label_guessed && 2 * numeric_words_ > words_;
+  return options_.classes.empty() && words_ > numbers_ && !amounts;
+}
+
+LabelCoding LabelCounts::coding() const {
+  LabelCoding coding{.classes = needs_classes() ? names() : options_.classes, .guesses = {}};
+  if (layout_.label_columns.empty()) return coding;
+  const bool fills_with_reals = options_.missing &&
+                                *options_.missing != std::trunc(*options_.missing) &&
+                                cells_ > numbers_ + words_;
+  const bool real = coding.classes.empty() && (reals_ > 0 || fills_with_reals);
+  coding.dtype = options_.label_dtype.value_or(real ? options_.target_dtype : DType::i64);
+  if (needs_classes()) {
+    coding.guesses =
+        guess_line(formatted("{} classes, numbered in sorted order", names_.size()), "classes");
+  } else if (coding.classes.empty() && !options_.label_dtype) {
+    coding.guesses = guess_line(real ? "real-valued targets" : "integer labels", "label_dtype");
+  }
+  return coding;
+}
+
+void LabelCounts::require_sensible_guess() const {
+  if (!layout_.label_guessed || cells_ < kFewestToJudge) return;
+  const std::string label = formatted("{}: {} was taken for the label", layout_.file,
+                                      column_name(layout_, layout_.label_columns[0]));
+  const std::string remedy =
+      formatted("Choose the column with {}: 0 for the first, or none.", Option("label"));
+  if (!varies_) {
+    throw DataError(
+        formatted("{}, but it is {} in all {} rows. {}", label, in_quotes(first_), cells_, remedy));
+  }
+  if (needs_classes() && std::ssize(names_) == cells_) {
+    throw DataError(formatted("{}, but it holds other text in each of the {} rows, such as {}. {}",
+                              label, cells_, in_quotes(first_), remedy));
+  }
+}
+
+}  // namespace stoker

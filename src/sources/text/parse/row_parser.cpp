@@ -1,0 +1,193 @@
+#include "sources/text/parse/row_parser.hpp"
+
+#include <cmath>
+
+#include "core/convert.hpp"
+#include "core/elements.hpp"
+#include "core/fields.hpp"
+#include "core/text.hpp"
+#include "sources/text/numbers.hpp"
+#include "sources/text/parse/plain_cells.hpp"
+#include "stoker/error.hpp"
+
+namespace stoker {
+namespace {
+
+using Use = TextLayout::Stretch::Use;
+
+// Returns false if `dtype` cannot hold `value`, rounding apart.
+bool store_value(double value, DType dtype, std::byte* out) {
+  return convert_elements(reinterpret_cast<const std::byte*>(&value), DType::f64, out, dtype, 1,
+                          Fidelity::rounded) == 1;
+}
+
+}  // namespace
+
+RowParser::RowParser(TextLayout layout, LabelCoding labels, const CsvOptions& options)
+    : layout_(std::move(layout)),
+      labels_(std::move(labels)),
+      dtype_(options.dtype),
+      missing_(options.missing) {
+  if (layout_.data_columns > 0) {
+    schema_.push_back({"data", dtype_, {static_cast<std::int64_t>(layout_.data_columns)}});
+  }
+  if (const std::int64_t count = std::ssize(layout_.label_columns); count > 0) {
+    schema_.push_back({"label", labels_.dtype, count == 1 ? Shape{} : Shape{count}});
+  }
+  check_schema(schema_);
+  if (!options.shape.empty()) {
+    try {
+      schema_[0] = reshaped(schema_[0], options.shape);
+    } catch (const OptionError& error) {
+      throw OptionError(formatted("{}: {} Or check {} and {}.", layout_.file, error,
+                                  Option("label"), Option("skip")));
+    }
+  }
+  for (const std::string& name : labels_.classes) {
+    if (!class_numbers_.emplace(name, class_numbers_.size()).second) {
+      throw OptionError(
+          formatted("{} has {} twice. Name each class once.", Option("classes"), in_quotes(name)));
+    }
+  }
+}
+
+std::string RowParser::describe(std::string_view how) const {
+  return formatted("{} text {}{}{}", how, layout_.file, layout_.guesses, labels_.guesses);
+}
+
+std::optional<std::string> RowParser::parse(const Record& record, std::byte* data,
+                                            std::byte* label) const {
+  CellCutter cutter(record.text, layout_.syntax);
+  for (const TextLayout::Stretch& stretch : layout_.stretches) {
+    for (std::size_t i = 0; i < stretch.count; ++i) {
+      if (stretch.use == Use::data) {
+        i += take_plain_cells(cutter, stretch.count - i,
+                              data + (stretch.first_element + i) * size_of(dtype_));
+        if (i == stretch.count) break;
+      }
+      if (cutter.done()) return explain_width(record);
+      const Cell cell = cutter.next();
+      const std::size_t element = stretch.first_element + i;
+      const bool parsed =
+          !cell.malformed && (stretch.use == Use::skip ||
+                              (stretch.use == Use::data
+                                   ? parse_cell(cell, dtype_, data + element * size_of(dtype_))
+                                   : parse_label(cell, label + element * size_of(labels_.dtype))));
+      if (!parsed) {
+        return explain(record, cell, stretch.first_column + i, stretch.use == Use::label);
+      }
+    }
+  }
+  return cutter.done() ? std::nullopt : explain_width(record);
+}
+
+std::size_t RowParser::take_plain_cells(CellCutter& cutter, std::size_t most,
+                                        std::byte* out) const {
+  const CellsTaken plain = parse_plain_cells(cutter.rest(), layout_.syntax, dtype_, most, out);
+  if (plain.cells > 0) cutter.skip(plain.bytes);
+  return plain.cells;
+}
+
+bool RowParser::parse_cell(const Cell& cell, DType dtype, std::byte* out) const {
+  const char decimal = layout_.syntax.decimal;
+  const bool parsed = parse_element(cell.text, decimal, dtype, out);
+  if (!missing_ || (parsed && !std::isnan(load_as_double(out, dtype)))) return parsed;
+  const bool absent = kind_of(cell.text, decimal) == CellKind::missing ||
+                      std::isnan(parse_double(cell.text, decimal).value_or(0));
+  return absent && store_value(*missing_, dtype, out);
+}
+
+bool RowParser::missing_is_a_class() const {
+  const double value = missing_.value_or(-1);
+  return value >= 0 && value < static_cast<double>(class_numbers_.size());
+}
+
+bool RowParser::parse_label(const Cell& cell, std::byte* out) const {
+  if (class_numbers_.empty()) return parse_cell(cell, labels_.dtype, out);
+  auto found = layout_.latin1 ? class_numbers_.end() : class_numbers_.find(cell.text);
+  if (found == class_numbers_.end()) found = class_numbers_.find(name_in(cell, layout_.latin1));
+  if (found != class_numbers_.end()) {
+    return store_value(static_cast<double>(found->second), labels_.dtype, out);
+  }
+  return missing_ && !missing_is_a_class() &&
+         kind_of(cell.text, layout_.syntax.decimal) == CellKind::missing &&
+         store_value(*missing_, labels_.dtype, out);
+}
+
+std::optional<std::string> RowParser::explain_width(const Record& record) const {
+  std::size_t cells = 0;
+  std::size_t filled = 0;
+  for (CellCutter cutter(record.text, layout_.syntax); !cutter.done();) {
+    ++cells;
+    if (!cutter.next().text.empty()) filled = cells;
+  }
+  if (cells >= layout_.width && filled <= layout_.width) {
+    return std::nullopt;  // trailing delimiters
+  }
+  return formatted(
+      ": expected {} columns but found {} in {}. Mend or remove the line, or check {}.",
+      layout_.width, cells < layout_.width ? cells : filled, in_quotes(record.text),
+      Option("delimiter"));
+}
+
+std::string RowParser::explain(const Record& record, const Cell& cell, std::size_t column,
+                               bool is_label) const {
+  const std::string start =
+      formatted(", {}: {}", column_name(layout_, column), in_quotes(cell.text));
+  if (cell.malformed) return start + " goes on after its closing quote. Mend the quoting.";
+  // In a ragged row the cells are out of place, and that is the thing to mend.
+  if (const std::optional<std::string> ragged = explain_width(record)) return *ragged;
+
+  const DType dtype = is_label ? labels_.dtype : dtype_;
+  const Option dtype_option(is_label ? "label_dtype" : "dtype");
+  const char decimal = layout_.syntax.decimal;
+  const CellKind kind = kind_of(cell.text, decimal);
+  if (kind == CellKind::missing || std::isnan(parse_double(cell.text, decimal).value_or(0))) {
+    if (is_label && !class_numbers_.empty() && (!missing_ || missing_is_a_class())) {
+      return formatted(
+          "{} is a missing label. Mend the cell, set {} to a number that is no class's, such as "
+          "-1, or if it is a name, list it in {}.",
+          start, Option("missing"), Option("classes"));
+    }
+    if (missing_) {
+      return formatted("{} is missing, and {} cannot hold the value of {}, {}. Change that or {}.",
+                       start, dtype, Option("missing"), *missing_, dtype_option);
+    }
+    return formatted(
+        "{} is a missing value. Set {} to a number or nan to stand in for it, or leave the column "
+        "out with {}.",
+        start, Option("missing"), Option("skip"));
+  }
+  if (is_label && !class_numbers_.empty()) {
+    if (class_numbers_.contains(name_in(cell, layout_.latin1))) {
+      return formatted("{} is a class whose number {} cannot hold. Change {}.", start, dtype,
+                       Option("label_dtype"));
+    }
+    return formatted("{} is not one of the {} classes. List them all in {}, or mend the cell.",
+                     start, class_numbers_.size(), Option("classes"));
+  }
+  if (is_number(kind)) {
+    return formatted("{} does not fit {}. Set {} to a type that holds it.", start, dtype,
+                     dtype_option);
+  }
+  const char other_mark = decimal == '.' ? ',' : '.';
+  if (parse_double(cell.text, other_mark)) {
+    return formatted(
+        "{} is not a number with '{}' as its decimal mark. If that is '{}', set {}; if it marks "
+        "thousands, save the file without them.",
+        start, decimal, other_mark, Option("decimal"));
+  }
+  return formatted("{} is not a number. {}. If the line is no sample, see {} and {}.", start,
+                   is_label
+                       ? formatted("Mend the cell, name the classes with {}, or choose another {}",
+                                   Option("classes"), Option("label"))
+                       : formatted("Mend the cell, leave the column out with {}, or make it the {}",
+                                   Option("skip"), Option("label")),
+                   Option("header"), Option("skip_lines"));
+}
+
+void RowParser::refuse(std::int64_t line, std::string_view fault) const {
+  throw DataError(formatted("{}, line {}{}", layout_.file, line, fault));
+}
+
+}  // namespace stoker

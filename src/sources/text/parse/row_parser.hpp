@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "sources/text/text_layout.hpp"
+#include "stoker/csv.hpp"
+
+namespace stoker {
+
+/// Turns records into samples. Immutable, so several threads may use it at once.
+class RowParser {
+ public:
+  /// Throws OptionError if `options` do not suit the layout.
+  RowParser(TextLayout layout, LabelCoding labels, const CsvOptions& options);
+
+  [[nodiscard]] const TextLayout& layout() const { return layout_; }
+  [[nodiscard]] const Schema& schema() const { return schema_; }
+  [[nodiscard]] const std::vector<std::string>& classes() const { return labels_.classes; }
+
+  /// `how` says in a word how the file is read.
+  [[nodiscard]] std::string describe(std::string_view how) const;
+
+  /// Writes one sample. `data` and `label` may be null if there is no such field. If the record is
+  /// bad, returns what a message should say after the number of its line.
+  [[nodiscard]] std::optional<std::string> parse(const Record& record, std::byte* data,
+                                                 std::byte* label) const;
+
+  /// Throws the DataError for what `parse` returned.
+  [[noreturn]] void refuse(std::int64_t line, std::string_view fault) const;
+
+ private:
+  [[nodiscard]] std::size_t take_plain_cells(CellCutter& cutter, std::size_t most,
+                                             std::byte* out) const;
+  [[nodiscard]] bool parse_cell(const Cell& cell, DType dtype, std::byte* out) const;
+  [[nodiscard]] bool missing_is_a_class() const;
+  [[nodiscard]] bool parse_label(const Cell& cell, std::byte* out) const;
+  [[nodiscard]] std::string explain(const Record& record, const Cell& cell, std::size_t column,
+                                    bool is_label) const;
+  [[nodiscard]] std::optional<std::string> explain_width(const Record& record) const;
+
+  TextLayout layout_;
+  LabelCoding labels_;
+  DType dtype_;
+  std::optional<double> missing_;
+  Schema schema_;
+  std::map<std::string, std::int64_t, std::less<>> class_numbers_;
+};
+
+}  // namespace stoker
