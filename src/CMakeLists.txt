@@ -22,15 +22,16 @@ add_library(stoker_objects OBJECT
   core/convert.cpp
   core/error.cpp
   core/fields.cpp
-  core/locating_source.cpp
+  core/gather.cpp
   core/machine.cpp
   core/parallel.cpp
+  core/row_source.cpp
   core/text.cpp
+  dataset/adapters.cpp
   dataset/concat.cpp
   dataset/dataset.cpp
   dataset/field_view.cpp
   dataset/row_view.cpp
-  dataset/split.cpp
   dataset/standardize.cpp
   dataset/zip.cpp
   image/picture_decoder.cpp
@@ -45,6 +46,7 @@ add_library(stoker_objects OBJECT
   io/zip_reader.cpp
   io/zip_writer.cpp
   loader/access.cpp
+  loader/assembler.cpp
   loader/bottleneck.cpp
   loader/graph_loader.cpp
   loader/indexed_filler.cpp
@@ -55,6 +57,7 @@ add_library(stoker_objects OBJECT
   loader/pipeline.cpp
   loader/position.cpp
   loader/reports.cpp
+  loader/resident_store.cpp
   loader/ring.cpp
   loader/sequential_filler.cpp
   loader/shard.cpp
@@ -63,8 +66,6 @@ add_library(stoker_objects OBJECT
   loader/stall_timer.cpp
   loader/state.cpp
   loader/tensor_owner.cpp
-  loader/upload.cpp
-  loader/workshop.cpp
   order/row_order.cpp
   sources/arrays.cpp
   sources/cifar.cpp

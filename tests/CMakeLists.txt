@@ -30,6 +30,7 @@ stoker_add_tests(host_tests
     backends/simd_test.cpp
     core/elements_test.cpp
     core/machine_test.cpp
+    dataset/contract_test.cpp
     dataset/views_test.cpp
     io/output_test.cpp
     loader/access_test.cpp

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -13,6 +14,8 @@
 #include "stoker/source.hpp"
 
 namespace stoker {
+
+class RowSource;
 
 /// A cheap, immutable handle to a source.
 /// Ownership: copies, views and loaders share the source, which lives as long as any of them.
@@ -24,26 +27,23 @@ class STOKER_API Dataset {
   template <class S>
   requires(std::derived_from<S, Source> || std::derived_from<S, SequentialSource>)
       // NOLINTNEXTLINE(google-explicit-constructor)
-      Dataset(std::shared_ptr<S> source) {
-    if constexpr (std::derived_from<S, Source>) {
-      indexed_ = std::move(source);
-    } else {
-      sequential_ = std::move(source);
-    }
-    validate();
-  }
+      Dataset(std::shared_ptr<S> source)
+      : Dataset(
+            adapt(std::shared_ptr<
+                  const std::conditional_t<std::derived_from<S, Source>, Source, SequentialSource>>(
+                std::move(source)))) {}
 
-  [[nodiscard]] const Schema& schema() const& { return info().schema(); }
-  [[nodiscard]] Schema schema() const&& { return info().schema(); }
+  [[nodiscard]] const Schema& schema() const&;
+  [[nodiscard]] Schema schema() const&& { return schema(); }
 
   /// False for a sequential source.
-  [[nodiscard]] bool has_size() const { return indexed_ != nullptr; }
+  [[nodiscard]] bool has_size() const;
 
   /// The number of samples. Throws OptionError for a sequential source.
   [[nodiscard]] std::int64_t size() const;
 
   /// The name of each class, indexed by label. Empty if labels have no names.
-  [[nodiscard]] std::vector<std::string> class_names() const { return info().class_names(); }
+  [[nodiscard]] std::vector<std::string> class_names() const;
 
   /// For people: the format, every guess made and the option that overrides it, and the fields.
   [[nodiscard]] std::string describe() const;
@@ -78,11 +78,12 @@ class STOKER_API Dataset {
  private:
   friend struct DatasetAccess;
 
-  [[nodiscard]] const SourceInfo& info() const;
-  void validate() const;
+  explicit Dataset(std::shared_ptr<const RowSource> source);
+  static std::shared_ptr<const RowSource> adapt(const std::shared_ptr<const Source>& source);
+  static std::shared_ptr<const RowSource> adapt(
+      const std::shared_ptr<const SequentialSource>& source);
 
-  std::shared_ptr<const Source> indexed_;
-  std::shared_ptr<const SequentialSource> sequential_;
+  std::shared_ptr<const RowSource> source_;
 };
 
 /// Joins fields side by side. If both have a field `data` and it is the only field of `right`, that

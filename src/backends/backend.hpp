@@ -85,7 +85,25 @@ class Backend {
 
   /// Blocks, without spinning, until what `event` last recorded is done.
   virtual void wait_on_host(Event* event) = 0;
+
+  /// The same for all that is queued on `stream`.
+  void finish(StreamView stream, Event* spare) {
+    record(spare, stream);
+    wait_on_host(spare);
+  }
 };
+
+/// As Backend::finish, before memory is freed: one failed call is not reason enough to stop
+/// waiting.
+inline void drain(Backend& backend, StreamView stream, Event* spare) noexcept {
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    try {
+      return backend.finish(stream, spare);
+    } catch (const std::exception&) {
+      continue;
+    }
+  }
+}
 
 std::unique_ptr<Backend> make_cpu_backend();
 std::unique_ptr<Backend> make_cuda_backend(Device device);

@@ -16,11 +16,6 @@ class ColumnSet {
  public:
   ColumnSet() = default;
 
-  /// From columns that hold `rows` rows.
-  ColumnSet(Columns columns, std::size_t rows) : rows_(rows) {
-    for (const std::span<std::byte> column : columns) add(column.data(), column.size() / rows);
-  }
-
   explicit ColumnSet(std::size_t rows) : rows_(rows) {}
 
   void add(std::byte* start, std::size_t row_bytes) {

@@ -1,129 +1,142 @@
 #include <algorithm>
 #include <array>
+#include <set>
 
-#include "core/column_naming.hpp"
-#include "core/locating_source.hpp"
 #include "core/text.hpp"
-#include "dataset/dataset_access.hpp"
-#include "stoker/error.hpp"
+#include "dataset/view.hpp"
 
 namespace stoker {
 namespace {
 
-template <class Kind>
-class Concatenation : public Kind, public ColumnNaming {
+// Where each part starts, and then the end, as far as sizes are known.
+class Starts {
  public:
-  explicit Concatenation(std::vector<Dataset> parts) : parts_(std::move(parts)) {}
+  explicit Starts(const std::vector<SourcePtr>& parts) : parts_(parts) { add(0); }
 
-  const Schema& schema() const override { return parts_[0].schema(); }
-  std::vector<std::string> class_names() const override { return parts_[0].class_names(); }
-
-  std::vector<std::string> column_names() const override {
-    return column_names_of(DatasetAccess::info(parts_[0]));
+  void add(std::int64_t start) {
+    for (starts_.push_back(start); !is_whole() && parts_[starts_.size() - 1]->size();) {
+      starts_.push_back(starts_.back() + *parts_[starts_.size() - 1]->size());
+    }
   }
-  [[nodiscard]] const std::vector<Dataset>& parts() const { return parts_; }
+
+  [[nodiscard]] bool is_whole() const { return starts_.size() > parts_.size(); }
+  [[nodiscard]] std::int64_t of(std::size_t part) const {
+    return part < starts_.size() ? starts_[part] : INT64_MAX;
+  }
+  [[nodiscard]] std::size_t part_with(std::int64_t row) const {
+    return std::ranges::upper_bound(starts_, row) - starts_.begin() - 1;
+  }
+
+ private:
+  const std::vector<SourcePtr>& parts_;
+  std::vector<std::int64_t> starts_;
+};
+
+// With a size, nothing here changes. Without, it learns where each stream ends by reaching there.
+class ConcatReader final : public Reader {
+ public:
+  ConcatReader(const std::vector<SourcePtr>& parts, Access access) : parts_(parts), starts_(parts) {
+    for (const SourcePtr& part : parts)
+      readers_.push_back(part->size() ? part->open(access) : nullptr);
+  }
+
+  std::size_t read(RowNumbers rows, RowRefs out) override {
+    std::size_t done = 0;
+    while (done < rows.size()) {
+      const std::size_t part = starts_.part_with(rows[done]);
+      if (part == parts_.size()) break;
+      std::array<std::int64_t, kMaxRowsPerRead> local;
+      std::size_t count = 0;
+      for (const std::int64_t row : rows.subspan(done)) {
+        if (row < starts_.of(part) || row >= starts_.of(part + 1)) break;
+        local[count++] = row - starts_.of(part);
+      }
+      if (!readers_[part]) out.attempt(done, [&] { readers_[part] = parts_[part]->open({}); });
+      if (!readers_[part]) {
+        ++done;
+        continue;
+      }
+      const std::size_t found = readers_[part]->read({local.data(), count}, out.from_row(done));
+      done += found;
+      if (found == count) continue;
+      starts_.add(rows[done]);
+      readers_[part].reset();
+    }
+    return done;
+  }
+
+  void prefetch(RowNumbers rows) override {
+    for (std::int64_t row : rows) {
+      const std::size_t part = starts_.part_with(row);
+      row -= starts_.of(part);
+      readers_[part]->prefetch({&row, 1});
+    }
+  }
+
+ private:
+  const std::vector<SourcePtr>& parts_;
+  Starts starts_;
+  std::vector<std::unique_ptr<Reader>> readers_;  // a stream's only while it is being read
+};
+
+class Concat final : public Join {
+ public:
+  explicit Concat(const std::vector<Dataset>& parts)
+      : Join(flattened<Concat>(parts), parts[0].schema()), starts_(parts_) {
+    if (starts_.is_whole()) size_ = starts_.of(parts_.size());
+  }
+
+  std::unique_ptr<Reader> open(Access access) const override {
+    return std::make_unique<ConcatReader>(parts_, access);
+  }
 
   std::string describe() const override {
     std::string text = formatted("a concatenation of {} parts", parts_.size());
-    for (const Dataset& part : parts_) text += "\n" + DatasetAccess::info(part).describe();
+    for (const SourcePtr& part : parts_) text += "\n" + part->describe();
     return text;
   }
 
- protected:
-  std::vector<Dataset> parts_;
-};
+  std::vector<std::string> class_names() const override { return parts_[0]->class_names(); }
 
-class IndexedConcatenation final : public Concatenation<LocatingSource> {
- public:
-  explicit IndexedConcatenation(const std::vector<Dataset>& parts) : Concatenation(parts) {
-    for (const Dataset& part : parts) starts_.push_back(starts_.back() + part.size());
-  }
-
-  std::int64_t size() const override { return starts_.back(); }
-
-  void advise(Access access) const override {
-    for (const Dataset& part : parts_) stoker::advise(*DatasetAccess::indexed(part), access);
-  }
-  bool is_cheap() const override {
-    return std::ranges::all_of(parts_, [](const Dataset& part) {
-      return stoker::is_cheap(*DatasetAccess::indexed(part));
-    });
-  }
-
-  void locate(std::span<const std::int64_t> rows, Columns scratch,
-              Addresses addresses) const override {
-    const ColumnSet columns(scratch, rows.size());
-    std::array<std::int64_t, kMaxLocatedRows> local;
-    for (std::size_t first = 0; first < rows.size();) {
-      const auto end = std::ranges::upper_bound(starts_, rows[first]);
-      const std::int64_t start = end[-1];
-      std::size_t count = 0;
-      for (const std::int64_t row : rows.subspan(first)) {
-        if (row < start || row >= *end) break;
-        local[count++] = row - start;
-      }
-      stoker::locate(*DatasetAccess::indexed(parts_[end - starts_.begin() - 1]),
-                     {local.data(), count}, columns.rows(first, count), addresses.from_row(first));
-      first += count;
+  std::vector<std::string> column_names(std::size_t field) const override {
+    for (const SourcePtr& part : parts_) {
+      if (auto names = part->column_names(field); !names.empty()) return names;
     }
+    return {};
+  }
+
+  std::string origin(std::int64_t row) const override {
+    const std::size_t part = starts_.part_with(row);
+    return parts_[part]->size() ? parts_[part]->origin(row - starts_.of(part)) : Join::origin(row);
   }
 
  private:
-  std::vector<std::int64_t> starts_{0};
+  Starts starts_;
 };
 
-class SequentialConcatenation final : public Concatenation<SequentialSource> {
- public:
-  using Concatenation::Concatenation;
-
-  std::unique_ptr<Reader> open() const override { return std::make_unique<Chain>(parts_); }
-
- private:
-  class Chain final : public Reader {
-   public:
-    explicit Chain(std::span<const Dataset> parts) : left_(parts) {}
-
-    bool read(Columns out) override {
-      for (; !left_.empty(); left_ = left_.subspan(1), reader_.reset()) {
-        if (!reader_) reader_ = open_reader(left_.front());
-        if (reader_->read(out)) return true;
-      }
-      return false;
-    }
-
-   private:
-    std::span<const Dataset> left_;
-    std::unique_ptr<Reader> reader_;
-  };
-};
-
-// Joining one part at a time must not nest deeper and deeper.
-std::vector<Dataset> flattened(const std::vector<Dataset>& parts) {
-  std::vector<Dataset> flat;
-  for (const Dataset& part : parts) {
-    const SourceInfo* source = &DatasetAccess::info(part);
-    if (const auto* indexed = dynamic_cast<const IndexedConcatenation*>(source)) {
-      flat.insert(flat.end(), indexed->parts().begin(), indexed->parts().end());
-    } else if (const auto* stream = dynamic_cast<const SequentialConcatenation*>(source)) {
-      flat.insert(flat.end(), stream->parts().begin(), stream->parts().end());
-    } else {
-      flat.push_back(part);
-    }
+std::vector<std::string> all_column_names(const Dataset& data) {
+  std::vector<std::string> all;
+  for (std::size_t field = 0; field < data.schema().size(); ++field) {
+    std::ranges::move(source_of(data)->column_names(field), std::back_inserter(all));
   }
-  return flat;
+  return all;
 }
 
-void require_same_column_order(const Dataset& first, const Dataset& other) {
-  std::vector<std::string> ours = column_names_of(DatasetAccess::info(first));
-  std::vector<std::string> theirs = column_names_of(DatasetAccess::info(other));
-  if (ours.size() != theirs.size() || ours == theirs) return;
-  const auto [our_name, their_name] = std::ranges::mismatch(ours, theirs);
-  const std::string message =
-      formatted("concat: {} has the column {} where {} has {}. Save both in one order of columns.",
-                title_of(other), in_quotes(*their_name), title_of(first), in_quotes(*our_name));
-  std::ranges::sort(ours);
-  std::ranges::sort(theirs);
-  if (ours == theirs) throw DataError(message);
+// Each header is compared with the first that there is.
+void require_one_column_order(const std::vector<Dataset>& parts) {
+  const Dataset* first = nullptr;
+  std::vector<std::string> ours;
+  for (const Dataset& part : parts) {
+    std::vector<std::string> theirs = all_column_names(part);
+    if (ours.empty()) std::tie(first, ours) = std::pair(&part, theirs);
+    if (ours.size() != theirs.size() || ours == theirs) continue;
+    if (std::multiset(ours.begin(), ours.end()) != std::multiset(theirs.begin(), theirs.end()))
+      continue;
+    const auto [our_name, their_name] = std::ranges::mismatch(ours, theirs);
+    throw DataError(formatted(
+        "concat: {} has the column {} where {} has {}. Save both in one order of columns.",
+        title_of(part), in_quotes(*their_name), title_of(*first), in_quotes(*our_name)));
+  }
 }
 
 }  // namespace
@@ -141,12 +154,9 @@ Dataset concat(const std::vector<Dataset>& parts) {
           "concat: {} and {} number their classes differently. Open both with the same {}.",
           title_of(part), title_of(parts[0]), Option("classes")));
     }
-    require_same_column_order(parts[0], part);
   }
-  if (std::ranges::all_of(parts, &Dataset::has_size)) {
-    return std::make_shared<IndexedConcatenation>(flattened(parts));
-  }
-  return std::make_shared<SequentialConcatenation>(flattened(parts));
+  require_one_column_order(parts);
+  return make_dataset<Concat>(parts);
 }
 
 }  // namespace stoker

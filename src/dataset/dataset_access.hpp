@@ -1,31 +1,34 @@
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
 
-#include "core/columns.hpp"
+#include "core/row_source.hpp"
 #include "stoker/dataset.hpp"
 
+// The library's own way between a Dataset and the source behind it.
 namespace stoker {
 
-/// The library's own way to the source behind a Dataset. One of the two is null.
 struct DatasetAccess {
-  static const std::shared_ptr<const Source>& indexed(const Dataset& data) { return data.indexed_; }
-  static const std::shared_ptr<const SequentialSource>& sequential(const Dataset& data) {
-    return data.sequential_;
-  }
-  static const SourceInfo& info(const Dataset& data) { return data.info(); }
+  static const SourcePtr& source(const Dataset& data) { return data.source_; }
+  static Dataset wrap(SourcePtr source) { return Dataset(std::move(source)); }
 };
 
-/// The first line of the source's description, which names it in messages.
-std::string title_of(const Dataset& data);
+inline const SourcePtr& source_of(const Dataset& data) { return DatasetAccess::source(data); }
+inline std::string title_of(const Dataset& data) { return source_of(data)->title(); }
 
-/// One pass over either kind of data set, which must outlive the reader.
-std::unique_ptr<SequentialSource::Reader> open_reader(const Dataset& data);
+/// Throws OptionError if the source's schema is impossible.
+template <class Source, class... Arguments>
+Dataset make_dataset(Arguments&&... arguments) {
+  return DatasetAccess::wrap(std::make_shared<const Source>(std::forward<Arguments>(arguments)...));
+}
 
-/// Reads everything in order, in constant memory, and hands it over some rows at a time.
+/// For a format that is read one row after another, as a user's SequentialSource is.
+std::unique_ptr<Reader> adapt_reader(std::unique_ptr<SequentialSource::Reader> reader);
+
+/// Reads everything in order, in constant memory, and hands it over some rows at a time. Throws the
+/// error of the first bad row.
 void for_each_chunk(const Dataset& data,
                     const std::function<void(const ColumnSet& columns, std::size_t rows)>& use);
 

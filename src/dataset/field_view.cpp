@@ -1,3 +1,4 @@
+// Select, reshape and cast: some fields of a source, under other names, shapes or dtypes.
 #include "dataset/field_view.hpp"
 
 #include <algorithm>
@@ -5,157 +6,133 @@
 #include <memory_resource>
 #include <numeric>
 
-#include "core/column_naming.hpp"
 #include "core/convert.hpp"
-#include "core/locating_source.hpp"
 #include "core/text.hpp"
-#include "dataset/dataset_access.hpp"
-#include "stoker/error.hpp"
+#include "dataset/view.hpp"
 
 namespace stoker {
 namespace {
 
-// Some fields of a data set, under other names, shapes or dtypes.
-template <class Kind>
-class FieldView : public Kind, public ColumnNaming {
+class FieldView final : public View {
  public:
-  FieldView(Dataset base, Schema schema, std::vector<std::size_t> origins)
-      : base_(std::move(base)), schema_(std::move(schema)), origins_(std::move(origins)) {}
-
-  const Schema& schema() const override { return schema_; }
-  std::string describe() const override { return DatasetAccess::info(base_).describe(); }
+  /// `picks` has the field of `base` that each of `schema` is made from.
+  FieldView(const SourcePtr& base, Schema schema, std::vector<std::size_t> picks)
+      : View(base, std::move(schema), base->size()),
+        picks_(std::move(picks)),
+        has_classes_(find_field(schema_, "label")) {
+    const auto* inner = same_view<FieldView>(*base);
+    for (std::size_t field = 0; field < picks_.size() && inner != nullptr; ++field) {
+      if (converts(field) && inner->converts(picks_[field])) inner = nullptr;  // both round
+    }
+    if (inner == nullptr) return;
+    for (std::size_t& pick : picks_) pick = inner->picks_[pick];
+    has_classes_ = has_classes_ && inner->has_classes_;
+    base_ = inner->base_;
+  }
 
   std::vector<std::string> class_names() const override {
-    return find_field(schema_, "label") ? base_.class_names() : std::vector<std::string>();
+    return has_classes_ ? base_->class_names() : std::vector<std::string>();
+  }
+  std::vector<std::string> column_names(std::size_t field) const override {
+    return base_->column_names(picks_[field]);
   }
 
-  std::vector<std::string> column_names() const override {
-    if (origins_.size() < base_.schema().size() || !std::ranges::is_sorted(origins_)) return {};
-    return column_names_of(DatasetAccess::info(base_));
-  }
-
- protected:
-  [[nodiscard]] bool converts(std::size_t field) const {
-    return schema_[field].dtype != base_.schema()[origins_[field]].dtype;
-  }
-
-  /// Columns for the base to read into: those of `out` where the bytes stay the same.
-  [[nodiscard]] ColumnSet base_columns(Columns out, std::size_t rows,
-                                       std::pmr::memory_resource& spare) const {
-    ColumnSet columns(rows);
-    for (const Field& stored : base_.schema()) {
-      const std::size_t field = std::ranges::find(origins_, columns.fields()) - origins_.begin();
-      const bool shared = field < origins_.size() && !converts(field);
-      columns.add(shared ? out[field].data()
-                         : static_cast<std::byte*>(spare.allocate(rows * size_of(stored))),
-                  size_of(stored));
-    }
-    return columns;
-  }
-
-  void convert(std::size_t field, std::int64_t row, const std::byte* in, std::byte* out) const {
-    const DType from = base_.schema()[origins_[field]].dtype;
-    const DType to = schema_[field].dtype;
-    const std::size_t count = elements_of(schema_[field]);
-    const std::size_t done = convert_elements(in, from, out, to, count, Fidelity::rounded);
-    if (done == count) return;
-    std::string value;
-    append_element(value, in + done * size_of(from), from);
-    throw DataError(formatted(
-        "{}, sample {}: {} has the value {}, which {} cannot hold. Choose another {}.",
-        title_of(base_), row, in_quotes(schema_[field].name), value, to, Option("dtype")));
-  }
-
-  Dataset base_;
-  Schema schema_;
-  std::vector<std::size_t> origins_;
-};
-
-// Enough for labels, so that reading them allocates nothing.
-using SpareBytes = std::array<std::byte, 4096>;
-
-class IndexedFieldView final : public FieldView<LocatingSource> {
- public:
-  using FieldView::FieldView;
-
-  std::int64_t size() const override { return base_.size(); }
-
-  void advise(Access access) const override {
-    stoker::advise(*DatasetAccess::indexed(base_), access);
-  }
-  bool is_cheap() const override {
+  Storage storage() const override {
     constexpr std::int64_t kFewElements = 16;
+    Storage storage = base_->storage();
     for (std::size_t field = 0; field < schema_.size(); ++field) {
-      if (converts(field) && elements_of(schema_[field]) > kFewElements) return false;
+      if (converts(field) && elements_of(schema_[field]) > kFewElements) storage.cheap = false;
     }
-    return stoker::is_cheap(*DatasetAccess::indexed(base_));
+    return storage;
   }
 
-  void locate(std::span<const std::int64_t> rows, Columns scratch,
-              Addresses addresses) const override {
-    SpareBytes stack;
-    std::pmr::monotonic_buffer_resource spare(stack.data(), stack.size());
-    const ColumnSet stored = base_columns(scratch, rows.size(), spare);
-    std::array<const std::byte*, kMaxFields * kMaxLocatedRows> table;
-    const Addresses found(table.data());
-    stoker::locate(*DatasetAccess::indexed(base_), rows, stored, found);
-
-    const ColumnSet out(scratch, rows.size());
-    for (std::size_t field = 0; field < schema_.size(); ++field) {
-      const std::byte* const* from = found.of(origins_[field]);
-      for (std::size_t i = 0; i < rows.size(); ++i) {
-        if (converts(field)) convert(field, rows[i], from[i], out.at(field, i));
-        addresses.of(field)[i] = converts(field) ? out.at(field, i) : from[i];
-      }
-    }
+  std::unique_ptr<Reader> open(Access access) const override {
+    return std::make_unique<FieldReader>(*this, base_->open(access));
   }
-};
-
-class SequentialFieldView final : public FieldView<SequentialSource> {
- public:
-  using FieldView::FieldView;
-
-  std::unique_ptr<Reader> open() const override { return std::make_unique<Pass>(*this); }
 
  private:
-  class Pass final : public Reader {
+  class FieldReader final : public Reader {
    public:
-    explicit Pass(const SequentialFieldView& view) : view_(view), base_(open_reader(view.base_)) {}
+    FieldReader(const FieldView& view, std::unique_ptr<Reader> base)
+        : view_(view), base_(std::move(base)) {}
 
-    bool read(Columns out) override {
-      SpareBytes stack;
-      std::pmr::monotonic_buffer_resource spare(stack.data(), stack.size());
-      const ColumnSet stored = view_.base_columns(out, 1, spare);
-      const std::int64_t row = next_row_++;
-      if (!base_->read(stored)) return false;
-      for (std::size_t field = 0; field < out.size(); ++field) {
-        if (!view_.converts(field)) continue;
-        view_.convert(field, row, stored.at(view_.origins_[field], 0), out[field].data());
-      }
-      return true;
+    std::size_t read(RowNumbers rows, RowRefs out) override {
+      return view_.read(*base_, rows, out);
     }
+    void prefetch(RowNumbers rows) override { base_->prefetch(rows); }
 
    private:
-    const SequentialFieldView& view_;
+    const FieldView& view_;
     std::unique_ptr<Reader> base_;
-    std::int64_t next_row_ = 0;
   };
+
+  [[nodiscard]] const Field& stored(std::size_t field) const {
+    return base_->schema()[picks_[field]];
+  }
+  [[nodiscard]] bool converts(std::size_t field) const {
+    return schema_[field].dtype != stored(field).dtype;
+  }
+
+  // The base answers straight into `out`, except that it decodes elsewhere what `out` has no room
+  // for: fields that are left out, or are yet to be converted.
+  std::size_t read(Reader& base, RowNumbers rows, RowRefs out) const {
+    std::array<std::byte, 4096> stack;  // enough for labels, so that they allocate nothing
+    std::pmr::monotonic_buffer_resource spare(stack.data(), stack.size());
+    std::array<const std::byte*, kMaxRowsPerRead> unused;
+    std::array<FieldRefs, kMaxFields> fields;
+    const Schema& all = base_->schema();
+    for (std::size_t pick = 0; pick < all.size(); ++pick) {
+      const std::size_t field = std::ranges::find(picks_, pick) - picks_.begin();
+      const bool kept = field < picks_.size();
+      fields[pick] = kept ? out[field] : FieldRefs{unused.data(), nullptr, 0, nullptr};
+      if (kept && !converts(field)) continue;
+      fields[pick].row_bytes = size_of(all[pick]);
+      fields[pick].scratch =
+          static_cast<std::byte*>(spare.allocate(rows.size() * size_of(all[pick])));
+    }
+    const std::size_t count = base.read(rows, out.with_fields({fields.data(), all.size()}));
+    for (std::size_t field = 0; field < schema_.size(); ++field) {
+      if (converts(field)) convert(field, rows.first(count), out);
+    }
+    return count;
+  }
+
+  void convert(std::size_t field, RowNumbers rows, RowRefs out) const {
+    const DType from = stored(field).dtype;
+    const Field& to = schema_[field];
+    const FieldRefs refs = out[field];
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const std::int64_t* extents = refs.extents != nullptr ? refs.extents[i] : to.shape.data();
+      const std::size_t count =
+          std::accumulate(extents, extents + to.shape.size(), std::int64_t{1}, std::multiplies());
+      const std::byte* in = refs.bytes[i];
+      const auto done =
+          convert_elements(in, from, refs.claim(i), to.dtype, count, Fidelity::rounded);
+      if (done == count) continue;
+      std::string value;
+      append_element(value, in + done * size_of(from), from);
+      out.some_fields(field, 1).fail(
+          i, std::make_exception_ptr(DataError(formatted(
+                 "{}: {} has the value {}, which {} cannot hold. Choose another {}.",
+                 origin(rows[i]), in_quotes(to.name), value, to.dtype, Option("dtype")))));
+    }
+  }
+
+  std::vector<std::size_t> picks_;
+  bool has_classes_;
 };
 
-Dataset view_fields(const Dataset& data, Schema schema, std::vector<std::size_t> origins) {
+Dataset view_fields(const Dataset& data, Schema schema, std::vector<std::size_t> picks) {
   if (schema == data.schema()) return data;
-  if (data.has_size()) {
-    return std::make_shared<IndexedFieldView>(data, std::move(schema), std::move(origins));
-  }
-  return std::make_shared<SequentialFieldView>(data, std::move(schema), std::move(origins));
+  return make_dataset<FieldView>(source_of(data), std::move(schema), std::move(picks));
 }
 
 Dataset with_field(const Dataset& data, std::size_t index, Field field) {
   Schema schema = data.schema();
   schema[index] = std::move(field);
-  std::vector<std::size_t> origins(schema.size());
-  std::iota(origins.begin(), origins.end(), 0);
-  return view_fields(data, std::move(schema), std::move(origins));
+  std::vector<std::size_t> picks(schema.size());
+  std::iota(picks.begin(), picks.end(), 0);
+  return view_fields(data, std::move(schema), std::move(picks));
 }
 
 }  // namespace
@@ -169,12 +146,12 @@ Dataset as_labels(const Dataset& data) {
 
 Dataset Dataset::select(const std::vector<std::string>& fields) const {
   Schema chosen;
-  std::vector<std::size_t> origins;
+  std::vector<std::size_t> picks;
   for (const std::string& name : fields) {
-    origins.push_back(require_field(schema(), name, "select"));
-    chosen.push_back(schema()[origins.back()]);
+    picks.push_back(require_field(schema(), name, "select"));
+    chosen.push_back(schema()[picks.back()]);
   }
-  return view_fields(*this, std::move(chosen), std::move(origins));
+  return view_fields(*this, std::move(chosen), std::move(picks));
 }
 
 Dataset Dataset::reshape(const Shape& shape) const {

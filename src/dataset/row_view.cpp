@@ -1,92 +1,115 @@
-#include "dataset/row_view.hpp"
-
+// Slices, subsets and splits: some rows of a source, in some order.
 #include <algorithm>
 #include <array>
+#include <cmath>
 
-#include "core/column_naming.hpp"
-#include "core/locating_source.hpp"
 #include "core/text.hpp"
-#include "dataset/dataset_access.hpp"
-#include "stoker/error.hpp"
+#include "dataset/view.hpp"
+#include "order/row_order.hpp"
 
 namespace stoker {
 namespace {
 
-// Slices and subsets of a view refer to its base, so that narrowing in a loop does not nest.
-class RowView final : public LocatingSource, public ColumnNaming {
+// Turns rows of a view into rows of what lies beneath it, in place.
+using RowMap = std::function<void(std::span<std::int64_t>)>;
+
+class RowView final : public View {
  public:
-  RowView(std::shared_ptr<const Source> base, std::int64_t size, RowMap map, std::string name)
-      : base_(std::move(base)),
-        size_(size),
-        map_(std::make_shared<const RowMap>(std::move(map))),
-        name_(std::move(name)) {}
+  explicit RowView(const SourcePtr& base) : View(base, base->schema(), base->size()) {}
 
   static RowView of(const Dataset& data) {
-    const std::shared_ptr<const Source>& source = DatasetAccess::indexed(data);
-    if (const auto* view = dynamic_cast<const RowView*>(source.get())) return *view;
-    return {source, data.size(), [](std::span<std::int64_t> /*rows*/) {}, ""};
+    const auto* view = same_view<RowView>(*source_of(data));
+    return view != nullptr ? *view : RowView(source_of(data));
   }
 
   [[nodiscard]] Dataset slice(std::int64_t begin, std::int64_t end) const {
-    const auto view = std::make_shared<RowView>(*this);
-    view->first_ += begin;
-    view->size_ = end - begin;
-    view->whole_ = false;
-    return view;
+    RowView view = *this;
+    view.first_ += begin;
+    view.size_ = end - begin;
+    view.sliced_ = true;
+    return make_dataset<RowView>(std::move(view));
   }
 
   [[nodiscard]] Dataset subset(std::vector<std::int64_t> rows) const {
-    for (std::size_t at = 0; at < rows.size(); at += kMaxLocatedRows) {
-      to_base(std::span(rows).subspan(at, std::min(kMaxLocatedRows, rows.size() - at)));
-    }
-    const std::int64_t count = std::ssize(rows);
-    auto look_up = [chosen = std::move(rows)](std::span<std::int64_t> wanted) {
+    to_base(rows);
+    RowView view(base_);
+    view.size_ = std::ssize(rows);
+    view.add_map("a subset of ", [chosen = std::move(rows)](std::span<std::int64_t> wanted) {
       for (std::int64_t& row : wanted) row = chosen[row];
-    };
-    return std::make_shared<RowView>(base_, count, std::move(look_up), "a subset of ");
+    });
+    return make_dataset<RowView>(std::move(view));
   }
 
-  const Schema& schema() const override { return base_->schema(); }
-  std::vector<std::string> class_names() const override { return base_->class_names(); }
-  std::vector<std::string> column_names() const override { return column_names_of(*base_); }
-  std::int64_t size() const override { return size_; }
-  void advise(Access access) const override { stoker::advise(*base_, access); }
-  bool is_cheap() const override { return stoker::is_cheap(*base_); }
-
-  std::string describe() const override {
-    return formatted("{}{}{}", whole_ ? "" : formatted("rows [{}, {}) of ", first_, first_ + size_),
-                     name_, base_->describe());
+  [[nodiscard]] RowView shuffled(std::uint64_t seed) const {
+    RowView view = *this;
+    const Permutation permutation(*size_, key_for(Purpose::split, seed, 0));
+    view.add_map(formatted("a shuffle (seed {}) of ", seed),
+                 [permutation, first = first_](std::span<std::int64_t> rows) {
+                   permute_all(permutation, rows);
+                   for (std::int64_t& row : rows) row += first;
+                 });
+    return view;
   }
 
-  void locate(std::span<const std::int64_t> rows, Columns scratch,
-              Addresses addresses) const override {
-    std::array<std::int64_t, kMaxLocatedRows> storage;
-    const std::span mapped(storage.data(), rows.size());
-    std::ranges::copy(rows, mapped.begin());
-    to_base(mapped);
-    stoker::locate(*base_, mapped, scratch, addresses);
+  std::string describe() const override { return prefix() + base_->describe(); }
+
+  std::string origin(std::int64_t row) const override {
+    to_base({&row, 1});
+    return base_->origin(row);
+  }
+
+  std::unique_ptr<Reader> open(Access access) const override {
+    return std::make_unique<MappingReader>(*this, base_->open(access));
   }
 
  private:
-  void to_base(std::span<std::int64_t> rows) const {
-    for (std::int64_t& row : rows) row += first_;
-    (*map_)(rows);
+  class MappingReader final : public Reader {
+   public:
+    MappingReader(const RowView& view, std::unique_ptr<Reader> base)
+        : view_(view), base_(std::move(base)) {}
+
+    std::size_t read(RowNumbers rows, RowRefs out) override {
+      return base_->read(mapped(rows, Room().data()), out);
+    }
+    void prefetch(RowNumbers rows) override { base_->prefetch(mapped(rows, Room().data())); }
+
+   private:
+    using Room = std::array<std::int64_t, kMaxRowsPerRead>;
+
+    RowNumbers mapped(RowNumbers rows, std::int64_t* room) const {
+      std::ranges::copy(rows, room);
+      view_.to_base({room, rows.size()});
+      return {room, rows.size()};
+    }
+
+    const RowView& view_;
+    std::unique_ptr<Reader> base_;
+  };
+
+  [[nodiscard]] std::string prefix() const {
+    return (sliced_ ? formatted("rows [{}, {}) of ", first_, first_ + *size_) : "") + maps_name_;
   }
 
-  std::shared_ptr<const Source> base_;
+  // The map takes over the slice so far.
+  void add_map(const std::string& name, RowMap map) {
+    maps_name_ = name + prefix();
+    maps_.insert(maps_.begin(), std::make_shared<const RowMap>(std::move(map)));
+    first_ = 0;
+    sliced_ = false;
+  }
+
+  void to_base(std::span<std::int64_t> rows) const {
+    for (std::int64_t& row : rows) row += first_;
+    for (const auto& map : maps_) (*map)(rows);
+  }
+
   std::int64_t first_ = 0;
-  std::int64_t size_;
-  bool whole_ = true;
-  std::shared_ptr<const RowMap> map_;
-  std::string name_;
+  bool sliced_ = false;
+  std::vector<std::shared_ptr<const RowMap>> maps_;  // outermost first
+  std::string maps_name_;
 };
 
 }  // namespace
-
-Dataset map_rows(const Dataset& data, std::int64_t size, RowMap map, const std::string& name) {
-  return std::make_shared<RowView>(DatasetAccess::indexed(data), size, std::move(map),
-                                   name + " of ");
-}
 
 Dataset Dataset::slice(std::int64_t begin, std::int64_t end) const {
   if (begin < 0 || begin > end || end > size()) {
@@ -105,6 +128,20 @@ Dataset Dataset::subset(std::vector<std::int64_t> rows) const {
     }
   }
   return RowView::of(*this).subset(std::move(rows));
+}
+
+std::pair<Dataset, Dataset> Dataset::split(double fraction, std::uint64_t seed) const {
+  const std::int64_t all = size();
+  const double first = std::round(fraction * static_cast<double>(all));
+  if (!(first >= 1 && first < static_cast<double>(all))) {
+    throw OptionError(
+        formatted("split: a fraction of {} of the {} rows of {} leaves one part empty. Give one "
+                  "between 0 and 1 that leaves each a row.",
+                  fraction, all, title_of(*this)));
+  }
+  const RowView shuffled = RowView::of(*this).shuffled(seed);
+  const auto boundary = static_cast<std::int64_t>(first);
+  return {shuffled.slice(0, boundary), shuffled.slice(boundary, all)};
 }
 
 }  // namespace stoker

@@ -1,111 +1,93 @@
-#include <exception>
+#include <algorithm>
 
-#include "core/locating_source.hpp"
 #include "core/text.hpp"
-#include "dataset/dataset_access.hpp"
 #include "dataset/field_view.hpp"
-#include "stoker/error.hpp"
+#include "dataset/view.hpp"
 
 namespace stoker {
 namespace {
 
-template <class Kind>
-class Zip : public Kind {
+class ZipReader final : public Reader {
  public:
-  Zip(Dataset left, Dataset right)
-      : left_(std::move(left)), right_(std::move(right)), schema_(left_.schema()) {
-    schema_.insert(schema_.end(), right_.schema().begin(), right_.schema().end());
+  ZipReader(const std::vector<SourcePtr>& parts, bool forwards, Access access)
+      : parts_(parts), forwards_(forwards) {
+    for (const SourcePtr& part : parts) readers_.push_back(part->open(access));
   }
 
-  const Schema& schema() const override { return schema_; }
+  // Every part moves on even if one has a bad row, so that they stay in step.
+  std::size_t read(RowNumbers rows, RowRefs out) override {
+    std::array<std::size_t, kMaxFields> storage{};
+    const std::span counts(storage.data(), parts_.size());
+    for (std::size_t part = 0, field = 0; part < parts_.size() && !mismatch_; ++part) {
+      const RowSource& source = *parts_[part];
+      const std::size_t left = forwards_ && source.size() ? *source.size() - rows[0] : rows.size();
+      const std::size_t fields = source.schema().size();
+      if (left > 0) {
+        counts[part] = readers_[part]->read(rows.first(std::min(left, rows.size())),
+                                            out.some_fields(field, fields));
+      }
+      field += fields;
+    }
+    const auto [fewest, most] = std::ranges::minmax_element(counts);
+    if (*fewest != *most) {
+      mismatch_ = std::make_exception_ptr(DataError(formatted(
+          "zip: {} ends after {} rows, but {} has more. Check that the two belong together.",
+          parts_[fewest - counts.begin()]->title(), rows[*fewest],
+          parts_[most - counts.begin()]->title())));
+    }
+    if (!mismatch_) return *most;
+    for (std::size_t i = *fewest; i < rows.size(); ++i) out.fail(i, mismatch_);
+    return rows.size();
+  }
 
-  std::vector<std::string> class_names() const override {
-    return (find_field(right_.schema(), "label") ? right_ : left_).class_names();
+  void prefetch(RowNumbers rows) override {
+    for (const auto& reader : readers_) reader->prefetch(rows);
+  }
+
+ private:
+  const std::vector<SourcePtr>& parts_;
+  bool forwards_;
+  std::vector<std::unique_ptr<Reader>> readers_;
+  std::exception_ptr mismatch_;  // spoils the rest of the pass
+};
+
+class Zip final : public Join {
+ public:
+  Zip(const Dataset& left, const Dataset& right)
+      : Join(flattened<Zip>({left, right}), left.schema()) {
+    schema_.insert(schema_.end(), right.schema().begin(), right.schema().end());
+    if (left.has_size() && right.has_size()) size_ = left.size();
+  }
+
+  std::unique_ptr<Reader> open(Access access) const override {
+    return std::make_unique<ZipReader>(parts_, !size_, access);
   }
 
   std::string describe() const override {
-    const std::string right = DatasetAccess::info(right_).describe();
-    return formatted("{}{}{}", DatasetAccess::info(left_).describe(),
-                     right.empty() ? "" : "\nwith ", right);
+    std::string text = parts_[0]->describe();
+    for (const SourcePtr& part : std::span(parts_).subspan(1)) {
+      if (const std::string more = part->describe(); !more.empty()) text += "\nwith " + more;
+    }
+    return text;
   }
 
- protected:
-  std::size_t left_fields() const { return left_.schema().size(); }
+  std::vector<std::string> class_names() const override {
+    return part_with(find_field(schema_, "label").value_or(0)).first->class_names();
+  }
 
-  Dataset left_;
-  Dataset right_;
+  std::vector<std::string> column_names(std::size_t field) const override {
+    const auto [part, own_field] = part_with(field);
+    return part->column_names(own_field);
+  }
+
+  std::string origin(std::int64_t row) const override { return parts_[0]->origin(row); }
 
  private:
-  Schema schema_;
-};
-
-class IndexedZip final : public Zip<LocatingSource> {
- public:
-  using Zip::Zip;
-
-  std::int64_t size() const override { return left_.size(); }
-
-  void advise(Access access) const override {
-    stoker::advise(*DatasetAccess::indexed(left_), access);
-    stoker::advise(*DatasetAccess::indexed(right_), access);
+  [[nodiscard]] std::pair<const RowSource*, std::size_t> part_with(std::size_t field) const {
+    auto part = parts_.begin();
+    for (; field >= (*part)->schema().size(); ++part) field -= (*part)->schema().size();
+    return {part->get(), field};
   }
-  bool is_cheap() const override {
-    return stoker::is_cheap(*DatasetAccess::indexed(left_)) &&
-           stoker::is_cheap(*DatasetAccess::indexed(right_));
-  }
-
-  void locate(std::span<const std::int64_t> rows, Columns scratch,
-              Addresses addresses) const override {
-    stoker::locate(*DatasetAccess::indexed(left_), rows, scratch.first(left_fields()), addresses);
-    stoker::locate(*DatasetAccess::indexed(right_), rows, scratch.subspan(left_fields()),
-                   addresses.from_field(left_fields()));
-  }
-};
-
-class SequentialZip final : public Zip<SequentialSource> {
- public:
-  using Zip::Zip;
-
-  std::unique_ptr<Reader> open() const override { return std::make_unique<Pair>(*this); }
-
- private:
-  class Pair final : public Reader {
-   public:
-    explicit Pair(const SequentialZip& zip)
-        : zip_(zip), left_(open_reader(zip.left_)), right_(open_reader(zip.right_)) {}
-
-    bool read(Columns out) override {
-      if (mismatch_) std::rethrow_exception(mismatch_);
-      // Both sides move on even if one has a bad row, so that they stay in step.
-      std::exception_ptr bad_row;
-      const bool has_left = read_side(*left_, out.first(zip_.left_fields()), bad_row);
-      const bool has_right = read_side(*right_, out.subspan(zip_.left_fields()), bad_row);
-      ++rows_;
-      if (bad_row) std::rethrow_exception(bad_row);
-      if (has_left == has_right) return has_left;
-      mismatch_ = std::make_exception_ptr(DataError(formatted(
-          "zip: {} ends after {} rows, but {} has more. Check that the two belong together.",
-          title_of(has_left ? zip_.right_ : zip_.left_), rows_ - 1,
-          title_of(has_left ? zip_.left_ : zip_.right_))));
-      std::rethrow_exception(mismatch_);
-    }
-
-   private:
-    static bool read_side(Reader& side, Columns out, std::exception_ptr& bad_row) {
-      try {
-        return side.read(out);
-      } catch (const DataError&) {
-        if (!bad_row) bad_row = std::current_exception();
-        return true;
-      }
-    }
-
-    const SequentialZip& zip_;
-    std::unique_ptr<Reader> left_;
-    std::unique_ptr<Reader> right_;
-    std::int64_t rows_ = 0;
-    std::exception_ptr mismatch_;
-  };
 };
 
 }  // namespace
@@ -122,14 +104,13 @@ Dataset zip(const Dataset& left, const Dataset& right) {
                     title_of(left), title_of(right), in_quotes(field.name), Option("label")));
     }
   }
-  if (!left.has_size() || !added.has_size()) return std::make_shared<SequentialZip>(left, added);
-  if (left.size() != added.size()) {
+  if (left.has_size() && added.has_size() && left.size() != added.size()) {
     throw DataError(
         formatted("zip: {} has {} samples, but {} has {}. Check that the two belong together, and "
                   "for text, {}.",
                   title_of(left), left.size(), title_of(added), added.size(), Option("header")));
   }
-  return std::make_shared<IndexedZip>(left, added);
+  return make_dataset<Zip>(left, added);
 }
 
 }  // namespace stoker

@@ -15,6 +15,13 @@ std::shared_ptr<std::byte> own_mapping(void* start, std::size_t bytes) {
   return {static_cast<std::byte*>(start), [bytes](std::byte* memory) { munmap(memory, bytes); }};
 }
 
+void advise(std::span<const std::byte> bytes, int advice) {
+  if (bytes.empty()) return;
+  const std::size_t into_page =
+      reinterpret_cast<std::uintptr_t>(bytes.data()) % sysconf(_SC_PAGESIZE);
+  madvise(const_cast<std::byte*>(bytes.data()) - into_page, bytes.size() + into_page, advice);
+}
+
 }  // namespace
 
 SharedBytes map_file(const File& file) {
@@ -37,13 +44,10 @@ std::shared_ptr<std::byte> reserve_memory(std::size_t bytes, std::string_view pu
 }
 
 void advise_pages(std::span<const std::byte> bytes, Access access) {
-  const std::size_t into_page =
-      reinterpret_cast<std::uintptr_t>(bytes.data()) % sysconf(_SC_PAGESIZE);
-  madvise(const_cast<std::byte*>(bytes.data()) - into_page, bytes.size() + into_page,
-          access == Access::scattered  ? MADV_RANDOM
-          : access == Access::in_order ? MADV_SEQUENTIAL
-                                       : MADV_NORMAL);
+  advise(bytes, access == Access::scattered ? MADV_RANDOM : MADV_SEQUENTIAL);
 }
+
+void prefetch_pages(std::span<const std::byte> bytes) { advise(bytes, MADV_WILLNEED); }
 
 bool is_in_memory(std::span<const std::byte> bytes) {
   constexpr std::size_t kSamples = 32;

@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "core/locating_source.hpp"
+#include "core/row_source.hpp"
 #include "io/file.hpp"
 
 namespace stoker {
@@ -27,8 +27,11 @@ SharedBytes map_file(const File& file);
 /// header does no harm before the data has proved it. Throws a DataError that names `purpose`.
 std::shared_ptr<std::byte> reserve_memory(std::size_t bytes, std::string_view purpose);
 
-/// Tells the kernel how the mapped `bytes` will be read.
+/// Tells the kernel how the mapped `bytes` will be read, if that is not as usual.
 void advise_pages(std::span<const std::byte> bytes, Access access);
+
+/// Starts reading the mapped `bytes` into memory, and does not wait.
+void prefetch_pages(std::span<const std::byte> bytes);
 
 /// Whether reading `bytes` is unlikely to wait for a disk, going by a sample of its pages.
 bool is_in_memory(std::span<const std::byte> bytes);

@@ -4,12 +4,11 @@
 
 #include "core/text.hpp"
 #include "dataset/dataset_access.hpp"
+#include "loader/loader_context.hpp"
 #include "loader/option_checks.hpp"
 #include "loader/position.hpp"
 #include "loader/state.hpp"
 #include "loader/tensor_owner.hpp"
-#include "loader/upload.hpp"
-#include "loader/workshop.hpp"
 
 namespace stoker {
 namespace {
@@ -23,7 +22,7 @@ void require_full_batches(const Steps& steps, std::int64_t start) {
                 steps.stride, start, steps.epoch_size, left, Option("last_batch")));
 }
 
-std::unique_ptr<const Workshop> make_workshop(const Dataset& data, const LoaderOptions& options) {
+std::unique_ptr<LoaderContext> make_context(const Dataset& data, const LoaderOptions& options) {
   if (!options.device.is_cuda()) {
     throw OptionError(formatted(
         "GraphLoader: {} is the CPU, which has no graphs. Set it to a GPU, or use a Loader.",
@@ -39,37 +38,37 @@ std::unique_ptr<const Workshop> make_workshop(const Dataset& data, const LoaderO
   LoaderOptions resident = options;
   resident.placement = Placement::resident;
   check_options(data, resident);
-  std::vector<FieldTransform> transforms = compile_transforms(data.schema(), options.transforms);
+  const auto transforms = compile_transforms(data.schema(), options.transforms);
   const std::shared_ptr<Backend> backend = make_cuda_backend(options.device);
   Requirements needs = requirements_of(data, resident, transforms, *backend);
   needs.for_graph = true;
   MemoryPlan memory_plan = plan_memory(needs);
   require_full_batches(memory_plan.steps, 0);
-  return std::make_unique<Workshop>(backend, options.stream, data.schema(), std::move(transforms),
-                                    std::move(memory_plan));
+  return std::make_unique<LoaderContext>(backend, needs, std::move(memory_plan));
 }
 
 }  // namespace
 
 class [[gnu::visibility("hidden")]] GraphLoader::Impl final : public TensorOwner {
  public:
-  Impl(std::unique_ptr<const Workshop> made, const Dataset& data, const LoaderOptions& options)
+  Impl(std::unique_ptr<LoaderContext> made, const Dataset& data, const LoaderOptions& options)
       : TensorOwner(*made),
         state_format(data, options),
-        workshop_(std::move(made)),
-        backend_(*workshop_->backend),
-        layout_(workshop_->memory_plan.slot),
+        context_(std::move(made)),
+        backend_(*context_->backend),
+        layout_(context_->memory_plan.slot),
         memory_(backend_.allocate(MemoryKind::device, layout_.device_bytes())),
         pinned_(backend_.allocate(MemoryKind::pinned, sizeof(StepCounter))),
         stream_(backend_.make_stream()),
         queued_elsewhere_(backend_.make_event()),
         spare_(backend_.make_event()),
-        fields_(workshop_->field_jobs(memory_.get(), {})),
+        fields_(context_->assembler.jobs(layout_, memory_.get(), context_->resident.columns(), {})),
         job_{.run = first_run(steps(), options),
              .residency = {steps().epoch_size},
              .fields = fields_,
              .counter = reinterpret_cast<StepCounter*>(memory_.get() + layout_.output_bytes)} {
-    const BadRows bad_rows = upload(*workshop_, data, options);
+    context_->resident.fill(*context_->assembler.open(*source_of(data), Access::usual), options);
+    const BadRows& bad_rows = context_->resident.bad_rows();
     if (!bad_rows.empty()) std::rethrow_exception(bad_rows.begin()->second);
     job_.run.step_count = 1;
     point_at(fields_, 0, steps().batch_size);
@@ -87,10 +86,10 @@ class [[gnu::visibility("hidden")]] GraphLoader::Impl final : public TensorOwner
   Impl(const Impl&) = delete;
   Impl& operator=(const Impl&) = delete;
 
-  [[nodiscard]] const Steps& steps() const { return workshop_->memory_plan.steps; }
+  [[nodiscard]] const Steps& steps() const { return context_->memory_plan.steps; }
 
   void enqueue(StreamView given) {
-    const bool elsewhere = backend_.accept(given) != workshop_->stream;
+    const bool elsewhere = backend_.accept(given) != context_->stream;
     // As given, since the per-thread stream can be captured and the legacy stream cannot.
     const StreamView stream = given.get() != nullptr ? given : backend_.accept(given);
     backend_.assemble(job_, stream);
@@ -98,8 +97,8 @@ class [[gnu::visibility("hidden")]] GraphLoader::Impl final : public TensorOwner
   }
 
   void prepare_copy() const override {
-    if (backend_.is_capturing(workshop_->copy_stream)) return;
-    backend_.wait(workshop_->copy_stream, queued_elsewhere_.get());
+    if (backend_.is_capturing(context_->copy_stream)) return;
+    backend_.wait(context_->copy_stream, queued_elsewhere_.get());
   }
 
   [[nodiscard]] Position position(const char* operation) const {
@@ -121,13 +120,13 @@ class [[gnu::visibility("hidden")]] GraphLoader::Impl final : public TensorOwner
  private:
   // Makes `stream_` wait.
   void wait_for_batches(const char* operation) const {
-    if (backend_.is_capturing(workshop_->stream)) {
+    if (backend_.is_capturing(context_->stream)) {
       throw OptionError(
           formatted("{}: the loader's stream is capturing a graph. Call it before the capture "
                     "begins, or after it ends.",
                     operation));
     }
-    backend_.record(spare_.get(), workshop_->stream);
+    backend_.record(spare_.get(), context_->stream);
     backend_.wait(stream_.get(), spare_.get());
     backend_.wait(stream_.get(), queued_elsewhere_.get());
   }
@@ -143,15 +142,14 @@ class [[gnu::visibility("hidden")]] GraphLoader::Impl final : public TensorOwner
   void copy_counter(void* to, const void* from) const {
     backend_.copy(to, from, sizeof(StepCounter), stream_.get());
     try {
-      backend_.record(spare_.get(), stream_.get());
-      backend_.wait_on_host(spare_.get());
+      backend_.finish(stream_.get(), spare_.get());
     } catch (const DeviceError&) {
       drain(backend_, stream_.get(), spare_.get());  // the pinned memory is reused or freed next
       throw;
     }
   }
 
-  std::unique_ptr<const Workshop> workshop_;
+  std::unique_ptr<LoaderContext> context_;
   Backend& backend_;
   const SlotLayout& layout_;
   Memory memory_;  // the batch, then the counter
@@ -164,7 +162,7 @@ class [[gnu::visibility("hidden")]] GraphLoader::Impl final : public TensorOwner
 };
 
 GraphLoader::GraphLoader(const Dataset& data, const LoaderOptions& options)
-    : impl_(std::make_unique<Impl>(make_workshop(data, options), data, options)) {}
+    : impl_(std::make_unique<Impl>(make_context(data, options), data, options)) {}
 
 GraphLoader::~GraphLoader() = default;
 GraphLoader::GraphLoader(GraphLoader&&) noexcept = default;
@@ -179,7 +177,7 @@ const Tensor& GraphLoader::operator[](std::string_view field) const& {
 std::int64_t GraphLoader::steps_per_epoch() const { return impl_->steps().count_from(0); }
 
 Plan GraphLoader::plan() const {
-  Plan plan = impl_->workshop().plan(1);
+  Plan plan = impl_->context().plan(1);
   plan.pinned_bytes = sizeof(StepCounter);
   return plan;
 }

@@ -3,7 +3,10 @@
 
 #include "backends/cpu/assemble.hpp"
 #include "backends/cpu/uncached_gather.hpp"
-#include "core/locating_source.hpp"
+#include "core/gather.hpp"
+#include "core/machine.hpp"
+#include "dataset/dataset_access.hpp"
+#include "loader/access.hpp"
 #include "loader/slot_filler.hpp"
 
 namespace stoker {
@@ -17,27 +20,26 @@ struct Piece {
   std::span<std::int64_t> rows;
 };
 
-using AddressTable = std::array<const std::byte*, kMaxFields * kMaxLocatedRows>;
-
 class IndexedFiller final : public SlotFiller {
  public:
-  IndexedFiller(std::shared_ptr<const Source> source, const Workshop& workshop,
-                const LoaderOptions& options, BadRows bad_rows)
-      : source_(std::move(source)),
-        workshop_(workshop),
-        memory_plan_(workshop.memory_plan),
-        first_run_(first_run(memory_plan_.steps, options)),
-        bad_rows_(std::move(bad_rows)) {
+  IndexedFiller(const Dataset& data, const LoaderContext& context, const LoaderOptions& options)
+      : source_(source_of(data)),
+        context_(context),
+        memory_plan_(context.memory_plan),
+        bad_rows_(context.resident.bad_rows()),
+        first_run_(first_run(memory_plan_.steps, options)) {
+    const Storage storage = source_->storage();
+    const std::size_t row_bytes = sample_bytes(data.schema());
+    if (!memory_plan_.all_resident()) {
+      access_ = choose_access(options, storage.bytes, row_bytes, host_memory_allowed());
+    }
+    reader_ = context.assembler.open(*source_, access_);
     // Twice as many parts as workers evens out rows of unequal cost.
     part_rows_ = divide_up(memory_plan_.slot.rows, std::max(1, 2 * memory_plan_.threads));
     // Rows that had to be decoded should still be in the cache when they are converted.
     constexpr std::size_t kDecodedBytes = std::size_t{64} << 10;
-    piece_rows_ =
-        is_cheap(*source_)
-            ? kMaxLocatedRows
-            : std::clamp<std::int64_t>(
-                  static_cast<std::int64_t>(kDecodedBytes / sample_bytes(workshop.schema)), 1,
-                  kMaxLocatedRows);
+    piece_rows_ = std::clamp<std::int64_t>(
+        storage.cheap ? kMaxRowsPerRead : kDecodedBytes / row_bytes, 1, kMaxRowsPerRead);
   }
 
   Run run_from(Position start) const override {
@@ -53,7 +55,7 @@ class IndexedFiller final : public SlotFiller {
     const Run& run = slot.run();
     const std::int64_t batch_size = run.steps.batch_size;
     const std::int64_t end = std::min((part + 1) * part_rows_, run.item_count());
-    std::array<std::int64_t, kMaxLocatedRows> rows;
+    std::array<std::int64_t, kMaxRowsPerRead> rows;
     for (std::int64_t item = part * part_rows_; item < end;) {
       const std::int64_t index = item % batch_size;
       const std::int64_t count = std::min({piece_rows_, end - item, batch_size - index});
@@ -74,11 +76,11 @@ class IndexedFiller final : public SlotFiller {
     if (memory_plan_.resident_rows > 0) {
       report_bad_resident_rows(slot, piece);
       if (!memory_plan_.all_resident()) stage_missing_rows(slot, piece);
-    } else if (workshop_.backend->is_host()) {
+    } else if (context_.backend->is_host()) {
       assemble_in_place(slot, piece);
     } else {
       slot.claim_staging(std::ssize(piece.rows));
-      stage(piece.rows, slot, slot.run().item_of(piece.step, piece.index));
+      stage(slot, piece, slot.run().item_of(piece.step, piece.index));
     }
   }
 
@@ -90,25 +92,19 @@ class IndexedFiller final : public SlotFiller {
     }
   }
 
-  void stage(std::span<const std::int64_t> rows, const Slot& slot, std::int64_t place) const {
-    const ColumnSet out = slot.staging().rows(place, rows.size());
-    AddressTable table;
-    const Addresses addresses = locate_and_check(rows, out, table);
-    for (std::size_t field = 0; field < out.fields(); ++field) {
-      gather_rows_uncached({addresses.of(field), rows.size()}, out.row_bytes(field),
-                           out.at(field, 0),
-                           field + 1 < out.fields() ? addresses.of(field + 1) : nullptr);
-    }
+  // Calls `use` with the rows where they lie, unless one is bad.
+  template <class Use>
+  void read(Slot& slot, const Piece& piece, const ColumnSet& scratch, const Use& use) const {
+    // Asked for all at once, the pages of scattered rows are fetched side by side.
+    if (access_ == Access::scattered) reader_->prefetch(piece.rows);
+    const LocatedRows located(*reader_, piece.rows, scratch);
+    if (located.bad().empty()) return use(located);
+    slot.fail(piece.step, piece.index, located.bad().begin()->second);
   }
 
-  Addresses locate_and_check(std::span<const std::int64_t> rows, const ColumnSet& scratch,
-                             AddressTable& table) const {
-    const Addresses addresses(table.data());
-    locate(*source_, rows, scratch, addresses);
-    for (std::size_t i = 0; i < rows.size() && !workshop_.checked_fields.empty(); ++i) {
-      workshop_.check_values(rows[i], [&](std::size_t field) { return addresses.of(field)[i]; });
-    }
-    return addresses;
+  void stage(Slot& slot, const Piece& piece, std::int64_t place) const {
+    read(slot, piece, slot.staging().rows(place, piece.rows.size()),
+         [](const LocatedRows& rows) { rows.pack(gather_rows_uncached); });
   }
 
   // Packs the rows that are not resident, so that only they cross the bus.
@@ -121,53 +117,49 @@ class IndexedFiller final : public SlotFiller {
       *place++ = static_cast<std::int32_t>(first + missing);
       if (is_missing(row)) piece.rows[missing++] = row;
     }
-    if (missing > 0) stage(piece.rows.first(missing), slot, first);
+    if (missing > 0) stage(slot, {piece.step, piece.index, piece.rows.first(missing)}, first);
   }
 
   void assemble_in_place(Slot& slot, const Piece& piece) const {
     const Run& run = slot.run();
-    const std::vector<Recipe>& recipes = workshop_.recipes;
-    const std::size_t count = piece.rows.size();
+    const std::span<const FieldJob> fields = slot.fields();
 
     // A field that is delivered as stored is decoded straight into the batch. The others reuse the
     // start of this part's staging rows, which stays in the cache.
     const std::int64_t part_start = run.item_of(piece.step, piece.index) / part_rows_ * part_rows_;
-    ColumnSet scratch(count);
-    for (std::size_t field = 0; field < recipes.size(); ++field) {
-      scratch.add(recipes[field].kind == Recipe::Kind::copy
-                      ? slot.fields()[field].output_of(piece.step, piece.index)
-                      : slot.staging().at(field, part_start),
-                  recipes[field].in_bytes);
+    ColumnSet scratch(piece.rows.size());
+    for (const FieldJob& field : fields) {
+      scratch.add(field.recipe.kind == Recipe::Kind::copy
+                      ? field.output_of(piece.step, piece.index)
+                      : slot.staging().at(scratch.fields(), part_start),
+                  field.recipe.in_bytes);
     }
-    AddressTable table;
-    const Addresses addresses = locate_and_check(piece.rows, scratch, table);
-    for (std::size_t field = 0; field < recipes.size(); ++field) {
-      assemble_on_host(recipes[field],
-                       {{addresses.of(field), count},
-                        run.augmentation_key,
-                        run.position_of(piece.step, piece.index),
-                        slot.fields()[field].output_of(piece.step, piece.index),
-                        field + 1 < recipes.size() ? addresses.of(field + 1) : nullptr});
-    }
+    read(slot, piece, scratch, [&](const LocatedRows& rows) {
+      for (std::size_t i = 0; i < fields.size(); ++i) {
+        assemble_on_host(
+            fields[i].recipe,
+            {rows.bytes(i), run.augmentation_key, run.position_of(piece.step, piece.index),
+             fields[i].output_of(piece.step, piece.index), rows.field_after(i)});
+      }
+    });
   }
 
-  std::shared_ptr<const Source> source_;
-  const Workshop& workshop_;
+  SourcePtr source_;
+  const LoaderContext& context_;
   const MemoryPlan& memory_plan_;
+  const BadRows& bad_rows_;  // among the resident ones
   Run first_run_;
-  BadRows bad_rows_;
+  Access access_ = Access::usual;
+  std::unique_ptr<Reader> reader_;
   std::int64_t part_rows_ = 0;
   std::int64_t piece_rows_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<SlotFiller> make_indexed_filler(std::shared_ptr<const Source> source,
-                                                const Workshop& workshop,
-                                                const LoaderOptions& options,
-                                                BadRows bad_resident_rows) {
-  return std::make_unique<IndexedFiller>(std::move(source), workshop, options,
-                                         std::move(bad_resident_rows));
+std::unique_ptr<SlotFiller> make_indexed_filler(const Dataset& data, const LoaderContext& context,
+                                                const LoaderOptions& options) {
+  return std::make_unique<IndexedFiller>(data, context, options);
 }
 
 }  // namespace stoker

@@ -8,7 +8,7 @@
 namespace stoker {
 
 Lease::Lease(Slot& home, std::int32_t step_in_run)
-    : TensorOwner(home.workshop()), slot(home), step(step_in_run) {}
+    : TensorOwner(home.context()), slot(home), step(step_in_run) {}
 
 Batch Lease::grant(const std::shared_ptr<Ring>& owner) {
   point_at(slot.fields(), step, slot.run().rows_in(step));
@@ -19,7 +19,7 @@ Batch Lease::grant(const std::shared_ptr<Ring>& owner) {
 }
 
 void Lease::prepare_copy() const {
-  if (workshop().backend->is_capturing(workshop().copy_stream)) {
+  if (context().backend->is_capturing(context().copy_stream)) {
     throw OptionError(
         "copy_to: the stream is capturing a graph, which would keep the address of a ring slot. "
         "Copy to a fixed buffer before each launch of the graph, or use a GraphLoader.");
@@ -67,7 +67,7 @@ std::vector<std::int64_t> Batch::rows() const {
 }
 
 void Batch::use_on(StreamView stream) const {
-  Backend& backend = *lease_->slot.workshop().backend;
+  Backend& backend = *lease_->slot.context().backend;
   const StreamView reader = backend.accept(stream);
   if (backend.is_capturing(reader)) {
     throw OptionError(

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/locating_source.hpp"
 #include "core/machine.hpp"
 #include "core/text.hpp"
 #include "dataset/dataset_access.hpp"
@@ -137,9 +136,7 @@ class Planner {
     return std::clamp(ring_bytes(layout(steps, 1)), soft_limit() / 8, soft_limit() / 2);
   }
 
-  [[nodiscard]] bool has_cheap_rows() const {
-    return is_cheap(*DatasetAccess::indexed(needs_.data));
-  }
+  [[nodiscard]] bool has_cheap_rows() const { return source_of(needs_.data)->storage().cheap; }
 
   [[nodiscard]] int choose_threads(std::int64_t resident_rows) const {
     if (resident_rows == steps_.epoch_size && !needs_.on_host) return 0;  // nothing to read
@@ -205,13 +202,14 @@ class Planner {
   void add_staging(SlotLayout& slot, bool with_places) const {
     slot.pinned = !needs_.on_host;
     slot.copied = !needs_.shares_host_memory;
-    if (with_places)
+    if (with_places) {
       slot.staging_bytes = round_up(slot.rows * sizeof(std::int32_t), kColumnAlignment);
+    }
     std::vector<std::size_t>& fields = slot.staging_order;
     fields.resize(schema_.size());
     std::iota(fields.begin(), fields.end(), 0);
-    std::ranges::stable_sort(fields, {},
-                             [&](std::size_t field) { return size_of(schema_[field]); });
+    std::ranges::sort(fields, {},
+                      [&](std::size_t field) { return std::pair(size_of(schema_[field]), field); });
     slot.staging_offsets.resize(fields.size());
     for (const std::size_t field : fields) {
       slot.staging_offsets[field] = slot.staging_bytes;

@@ -1,8 +1,6 @@
 #include "loader/pipeline.hpp"
 
-#include "core/machine.hpp"
 #include "dataset/dataset_access.hpp"
-#include "loader/access.hpp"
 #include "loader/bottleneck.hpp"
 #include "loader/option_checks.hpp"
 
@@ -18,8 +16,7 @@ std::shared_ptr<Ring> build_ring(const Dataset& data, const LoaderOptions& optio
   while (true) {
     const MemoryPlan memory_plan = plan_memory(needs);
     try {
-      return std::make_shared<Ring>(std::make_unique<Workshop>(
-          backend, options.stream, data.schema(), transforms, memory_plan));
+      return std::make_shared<Ring>(std::make_unique<LoaderContext>(backend, needs, memory_plan));
     } catch (const OutOfMemory&) {
       // Another process took the memory first, or not all that is free can be had.
       if (options.placement != Placement::automatic || memory_plan.resident_rows == 0) throw;
@@ -33,20 +30,15 @@ std::shared_ptr<Ring> build_ring(const Dataset& data, const LoaderOptions& optio
 Pipeline::Pipeline(const Dataset& data, const LoaderOptions& options,
                    const std::shared_ptr<Backend>& backend)
     : ring_(build_ring(data, options, backend)) {
-  const Workshop& workshop = ring_->workshop();
-  if (!backend->is_host()) stall_timer_ = std::make_unique<StallTimer>(workshop);
-  BadRows bad_rows = upload(workshop, data, options);
+  LoaderContext& context = ring_->context();
+  if (!backend->is_host()) stall_timer_ = std::make_unique<StallTimer>(context);
   if (data.has_size()) {
-    // Data that fits gets no advice, which leaves that of a larger loader on the same file alone.
-    const Access access = choose_access(options, data.size() - workshop.memory_plan.resident_rows,
-                                        sample_bytes(data.schema()), host_memory_allowed());
-    if (access != Access::usual) advise(*DatasetAccess::indexed(data), access);
-    ring_->start(
-        make_indexed_filler(DatasetAccess::indexed(data), workshop, options, std::move(bad_rows)));
+    context.resident.fill(*context.assembler.open(*source_of(data), Access::usual), options);
+    ring_->start(make_indexed_filler(data, context, options));
     restart();
   } else {
     // Reading waits for the first batch, so that a pipe can still seek.
-    ring_->start(make_sequential_filler(data, workshop, options));
+    ring_->start(make_sequential_filler(data, context, options));
   }
 }
 
@@ -58,8 +50,8 @@ Batch Pipeline::next() {
 
 std::optional<Batch> Pipeline::next_in(std::int64_t epoch) {
   if (position_.epoch != epoch) return std::nullopt;
-  const Workshop& workshop = ring_->workshop();
-  if (workshop.backend->is_capturing(workshop.stream)) {
+  const LoaderContext& context = ring_->context();
+  if (context.backend->is_capturing(context.stream)) {
     throw OptionError(
         "next: the loader's stream is capturing a graph. Take batches outside the capture, and "
         "use Tensor::copy_to to bring each to an address that the graph reads; or use a "
@@ -131,7 +123,7 @@ void Pipeline::seek(Position target) {
   if (started_) restart();
 }
 
-Plan Pipeline::plan() const { return ring_->workshop().plan(ring_->slot_count()); }
+Plan Pipeline::plan() const { return ring_->context().plan(ring_->slot_count()); }
 
 Stats Pipeline::stats() const {
   Stats stats = stats_;

@@ -30,7 +30,7 @@ class Pipeline {
   [[nodiscard]] Stats stats() const;
 
  private:
-  [[nodiscard]] const MemoryPlan& memory_plan() const { return ring_->workshop().memory_plan; }
+  [[nodiscard]] const MemoryPlan& memory_plan() const { return ring_->context().memory_plan; }
   [[nodiscard]] bool is_sequential() const {
     return memory_plan().steps.epoch_size == kUnknownSize;
   }

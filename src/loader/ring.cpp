@@ -20,17 +20,17 @@ std::exception_ptr error_of(const Work& work) noexcept {
 
 }  // namespace
 
-Ring::Ring(std::unique_ptr<const Workshop> workshop) : workshop_(std::move(workshop)) {
-  const MemoryPlan& memory_plan = workshop_->memory_plan;
+Ring::Ring(std::unique_ptr<LoaderContext> context) : context_(std::move(context)) {
+  const MemoryPlan& memory_plan = context_->memory_plan;
   // With nobody to work in the meantime, preparing ahead would only push batches out of the cache.
-  const bool on_demand = workshop_->backend->is_host() && memory_plan.threads == 0;
+  const bool on_demand = context_->backend->is_host() && memory_plan.threads == 0;
   most_queued_ = on_demand ? 1 : memory_plan.slot_count;
   queue_.reserve(most_queued_);
   for (int i = 0; i < memory_plan.slot_count; ++i) add_slot();
 }
 
 void Ring::add_slot() {
-  auto slot = std::make_unique<Slot>(*workshop_);
+  auto slot = std::make_unique<Slot>(*context_);
   const Lock lock(mutex_);
   slots_.push_back(std::move(slot));
   free_.reserve(slots_.capacity());  // so that releasing never allocates
@@ -41,7 +41,7 @@ void Ring::add_slot() {
 void Ring::start(std::unique_ptr<SlotFiller> filler) {
   filler_ = std::move(filler);
   try {
-    while (std::ssize(workers_) < workshop_->memory_plan.threads) {
+    while (std::ssize(workers_) < context_->memory_plan.threads) {
       workers_.emplace_back([this] { serve(); });
     }
   } catch (const std::system_error& error) {
@@ -109,13 +109,13 @@ void Ring::retry(Task& task) {
 }
 
 void Ring::grow(Lock& lock) {
-  const std::size_t needed = workshop_->memory_plan.fixed_bytes +
-                             (slots_.size() + 1) * workshop_->memory_plan.slot.limited_bytes();
-  if (needed > workshop_->memory_plan.limit) {
+  const std::size_t needed = context_->memory_plan.fixed_bytes +
+                             (slots_.size() + 1) * context_->memory_plan.slot.limited_bytes();
+  if (needed > context_->memory_plan.limit) {
     throw DeviceError(
         formatted("next: all {} ring slots are held by batches, and one more would take the loader "
                   "to {} bytes, past its limit of {}. Release batches, or raise {}.",
-                  slots_.size(), needed, workshop_->memory_plan.limit, Option("memory")));
+                  slots_.size(), needed, context_->memory_plan.limit, Option("memory")));
   }
   lock.unlock();
   add_slot();
@@ -196,8 +196,9 @@ void Ring::work(Lock& lock, Task& chosen) {
     }
     task().ready = true;
     // A sequential source goes no further until this run is safe.
-    if (!cursor_ && !task().device_error)
+    if (!cursor_ && !task().device_error) {
       cursor_ = position_after(slot.run(), slot.run().step_count);
+    }
     schedule();
   }
   --busy_;
@@ -205,7 +206,7 @@ void Ring::work(Lock& lock, Task& chosen) {
 }
 
 void Ring::serve() {
-  workshop_->backend->adopt_thread();
+  context_->backend->adopt_thread();
   Lock lock(mutex_);
   while (!stopping_) {
     if (Task* task = next_task()) {

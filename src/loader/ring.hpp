@@ -21,7 +21,7 @@ using Clock = std::chrono::steady_clock;
 class Ring {
  public:
   /// Allocates the slots. Throws OutOfMemory.
-  explicit Ring(std::unique_ptr<const Workshop> workshop);
+  explicit Ring(std::unique_ptr<LoaderContext> context);
   ~Ring() { stop(); }
   Ring(const Ring&) = delete;
   Ring& operator=(const Ring&) = delete;
@@ -43,7 +43,7 @@ class Ring {
   /// Drops one holder of `slot`. After the last, it is reused.
   void release(Slot& slot) noexcept;
 
-  [[nodiscard]] const Workshop& workshop() const { return *workshop_; }
+  [[nodiscard]] LoaderContext& context() const { return *context_; }
   [[nodiscard]] std::size_t slot_count() const { return slots_.size(); }
 
  private:
@@ -70,7 +70,7 @@ class Ring {
   void settle_slots();
   void retry(Task& task);
 
-  std::unique_ptr<const Workshop> workshop_;
+  std::unique_ptr<LoaderContext> context_;
   std::vector<std::unique_ptr<Slot>> slots_;
   std::size_t most_queued_;
   std::unique_ptr<SlotFiller> filler_;

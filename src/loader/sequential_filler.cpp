@@ -28,17 +28,17 @@ std::int64_t capacity_for(const Steps& steps, std::int64_t window) {
 
 class SequentialFiller final : public SlotFiller {
  public:
-  SequentialFiller(const Dataset& data, const Workshop& workshop, const LoaderOptions& options)
+  SequentialFiller(const Dataset& data, const LoaderContext& context, const LoaderOptions& options)
       : data_(data),
-        workshop_(workshop),
-        steps_(workshop.memory_plan.steps),
+        context_(context),
+        steps_(context.memory_plan.steps),
         first_run_(first_run(steps_, options)),
         window_(data.schema(), window_of(options), capacity_for(steps_, window_of(options))) {
     if (steps_.last_batch == LastBatch::pad) first_rows_.emplace(data.schema(), steps_.stride);
   }
 
   Run run_from(Position start) const override {
-    return longest_run(first_run_, start, workshop_.memory_plan.slot.steps);
+    return longest_run(first_run_, start, context_.memory_plan.slot.steps);
   }
 
   int parts_of(const Run& /*run*/) const override { return 1; }
@@ -62,7 +62,8 @@ class SequentialFiller final : public SlotFiller {
   void move_to(std::int64_t epoch, std::int64_t position) {
     if (epoch_ != epoch || window_.position() > position) {
       epoch_.reset();
-      window_.start(open_reader(data_), key_for(Purpose::order, first_run_.seed, epoch));
+      window_.start(context_.assembler.open(*source_of(data_), Access::usual),
+                    key_for(Purpose::order, first_run_.seed, epoch));
       if (first_rows_) first_rows_->notes.clear();
       epoch_ = epoch;
     }
@@ -117,16 +118,10 @@ class SequentialFiller final : public SlotFiller {
     const std::int64_t item = slot.run().item_of(step, index);
     copy_row(held.buffer.columns(), place, slot.staging(), item);
     slot.noted_rows()[item] = note.row;
-    try {
-      workshop_.check_values(note.row,
-                             [&](std::size_t field) { return slot.staging().at(field, item); });
-    } catch (const DataError&) {
-      slot.fail(step, index, std::current_exception());
-    }
   }
 
   Dataset data_;
-  const Workshop& workshop_;
+  const LoaderContext& context_;
   Steps steps_;
   Run first_run_;
   ShuffleWindow window_;
@@ -136,14 +131,15 @@ class SequentialFiller final : public SlotFiller {
 
 }  // namespace
 
-std::unique_ptr<SlotFiller> make_sequential_filler(const Dataset& data, const Workshop& workshop,
+std::unique_ptr<SlotFiller> make_sequential_filler(const Dataset& data,
+                                                   const LoaderContext& context,
                                                    const LoaderOptions& options) {
-  const Steps& steps = workshop.memory_plan.steps;
+  const Steps& steps = context.memory_plan.steps;
   const std::int64_t rows = capacity_for(steps, window_of(options));
   const std::size_t row_bytes = sample_bytes(data.schema());
   try {
     if (static_cast<std::size_t>(rows) > (std::size_t{1} << 44) / row_bytes) throw std::bad_alloc();
-    return std::make_unique<SequentialFiller>(data, workshop, options);
+    return std::make_unique<SequentialFiller>(data, context, options);
   } catch (const std::bad_alloc&) {
     throw OptionError(formatted("Loader: there is no memory to hold {} rows of {}. Lower {} or {}.",
                                 rows, readable_bytes(row_bytes), Option("shuffle_window"),

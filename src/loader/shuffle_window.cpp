@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "core/gather.hpp"
 #include "order/random.hpp"
-#include "stoker/error.hpp"
 
 namespace stoker {
 
@@ -12,9 +12,8 @@ ShuffleWindow::ShuffleWindow(const Schema& schema, std::int64_t window, std::int
   places_.reserve(capacity);
 }
 
-void ShuffleWindow::start(std::unique_ptr<SequentialSource::Reader> reader, std::uint64_t key) {
+void ShuffleWindow::start(std::unique_ptr<Reader> reader, std::uint64_t key) {
   reader_ = std::move(reader);
-  breakdown_ = nullptr;
   key_ = key;
   read_ = 0;
   taken_ = 0;
@@ -27,18 +26,11 @@ void ShuffleWindow::refill() {
       held_.notes.emplace_back();
     }
     const std::int64_t place = places_[read_ % capacity_];
-    HeldRows::Note& note = held_.notes[place];
-    note = {read_, breakdown_};
-    try {
-      if (!breakdown_ && !reader_->read(held_.buffer.columns().rows(place, 1))) {
-        reader_.reset();
-        return;
-      }
-    } catch (const DataError&) {
-      note.error = std::current_exception();
-    } catch (...) {
-      note.error = breakdown_ = std::current_exception();
+    BadRows bad;
+    if (read_packed(*reader_, read_, 1, held_.buffer.columns().rows(place, 1), bad) == 0) {
+      return reader_.reset();
     }
+    held_.notes[place] = {read_, bad.empty() ? nullptr : bad.begin()->second};
   }
 }
 

@@ -5,9 +5,8 @@
 #include <memory>
 #include <vector>
 
-#include "core/columns.hpp"
+#include "core/row_source.hpp"
 #include "order/steps.hpp"
-#include "stoker/source.hpp"
 
 namespace stoker {
 
@@ -33,7 +32,7 @@ class ShuffleWindow {
   /// Holds `capacity` rows, at least `window`.
   ShuffleWindow(const Schema& schema, std::int64_t window, std::int64_t capacity);
 
-  void start(std::unique_ptr<SequentialSource::Reader> reader, std::uint64_t key);
+  void start(std::unique_ptr<Reader> reader, std::uint64_t key);
 
   /// Reads until the window is full or the source has ended.
   void refill();
@@ -56,8 +55,7 @@ class ShuffleWindow {
   HeldRows held_;
   std::vector<std::int64_t> places_;  // circular, by position
 
-  std::unique_ptr<SequentialSource::Reader> reader_;
-  std::exception_ptr breakdown_;
+  std::unique_ptr<Reader> reader_;
   std::uint64_t key_ = 0;
   std::int64_t read_ = 0;
   std::int64_t taken_ = 0;

@@ -17,10 +17,10 @@ bool done_without_error(const Work& work) noexcept {
 
 }  // namespace
 
-Slot::Slot(const Workshop& workshop)
-    : workshop_(workshop),
-      backend_(*workshop.backend),
-      layout_(workshop.memory_plan.slot),
+Slot::Slot(const LoaderContext& context)
+    : context_(context),
+      backend_(*context.backend),
+      layout_(context.memory_plan.slot),
       memory_(backend_.allocate(MemoryKind::device, layout_.device_bytes())),
       pinned_(layout_.pinned ? backend_.allocate(MemoryKind::pinned, layout_.staging_bytes)
                              : nullptr),
@@ -31,9 +31,10 @@ Slot::Slot(const Workshop& workshop)
       device_staging_(pinned_ && !layout_.copied ? pinned_.get()
                                                  : memory_.get() + layout_.output_bytes),
       staging_(staging_at(pinned_ ? pinned_.get() : device_staging_)),
-      fields_(workshop.field_jobs(memory_.get(), staging_at(device_staging_))),
+      fields_(context.assembler.jobs(layout_, memory_.get(), context.resident.columns(),
+                                     staging_at(device_staging_))),
       failures_(layout_.steps) {
-  if (workshop.memory_plan.steps.epoch_size == kUnknownSize) noted_rows_.resize(layout_.rows);
+  if (context.memory_plan.steps.epoch_size == kUnknownSize) noted_rows_.resize(layout_.rows);
   for (std::int32_t step = 0; step < layout_.steps; ++step) leases_.emplace_back(*this, step);
 }
 
@@ -54,7 +55,7 @@ Slot::~Slot() {
 ColumnSet Slot::staging_at(std::byte* area) const {
   ColumnSet columns(layout_.rows);
   for (const std::size_t offset : layout_.staging_offsets) {
-    columns.add(area + offset, workshop_.recipes[columns.fields()].in_bytes);
+    columns.add(area + offset, context_.resident.columns().row_bytes(columns.fields()));
   }
   return columns;
 }
@@ -77,7 +78,7 @@ void Slot::reclaim() {
 
 void Slot::submit() {
   // On the host, a filler that staged nothing has assembled the rows from where they lay.
-  const std::int64_t resident_rows = workshop_.memory_plan.resident_rows;
+  const std::int64_t resident_rows = context_.memory_plan.resident_rows;
   const bool assembled = backend_.is_host() && staged_rows_ == 0 && resident_rows == 0;
   if (assembled || run_.item_count() == 0) return;
   const ProfilerRange range("stoker submit");
@@ -98,7 +99,7 @@ void Slot::copy_staged_rows() {
   if (rows == 0) return;
   std::size_t begin = 0;
   std::size_t end =
-      workshop_.memory_plan.resident_rows > 0 ? run_.item_count() * sizeof(std::int32_t) : 0;
+      context_.memory_plan.resident_rows > 0 ? run_.item_count() * sizeof(std::int32_t) : 0;
   const auto send = [&] {
     backend_.copy(device_staging_ + begin, pinned_.get() + begin, end - begin, stream_.get());
   };
@@ -115,12 +116,12 @@ void Slot::copy_staged_rows() {
 
 void Slot::wait_for_readers() {
   backend_.wait(stream_.get(), released_.get());
-  if (workshop_.side_readers.in_use()) backend_.wait(stream_.get(), side_released_.get());
+  if (context_.side_readers.in_use()) backend_.wait(stream_.get(), side_released_.get());
 }
 
 void Slot::hand_over() {
   if (handed_over_) return;
-  make_ready_on(workshop_.stream);
+  make_ready_on(context_.stream);
   handed_over_ = true;
 }
 
@@ -129,14 +130,15 @@ void Slot::make_ready_on(StreamView reader) { backend_.wait(reader, ready_.get()
 // An event recorded in a capture would pull whoever waits for it into the caller's graph.
 bool Slot::try_to_join(StreamView reader) {
   if (backend_.is_capturing(reader)) return false;
-  workshop_.side_readers.join(reader, side_released_.get());
+  context_.side_readers.join(reader, side_released_.get());
   return true;
 }
 
 void Slot::add_side_reader(StreamView reader) noexcept {
   const std::scoped_lock lock(mutex_);
-  if (!done_without_error([&] { return try_to_join(reader); }))
+  if (!done_without_error([&] { return try_to_join(reader); })) {
     unsettled_readers_.push_back(reader);
+  }
 }
 
 bool Slot::take_back() noexcept {
@@ -144,8 +146,8 @@ bool Slot::take_back() noexcept {
 }
 
 bool Slot::settle() {
-  if (handed_over_ && !backend_.is_capturing(workshop_.stream)) {
-    backend_.record(released_.get(), workshop_.stream);
+  if (handed_over_ && !backend_.is_capturing(context_.stream)) {
+    backend_.record(released_.get(), context_.stream);
     handed_over_ = false;
   }
   while (!unsettled_readers_.empty() && try_to_join(unsettled_readers_.back())) {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "loader/lease.hpp"
-#include "loader/workshop.hpp"
+#include "loader/loader_context.hpp"
 
 namespace stoker {
 
@@ -23,7 +23,7 @@ namespace stoker {
 class Slot {
  public:
   /// Throws OutOfMemory.
-  explicit Slot(const Workshop& workshop);
+  explicit Slot(const LoaderContext& context);
 
   /// Waits for all queued work that uses the slot.
   ~Slot();
@@ -82,7 +82,7 @@ class Slot {
 
   // For the consumer, once the slot is submitted.
 
-  [[nodiscard]] const Workshop& workshop() const { return workshop_; }
+  [[nodiscard]] const LoaderContext& context() const { return context_; }
   [[nodiscard]] std::exception_ptr error_in(std::int32_t step) const {
     return failures_[step].error;
   }
@@ -102,7 +102,7 @@ class Slot {
   [[nodiscard]] bool try_to_join(StreamView reader);
   [[nodiscard]] ColumnSet staging_at(std::byte* area) const;
 
-  const Workshop& workshop_;
+  const LoaderContext& context_;
   Backend& backend_;
   const SlotLayout& layout_;
 

@@ -5,7 +5,6 @@
 
 #include "loader/position.hpp"
 #include "loader/slot.hpp"
-#include "loader/upload.hpp"
 #include "stoker/loader.hpp"
 
 namespace stoker {
@@ -25,13 +24,12 @@ class SlotFiller {
   virtual void fill(Slot& slot, int part) = 0;
 };
 
-std::unique_ptr<SlotFiller> make_indexed_filler(std::shared_ptr<const Source> source,
-                                                const Workshop& workshop,
-                                                const LoaderOptions& options,
-                                                BadRows bad_resident_rows);
+std::unique_ptr<SlotFiller> make_indexed_filler(const Dataset& data, const LoaderContext& context,
+                                                const LoaderOptions& options);
 
 /// Its runs must be filled one at a time.
-std::unique_ptr<SlotFiller> make_sequential_filler(const Dataset& data, const Workshop& workshop,
+std::unique_ptr<SlotFiller> make_sequential_filler(const Dataset& data,
+                                                   const LoaderContext& context,
                                                    const LoaderOptions& options);
 
 }  // namespace stoker

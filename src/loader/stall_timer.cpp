@@ -8,13 +8,13 @@ namespace stoker {
 // A host that streams is at most two laps ahead, so each of its runs has a probe. One with resident
 // rows may be any way ahead. The runs that it skips were queued in time, and are taken to have
 // waited for the kernel as long as the others did.
-StallTimer::StallTimer(const Workshop& workshop)
-    : workshop_(workshop),
-      backend_(*workshop.backend),
+StallTimer::StallTimer(const LoaderContext& context)
+    : context_(context),
+      backend_(*context.backend),
       origin_(backend_.make_timed_event()),
       latest_skipped_(backend_.make_timed_event()),
-      probes_(2 * workshop.memory_plan.slot_count + 2),
-      stream_(workshop.stream) {
+      probes_(2 * context.memory_plan.slot_count + 2),
+      stream_(context.stream) {
   for (Probe& each : probes_) {
     each = {backend_.make_timed_event(), backend_.make_timed_event(), backend_.make_timed_event()};
   }
@@ -24,14 +24,14 @@ void StallTimer::begin() {
   measuring_ = false;
   if (finished_ - collected_ == std::ssize(probes_)) collect();
   if (finished_ - collected_ == std::ssize(probes_)) return;
-  if (finished_ == 0) backend_.record(origin_.get(), workshop_.stream);
+  if (finished_ == 0) backend_.record(origin_.get(), context_.stream);
   Event* const asked = probe(finished_).asked.get();
   // With readers on several streams, the GPU is out of work only when all of them are.
-  if (const SideReaders& side = workshop_.side_readers; side.in_use()) {
+  if (const SideReaders& side = context_.side_readers; side.in_use()) {
     stream_ = side.stream();
-    side.join(workshop_.stream, asked);
+    side.join(context_.stream, asked);
   } else {
-    stream_ = workshop_.stream;
+    stream_ = context_.stream;
     backend_.record(asked, stream_);
   }
   measuring_ = true;
@@ -48,7 +48,7 @@ void StallTimer::hand_over(Slot& slot) {
   Probe& current = probe(finished_);
   backend_.record(current.queued.get(), stream_);
   slot.hand_over();
-  if (stream_ != workshop_.stream) slot.make_ready_on(stream_);
+  if (stream_ != context_.stream) slot.make_ready_on(stream_);
   backend_.record(current.served.get(), stream_);
   current.skipped_runs = std::exchange(skipped_runs_, 0);
   ++finished_;
@@ -81,7 +81,7 @@ void StallTimer::report(Stats& stats) noexcept {
   const auto runs = static_cast<double>(runs_passed_ + (until_latest ? skipped_runs_ : 0));
   const double device_wait =
       collected_ > 0 ? device_wait_ * runs / static_cast<double>(collected_) : 0;
-  const bool copies = workshop_.memory_plan.slot.copied;
+  const bool copies = context_.memory_plan.slot.copied;
   stats.seconds = std::max({stats.seconds, seconds_, until_latest.value_or(0)});
   stats.reading_wait_seconds = host_wait_ + (copies ? 0 : device_wait);
   stats.copying_wait_seconds = copies ? device_wait : 0;

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "loader/loader_context.hpp"
 #include "loader/slot.hpp"
-#include "loader/workshop.hpp"
 #include "stoker/reports.hpp"
 
 namespace stoker {
@@ -19,7 +19,7 @@ namespace stoker {
 /// Errors: DeviceError, except from `report`.
 class StallTimer {
  public:
-  explicit StallTimer(const Workshop& workshop);
+  explicit StallTimer(const LoaderContext& context);
 
   /// Before the host waits for a run.
   void begin();
@@ -39,7 +39,7 @@ class StallTimer {
   [[nodiscard]] Probe& probe(std::int64_t number) { return probes_[number % std::ssize(probes_)]; }
   void collect();
 
-  const Workshop& workshop_;
+  const LoaderContext& context_;
   Backend& backend_;
   Owned<Event> origin_;
   Owned<Event> latest_skipped_;

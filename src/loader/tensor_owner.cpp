@@ -1,13 +1,12 @@
 #include "loader/tensor_owner.hpp"
 
 #include "core/text.hpp"
-#include "loader/workshop.hpp"
+#include "loader/loader_context.hpp"
 
 namespace stoker {
 
-TensorOwner::TensorOwner(const Workshop& workshop) : workshop_(workshop) {
-  for (const FieldTransform& transform : workshop.transforms) {
-    const Field& field = transform.delivered();
+TensorOwner::TensorOwner(const LoaderContext& context) : context_(context) {
+  for (const Field& field : context.assembler.delivered()) {
     Tensor tensor;
     tensor.owner_ = this;
     tensor.field_ = tensors_.size();
@@ -19,23 +18,24 @@ TensorOwner::TensorOwner(const Workshop& workshop) : workshop_(workshop) {
 }
 
 const Tensor& TensorOwner::tensor(std::string_view field, std::string_view operation) const {
-  return tensors_[require_field(workshop_.schema, field, operation)];
+  return tensors_[require_field(context_.assembler.delivered(), field, operation)];
 }
 
-Device Tensor::device() const { return owner_->workshop().backend->device(); }
+Device Tensor::device() const { return owner_->context().backend->device(); }
 
 void Tensor::copy_to(void* destination) const {
   if (bytes_.empty()) return;
   owner_->prepare_copy();
-  const Workshop& workshop = owner_->workshop();
-  workshop.backend->copy(destination, bytes_.data(), bytes_.size(), workshop.copy_stream);
+  const LoaderContext& context = owner_->context();
+  context.backend->copy(destination, bytes_.data(), bytes_.size(), context.copy_stream);
 }
 
 void Tensor::reject(DType asked) const {
   throw OptionError(
       formatted("the field {} holds {}, but was read as {}. Read it as what it is, or give it a "
                 "Transform with that {}.",
-                in_quotes(owner_->workshop().schema[field_].name), dtype_, asked, Option("dtype")));
+                in_quotes(owner_->context().assembler.delivered()[field_].name), dtype_, asked,
+                Option("dtype")));
 }
 
 }  // namespace stoker

@@ -11,7 +11,7 @@
 
 namespace stoker {
 
-struct Workshop;
+struct LoaderContext;
 
 /// Holds a Tensor for each field of a batch, and answers for them.
 class TensorOwner {
@@ -19,7 +19,7 @@ class TensorOwner {
   TensorOwner(const TensorOwner&) = delete;
   TensorOwner& operator=(const TensorOwner&) = delete;
 
-  [[nodiscard]] const Workshop& workshop() const { return workshop_; }
+  [[nodiscard]] const LoaderContext& context() const { return context_; }
   [[nodiscard]] std::int64_t rows() const { return tensors_[0].shape()[0]; }
 
   /// Throws an OptionError that starts with `operation` if there is no such field.
@@ -29,7 +29,7 @@ class TensorOwner {
   virtual void prepare_copy() const = 0;
 
  protected:
-  explicit TensorOwner(const Workshop& workshop);
+  explicit TensorOwner(const LoaderContext& context);
   ~TensorOwner() = default;
 
   /// Points the tensors at `rows` rows of batch `step` of what `jobs` write.
@@ -42,7 +42,7 @@ class TensorOwner {
   }
 
  private:
-  const Workshop& workshop_;
+  const LoaderContext& context_;
   std::vector<Tensor> tensors_;
 };
 

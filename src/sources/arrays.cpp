@@ -1,8 +1,7 @@
 #include "stoker/arrays.hpp"
 
-#include "core/locating_source.hpp"
 #include "core/text.hpp"
-#include "stoker/error.hpp"
+#include "dataset/dataset_access.hpp"
 
 namespace stoker {
 namespace {
@@ -20,9 +19,10 @@ std::int64_t count_samples(const Array& array) {
   return static_cast<std::int64_t>(bytes / size_of(field));
 }
 
-class ArraySource final : public LocatingSource {
+class ArraySource final : public RandomAccessSource {
  public:
-  explicit ArraySource(std::vector<Array> arrays) : arrays_(std::move(arrays)) {
+  explicit ArraySource(std::vector<Array> arrays)
+      : RandomAccessSource({}, 0), arrays_(std::move(arrays)) {
     for (const Array& array : arrays_) schema_.push_back(array.field());
     check_schema(schema_);
     size_ = count_samples(arrays_[0]);
@@ -31,34 +31,29 @@ class ArraySource final : public LocatingSource {
         throw DataError(
             formatted("from_arrays: {} has {} samples, but {} has {}. Check that each shape is "
                       "that of one sample.",
-                      in_quotes(array.field().name), size, in_quotes(schema_[0].name), size_));
+                      in_quotes(array.field().name), size, in_quotes(schema_[0].name), *size_));
       }
     }
   }
 
-  const Schema& schema() const override { return schema_; }
   std::string describe() const override { return "arrays in memory"; }
-  std::int64_t size() const override { return size_; }
-  void advise(Access /*access*/) const override {}
-  bool is_cheap() const override { return true; }
+  Storage storage() const override { return {.cheap = true}; }
 
-  void locate(std::span<const std::int64_t> rows, Columns /*scratch*/,
-              Addresses addresses) const override {
+  void read(RowNumbers rows, RowRefs out) const override {
     for (std::size_t field = 0; field < arrays_.size(); ++field) {
-      addresses.point_at(field, rows, arrays_[field].bytes().data(), size_of(schema_[field]));
+      const FieldRefs refs = out[field];
+      refs.point_at(rows, arrays_[field].bytes().data(), refs.row_bytes);
     }
   }
 
  private:
   std::vector<Array> arrays_;
-  Schema schema_;
-  std::int64_t size_ = 0;
 };
 
 }  // namespace
 
 Dataset from_arrays(std::vector<Array> arrays) {
-  return std::make_shared<ArraySource>(std::move(arrays));
+  return make_dataset<ArraySource>(std::move(arrays));
 }
 
 }  // namespace stoker

@@ -1,13 +1,15 @@
 #include "sources/dense.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
-#include <cstring>
+#include <utility>
 
-#include "core/locating_source.hpp"
+#include "core/elements.hpp"
+#include "core/gather.hpp"
 #include "core/text.hpp"
-#include "stoker/error.hpp"
+#include "dataset/dataset_access.hpp"
+#include "stoker/arrays.hpp"
+#include "stoker/detail/strided.hpp"
 
 namespace stoker {
 namespace {
@@ -21,71 +23,114 @@ void swap_each(std::span<std::byte> elements) {
   }
 }
 
-class DenseSource final : public LocatingSource {
+// Bytes from one element to the next along each axis of an array, the rows' first.
+Shape strides_of(const Shape& extents, DType dtype, bool fortran_order) {
+  Shape strides(extents.size());
+  auto stride = static_cast<std::int64_t>(size_of(dtype));
+  for (std::size_t i = 0; i < extents.size(); ++i) {
+    const std::size_t axis = fortran_order ? i : extents.size() - 1 - i;
+    strides[axis] = std::exchange(stride, stride * extents[axis]);
+  }
+  return strides;
+}
+
+// Whether the axes from `first` on are packed in C order.
+bool is_packed(const Shape& extents, const Shape& strides, DType dtype, std::size_t first) {
+  const Shape packed = strides_of(extents, dtype, false);
+  for (std::size_t axis = first; axis < extents.size(); ++axis) {
+    if (extents[axis] > 1 && strides[axis] != packed[axis]) return false;
+  }
+  return true;
+}
+
+Shape extents_of(std::int64_t rows, Shape shape) {
+  shape.insert(shape.begin(), rows);
+  return shape;
+}
+
+// One array with any strides. A sample that is packed is read where it lies.
+class DenseSource final : public RandomAccessSource {
  public:
-  DenseSource(SharedBytes array, DenseLayout layout, std::string description)
-      : array_(std::move(array)),
-        layout_(std::move(layout)),
-        schema_{{"data", layout_.dtype, layout_.shape}},
-        description_(std::move(description)) {
-    if (layout_.stride == 0) layout_.stride = size_of(schema_[0]);
-    if (size_of(layout_.dtype) == 1) layout_.swapped = false;
-    if (elements_of(schema_[0]) == 1) layout_.fortran_order = false;
+  /// `array` starts with the first element, and is empty if it is not of a file.
+  DenseSource(SharedBytes array, const Field& field, std::int64_t rows, Shape strides, bool swapped,
+              std::string description)
+      : RandomAccessSource({field}, rows),
+        array_(std::move(array)),
+        strides_(std::move(strides)),
+        packed_(is_packed(extents_of(rows, field.shape), strides_, field.dtype, 1)),
+        swapped_(swapped && size_of(field.dtype) > 1),
+        description_(std::move(description)) {}
+
+  std::string describe() const override { return description_; }
+  void advise(Access access) const override { advise_pages(array_.bytes, access); }
+
+  Storage storage() const override {
+    return {static_cast<double>(array_.bytes.size()), packed_ && is_in_memory(array_.bytes)};
   }
 
-  const Schema& schema() const override { return schema_; }
-  std::string describe() const override { return description_; }
-  std::int64_t size() const override { return layout_.rows; }
-  void advise(Access access) const override { advise_pages(array_.bytes, access); }
-  bool is_cheap() const override { return !layout_.fortran_order && is_in_memory(array_.bytes); }
-
-  void locate(std::span<const std::int64_t> rows, Columns scratch,
-              Addresses addresses) const override {
-    const ColumnSet out(scratch, rows.size());
-    if (layout_.fortran_order) {
-      transpose(rows, out);
-    } else {
-      addresses.point_at(0, rows, array_.bytes.data(), layout_.stride);
-      if (!layout_.swapped) return;
-      gather_rows(addresses.of(0), rows.size(), out.row_bytes(0), out.at(0, 0));
+  void prefetch(RowNumbers rows) const override {
+    if (!packed_ || array_.bytes.empty()) return;
+    for (const std::int64_t row : rows) {
+      prefetch_pages(array_.bytes.subspan(row * strides_[0], size_of(schema_[0])));
     }
-    if (layout_.swapped) swap_bytes(scratch[0], size_of(layout_.dtype));
-    addresses.point_into(out, rows.size());
+  }
+
+  void read(RowNumbers rows, RowRefs out) const override {
+    const FieldRefs refs = out[0];
+    refs.point_at(rows, array_.bytes.data(), strides_[0]);
+    if (packed_ && !swapped_) return;
+    if (packed_) {
+      gather_rows({refs.bytes, rows.size()}, refs.row_bytes, refs.scratch, nullptr);
+    } else {
+      visit_dtype(schema_[0].dtype,
+                  [&]<class T>(T) { gather_axis<T>(0, 0, refs, rows.size(), refs.scratch); });
+    }
+    static_cast<void>(out.claim(rows.size()));
+    if (swapped_)
+      swap_bytes({refs.scratch, rows.size() * refs.row_bytes}, size_of(schema_[0].dtype));
   }
 
  private:
-  // Walks the stored planes in order, counting out each one's place in a C-order sample.
-  void transpose(std::span<const std::int64_t> rows, const ColumnSet& out) const {
-    const Shape& shape = layout_.shape;
-    const std::size_t size = size_of(layout_.dtype);
-    std::array<std::int64_t, kMaxDimensions> index{};
-    const std::byte* const end = array_.bytes.data() + array_.bytes.size();
-    for (const std::byte* plane = array_.bytes.data(); plane < end; plane += layout_.rows * size) {
-      std::int64_t place = 0;
-      for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-        place = place * shape[axis] + index[axis];
+  // Copies what lies `offset` bytes into each row, from `axis` of the sample on. Returns the end of
+  // that in the first row.
+  template <class T>
+  std::byte* gather_axis(std::size_t axis, std::int64_t offset, FieldRefs refs, std::size_t rows,
+                         std::byte* to) const {
+    const std::int64_t extent = schema_[0].shape[axis];
+    const std::int64_t stride = strides_[axis + 1];
+    if (axis + 1 < schema_[0].shape.size()) {
+      for (std::int64_t i = 0; i < extent; ++i)
+        to = gather_axis<T>(axis + 1, offset + i * stride, refs, rows, to);
+      return to;
+    }
+    const auto copy = [&](std::size_t row, std::int64_t i) {
+      store(to + row * refs.row_bytes + i * sizeof(T),
+            load<T>(refs.bytes[row] + offset + i * stride));
+    };
+    // The inner loop goes the way in which elements lie closer.
+    if (std::abs(strides_[0]) < std::abs(stride)) {
+      for (std::int64_t i = 0; i < extent; ++i) {
+        for (std::size_t row = 0; row < rows; ++row) copy(row, i);
       }
-      for (std::size_t i = 0; i < rows.size(); ++i) {
-        std::memcpy(out.at(0, i) + place * size, plane + rows[i] * size, size);
-      }
-      for (std::size_t axis = 0; axis < shape.size() && ++index[axis] == shape[axis]; ++axis) {
-        index[axis] = 0;
+    } else {
+      for (std::size_t row = 0; row < rows; ++row) {
+        for (std::int64_t i = 0; i < extent; ++i) copy(row, i);
       }
     }
+    return to + extent * sizeof(T);
   }
 
   SharedBytes array_;
-  DenseLayout layout_;
-  Schema schema_;
+  Shape strides_;  // in bytes
+  bool packed_;
+  bool swapped_;
   std::string description_;
 };
 
 }  // namespace
 
 std::string DenseLayout::summary() const {
-  Shape extents = shape;
-  extents.insert(extents.begin(), rows);
-  return formatted("{} {}", extents, dtype);
+  return formatted("{} {}", extents_of(rows, shape), dtype);
 }
 
 std::size_t DenseLayout::checked_bytes(std::string_view name) const {
@@ -107,7 +152,30 @@ std::size_t DenseLayout::checked_bytes(std::string_view name) const {
 }
 
 Dataset dense_dataset(SharedBytes array, DenseLayout layout, std::string description) {
-  return std::make_shared<DenseSource>(std::move(array), std::move(layout), std::move(description));
+  Shape strides =
+      strides_of(extents_of(layout.rows, layout.shape), layout.dtype, layout.fortran_order);
+  if (layout.stride != 0) strides[0] = static_cast<std::int64_t>(layout.stride);
+  return make_dataset<DenseSource>(
+      std::move(array), Field{"data", layout.dtype, std::move(layout.shape)}, layout.rows,
+      std::move(strides), layout.swapped, std::move(description));
+}
+
+Dataset detail::from_strided(std::string name, Strided array) {
+  if (array.extents.empty()) {
+    throw OptionError(
+        formatted("{} is a single number. Give an array of samples.", in_quotes(name)));
+  }
+  Field field{std::move(name), array.dtype, {array.extents.begin() + 1, array.extents.end()}};
+  check_schema({field});
+  for (std::int64_t& stride : array.strides)
+    stride *= static_cast<std::int64_t>(size_of(array.dtype));
+  const auto* start = static_cast<const std::byte*>(array.start);
+  const std::int64_t rows = array.extents[0];
+  if (rows == 0 || is_packed(array.extents, array.strides, array.dtype, 0)) {
+    return from_arrays({Array(field, {start, rows * size_of(field)}, std::move(array.owner))});
+  }
+  return make_dataset<DenseSource>(SharedBytes{{start, 0}, std::move(array.owner)}, field, rows,
+                                   std::move(array.strides), false, "a strided array in memory");
 }
 
 void swap_bytes(std::span<std::byte> elements, std::size_t element_bytes) {

@@ -10,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/columns.hpp"
+#include "core/gather.hpp"
 #include "dataset/dataset_access.hpp"
 #include "stoker/stoker.hpp"
 
@@ -35,11 +35,13 @@ inline std::filesystem::path as_file(std::string_view contents) {
 /// The bytes of the first field of the first samples. Bad rows are left out.
 inline std::string read_some(const Dataset& data) {
   const RowBuffer row(data.schema(), 1);
-  const auto reader = open_reader(data);
+  const auto reader = source_of(data)->open(Access::usual);
   std::string bytes;
-  for (int i = 0; i < 64; ++i) {
+  for (int i = 0; i < 64 && (!data.has_size() || i < data.size()); ++i) {
     try {
-      if (!reader->read(row.columns())) break;
+      BadRows bad;
+      if (read_packed(*reader, i, 1, row.columns(), bad) == 0) break;
+      if (!bad.empty()) std::rethrow_exception(bad.begin()->second);
       bytes.append(reinterpret_cast<const char*>(row.columns().at(0, 0)),
                    std::min<std::size_t>(row.columns().row_bytes(0), 4096));
     } catch (const DataError&) {

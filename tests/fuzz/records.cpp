@@ -15,13 +15,16 @@ void stoker::fuzz::examine(std::string_view input) {
 
   const RowBuffer scratch(format->schema, 1);
   const RowBuffer copy(format->schema, 1);
-  std::array<const std::byte*, kMaxFields * kMaxLocatedRows> table;
-  const Addresses addresses(table.data());
+  std::array<const std::byte*, kMaxFields> bytes{};
+  std::vector<FieldRefs> fields(format->schema.size());
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    fields[i] = {&bytes[i], scratch.columns().at(i, 0), scratch.columns().row_bytes(i), nullptr};
+  }
+  BadRows bad;
   for (const std::string_view value : {input.substr(0, half), input.substr(half)}) {
-    format->decode("key", as_bytes(value), {scratch.columns(), addresses, 0});
-    for (std::size_t field = 0; field < format->schema.size(); ++field) {
-      gather_rows(addresses.of(field), 1, size_of(format->schema[field]),
-                  copy.columns().at(field, 0));
+    format->decode("key", as_bytes(value), {fields, bad});
+    for (std::size_t i = 0; i < fields.size(); ++i) {
+      gather_rows({&bytes[i], 1}, fields[i].row_bytes, copy.columns().at(i, 0), nullptr);
     }
   }
 }

@@ -9,7 +9,8 @@ namespace {
 
 TEST(Access, FitsTheOrderOnlyWhenTheDataDoesNotFitTheCache) {
   const auto choose = [](Order order, std::int64_t rows, std::size_t row_bytes) {
-    return choose_access({.order = order}, rows, row_bytes, 1'000'000);
+    return choose_access({.order = order}, static_cast<double>(rows * row_bytes), row_bytes,
+                         1'000'000);
   };
   EXPECT_EQ(choose(Order::shuffle, 1000, 1000), Access::usual);
   EXPECT_EQ(choose(Order::shuffle, 1001, 1000), Access::scattered);
@@ -26,7 +27,7 @@ TEST(Access, ReachesEveryMappedFileThroughViews) {
   const Dataset data = concat({open(folder / "lmdb").reshape({3}), open(folder / "csv").slice(0, 2),
                                open_idx(folder / "x", folder / "y")});
   const auto mappings_flagged = [&](Access access, const std::string& flag) {
-    advise(*DatasetAccess::indexed(data), access);
+    const auto reader = source_of(data)->open(access);
     const std::string maps = contents_of("/proc/self/smaps");
     int count = 0;
     for (auto at = maps.find(flag); at != std::string::npos; at = maps.find(flag, at + 1)) ++count;
@@ -34,7 +35,7 @@ TEST(Access, ReachesEveryMappedFileThroughViews) {
   };
   EXPECT_EQ(mappings_flagged(Access::scattered, " rr "), 4);
   EXPECT_EQ(mappings_flagged(Access::in_order, " sr "), 4);
-  EXPECT_EQ(mappings_flagged(Access::usual, " sr "), 0);
+  EXPECT_EQ(mappings_flagged(Access::usual, " sr "), 4);  // the larger loader's advice stays
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstring>
 
-#include "core/locating_source.hpp"
+#include "core/gather.hpp"
 
 namespace stoker {
 namespace {
@@ -22,12 +22,12 @@ void assemble_one_hot(const Recipe& recipe, const HostRows& rows) {
 }
 
 void assemble_rows(const AssembleJob& job, const Run& run, std::int32_t step, std::int64_t first) {
-  const auto count = std::min<std::int64_t>(kMaxLocatedRows, run.rows_in(step) - first);
+  const auto count = std::min<std::int64_t>(kMaxRowsPerRead, run.rows_in(step) - first);
   const std::int64_t position = run.position_of(step, first);
-  std::array<std::int64_t, kMaxLocatedRows> rows{};
+  std::array<std::int64_t, kMaxRowsPerRead> rows{};
   if (job.residency.rows > 0) run.order.rows_from(position, std::span(rows).first(count));
   for (const FieldJob& field : job.fields) {
-    std::array<const std::byte*, kMaxLocatedRows> stored;
+    std::array<const std::byte*, kMaxRowsPerRead> stored;
     for (std::int64_t i = 0; i < count; ++i) {
       stored[i] = field.stored_bytes(job.residency.place_of(run.item_of(step, first + i), rows[i]));
     }
@@ -40,7 +40,7 @@ void assemble_rows(const AssembleJob& job, const Run& run, std::int32_t step, st
 
 void assemble_on_host(const Recipe& recipe, const HostRows& rows) {
   if (recipe.kind == Recipe::Kind::copy) {
-    gather_rows(rows.stored.data(), rows.stored.size(), recipe.in_bytes, rows.out, rows.next_field);
+    gather_rows(rows.stored, recipe.in_bytes, rows.out, rows.next_field);
   } else if (recipe.kind == Recipe::Kind::one_hot) {
     assemble_one_hot(recipe, rows);
   } else if (!assemble_with_simd(recipe, rows)) {
@@ -51,7 +51,7 @@ void assemble_on_host(const Recipe& recipe, const HostRows& rows) {
 void assemble_on_host(const AssembleJob& job) {
   const Run& run = job.counter != nullptr ? job.counter->run : job.run;
   for (std::int32_t step = 0; step < run.step_count; ++step) {
-    for (std::int64_t first = 0; first < run.rows_in(step); first += kMaxLocatedRows) {
+    for (std::int64_t first = 0; first < run.rows_in(step); first += kMaxRowsPerRead) {
       assemble_rows(job, run, step, first);
     }
   }

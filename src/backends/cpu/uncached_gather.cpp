@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "core/locating_source.hpp"
+#include "core/gather.hpp"
 #include "core/prefetch.hpp"
 
 // Highway compiles this file once for each instruction set.
@@ -36,7 +36,7 @@ void stream_row(std::byte* out, const std::byte* row, std::size_t bytes) {
 void stream_rows(std::span<const std::byte* const> rows, std::size_t row_bytes, std::byte* out,
                  const std::byte* const* next_field) {
   if (hn::Lanes(hn::ScalableTag<std::uint8_t>()) < 32) {  // narrower vectors lose to memcpy
-    return gather_rows(rows.data(), rows.size(), row_bytes, out, next_field);
+    return gather_rows(rows, row_bytes, out, next_field);
   }
   const RowPrefetcher prefetcher(rows, row_bytes, next_field);
   for (std::size_t i = 0; i < rows.size(); ++i, out += row_bytes) {
@@ -59,7 +59,7 @@ void gather_rows_uncached(std::span<const std::byte* const> rows, std::size_t ro
                           std::byte* out, const std::byte* const* next_field) {
   constexpr std::size_t kNarrowestStreamed = 8 * kCacheLine;
   if (row_bytes < kNarrowestStreamed) {
-    return gather_rows(rows.data(), rows.size(), row_bytes, out, next_field);
+    return gather_rows(rows, row_bytes, out, next_field);
   }
   HWY_DYNAMIC_DISPATCH(stream_rows)(rows, row_bytes, out, next_field);
 }

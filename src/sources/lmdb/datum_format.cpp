@@ -89,11 +89,11 @@ class RawDatumFormat final : public RecordFormat {
     if (!matches(first)) refuse(first, {});
   }
 
-  void decode(std::string_view /*key*/, Value value, const Destination& to) const override {
-    const Datum datum = require_datum(value, {to.claim(0), in_floats_ ? bytes_ : 0});
+  void decode(std::string_view /*key*/, Value value, const RowRefs& to) const override {
+    const Datum datum = require_datum(value, {to[0].claim(0), in_floats_ ? bytes_ : 0});
     if (!matches(datum)) refuse(datum, value);
-    if (!in_floats_) to.refer(0, datum.data.data());
-    store<std::int64_t>(to.claim(1), datum.label);
+    if (!in_floats_) to[0].bytes[0] = datum.data.data();
+    store<std::int64_t>(to[1].claim(0), datum.label);
   }
 
   std::optional<SampleInPlace> find_in_place(Value value) const override try {
@@ -149,13 +149,13 @@ class EncodedDatumFormat final : public RecordFormat {
     name = "Caffe Datums with encoded pictures";
   }
 
-  void decode(std::string_view /*key*/, Value value, const Destination& to) const override {
+  void decode(std::string_view /*key*/, Value value, const RowRefs& to) const override {
     const Datum datum = require_datum(value);
     if (!datum.encoded) {
       throw DataError("the Datum is raw, but the first record is encoded. Store all in one way.");
     }
-    decoder_.decode(datum.data, to.claim(0));
-    store<std::int64_t>(to.claim(1), datum.label);
+    decoder_.decode(datum.data, to[0].claim(0));
+    store<std::int64_t>(to[1].claim(0), datum.label);
   }
 
  private:

@@ -1,4 +1,6 @@
+#include "core/gather.hpp"
 #include "core/text.hpp"
+#include "dataset/dataset_access.hpp"
 #include "io/mapping.hpp"
 #include "sources/lmdb/database.hpp"
 #include "sources/lmdb/record_format.hpp"
@@ -7,49 +9,66 @@
 namespace stoker {
 namespace {
 
-class LmdbSource final : public LocatingSource {
+class LmdbSource final : public RandomAccessSource {
  public:
-  LmdbSource(const std::filesystem::path& path, const LmdbOptions& options) : database_(path) {
+  LmdbSource(const std::filesystem::path& path, const LmdbOptions& options)
+      : RandomAccessSource({}, 0), database_(path) {
     database_.scan(options, [&](std::string_view key, Value value, std::size_t at_most) {
       if (!format_) at_record(0, key, [&] { format_ = choose_record_format(value, options); });
       if (records_.empty() && note_place(value, at_most)) return;
       if (records_.empty()) records_.reserve(at_most - places_.size());
       records_.push_back({key, value});
     });
-    check_schema(schema());
+    schema_ = format_->schema;
+    size_ = std::ssize(places_) + std::ssize(records_);
+    check_schema(schema_);
     // Shows at once whether the first record really is what it seems.
-    if (!options.decoder) {
-      const std::int64_t first = 0;
-      read({&first, 1}, RowBuffer(schema(), 1).columns());
-    }
+    BadRows bad;
+    if (!options.decoder)
+      read_packed(*open(Access::usual), 0, 1, RowBuffer(schema_, 1).columns(), bad);
+    if (!bad.empty()) std::rethrow_exception(bad.begin()->second);
   }
 
-  const Schema& schema() const override { return format_->schema; }
-  std::int64_t size() const override { return std::ssize(places_) + std::ssize(records_); }
   void advise(Access access) const override { advise_pages(database_.map(), access); }
-  bool is_cheap() const override { return format_->cheap && is_in_memory(database_.map()); }
+
+  Storage storage() const override {
+    return {static_cast<double>(database_.map().size()),
+            format_->cheap && is_in_memory(database_.map())};
+  }
+
+  std::string origin(std::int64_t row) const override {
+    return row < std::ssize(places_) ? RowSource::origin(row) : origin_of(row, record_of(row).key);
+  }
+
+  void prefetch(RowNumbers rows) const override {
+    for (const std::int64_t row : rows) {
+      prefetch_pages(row < std::ssize(places_) ? Value(places_[row].data, size_of(schema_[0]))
+                                               : record_of(row).value);
+    }
+  }
 
   std::string describe() const override {
     return formatted("LMDB {}\n  records: {}{}", database_.name(), format_->name,
                      database_.guesses());
   }
 
-  void locate(std::span<const std::int64_t> rows, Columns scratch,
-              Addresses addresses) const override {
-    const ColumnSet columns(scratch, rows.size());
+  void read(RowNumbers rows, RowRefs out) const override {
+    const std::byte** const data = out[0].bytes;
+    const std::byte** const labels = out[out.fields() - 1].bytes;
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const std::int64_t row = rows[i];
       if (row < std::ssize(places_)) {
-        addresses.of(0)[i] = places_[row].data;
-        addresses.of(1)[i] = reinterpret_cast<const std::byte*>(&places_[row].label);
+        data[i] = places_[row].data;
+        labels[i] = reinterpret_cast<const std::byte*>(&places_[row].label);
         continue;
       }
       if (i + 1 < rows.size() && rows[i + 1] >= std::ssize(places_)) {
         __builtin_prefetch(record_of(rows[i + 1]).value.data());
       }
       const Record& record = record_of(row);
-      at_record(row, record.key, [&] {
-        format_->decode(record.key, record.value, {columns, addresses, i});
+      out.attempt(i, [&] {
+        at_record(row, record.key,
+                  [&] { format_->decode(record.key, record.value, out.from_row(i)); });
       });
     }
   }
@@ -76,13 +95,16 @@ class LmdbSource final : public LocatingSource {
     return true;
   }
 
+  [[nodiscard]] std::string origin_of(std::int64_t row, std::string_view key) const {
+    return formatted("{}, key {} (sample {})", database_.name(), in_quotes(key), row);
+  }
+
   template <class Work>
   void at_record(std::int64_t row, std::string_view key, const Work& work) const {
     try {
       work();
     } catch (const DataError& error) {
-      throw DataError(
-          formatted("{}, key {} (sample {}): {}", database_.name(), in_quotes(key), row, error));
+      throw DataError(formatted("{}: {}", origin_of(row, key), error));
     }
   }
 
@@ -99,7 +121,7 @@ Dataset open_lmdb(const std::filesystem::path& path, const LmdbOptions& options)
     throw OptionError(formatted("open_lmdb: {} and {} go together. Set both or neither.",
                                 Option("decoder"), Option("schema")));
   }
-  return std::make_shared<LmdbSource>(path, options);
+  return make_dataset<LmdbSource>(path, options);
 }
 
 }  // namespace stoker

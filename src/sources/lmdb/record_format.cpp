@@ -15,10 +15,9 @@ class CustomFormat final : public RecordFormat {
     name = "records for a custom decoder";
   }
 
-  void decode(std::string_view key, Value value, const Destination& to) const override {
-    const ColumnSet row = to.scratch.rows(to.row, 1);
+  void decode(std::string_view key, Value value, const RowRefs& to) const override {
+    const ColumnSet row = to.claim(1);
     decoder_(key, value, row);
-    to.addresses.from_row(to.row).point_into(row, 1);
   }
 
  private:
@@ -33,8 +32,8 @@ class BarePictureFormat final : public RecordFormat {
     name = "picture files";
   }
 
-  void decode(std::string_view /*key*/, Value value, const Destination& to) const override {
-    decoder_.decode(value, to.claim(0));
+  void decode(std::string_view /*key*/, Value value, const RowRefs& to) const override {
+    decoder_.decode(value, to[0].claim(0));
   }
 
  private:

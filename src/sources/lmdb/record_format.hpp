@@ -7,28 +7,12 @@
 #include <string>
 #include <string_view>
 
-#include "core/locating_source.hpp"
+#include "core/row_refs.hpp"
 #include "stoker/lmdb.hpp"
 
 namespace stoker {
 
 using Value = std::span<const std::byte>;
-
-/// Where one record's sample goes: row `row` of `scratch` and of `addresses`.
-struct Destination {
-  const ColumnSet& scratch;
-  Addresses addresses;
-  std::size_t row;
-
-  /// The field already lies at `bytes`.
-  void refer(std::size_t field, const std::byte* bytes) const { addresses.of(field)[row] = bytes; }
-
-  /// Room for the field to be decoded into.
-  [[nodiscard]] std::byte* claim(std::size_t field) const {
-    refer(field, scratch.at(field, row));
-    return scratch.at(field, row);
-  }
-};
 
 /// A record whose `data` needs no decoding.
 struct SampleInPlace {
@@ -42,8 +26,8 @@ class RecordFormat {
  public:
   virtual ~RecordFormat() = default;
 
-  /// Called from several threads at once.
-  virtual void decode(std::string_view key, Value value, const Destination& to) const = 0;
+  /// Answers for the first row of `to`. Called from several threads at once.
+  virtual void decode(std::string_view key, Value value, const RowRefs& to) const = 0;
 
   /// What `decode` would give, if that is such a sample. Nothing for a bad record.
   [[nodiscard]] virtual std::optional<SampleInPlace> find_in_place(Value /*value*/) const {

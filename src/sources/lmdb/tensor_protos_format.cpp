@@ -133,7 +133,7 @@ class TensorProtosFormat final : public RecordFormat {
     }
   }
 
-  void decode(std::string_view /*key*/, Value value, const Destination& to) const override {
+  void decode(std::string_view /*key*/, Value value, const RowRefs& to) const override {
     std::size_t count = 0;
     try {
       for_each_tensor(value, [&](Value tensor) {
@@ -151,7 +151,7 @@ class TensorProtosFormat final : public RecordFormat {
   }
 
  private:
-  void decode_tensor(std::size_t field, Value tensor, const Destination& to) const {
+  void decode_tensor(std::size_t field, Value tensor, const RowRefs& to) const {
     const TensorHeader header = header_of(tensor);
     const TensorHeader& expected = headers_[field];
     if (header != expected) {
@@ -168,10 +168,9 @@ class TensorProtosFormat final : public RecordFormat {
     }
   }
 
-  [[nodiscard]] std::int64_t read_values(std::size_t field, Value tensor,
-                                         const Destination& to) const {
+  [[nodiscard]] std::int64_t read_values(std::size_t field, Value tensor, const RowRefs& to) const {
     const Tag tag = stored_in_[field];
-    ValueSink sink(schema[field], to.claim(field));
+    ValueSink sink(schema[field], to[field].claim(0));
     Value bytes;
     for (auto message = read_message(tensor); message.next(tag);) {
       if (tag == kFloats) {
@@ -188,7 +187,7 @@ class TensorProtosFormat final : public RecordFormat {
       }
     }
     if (tag == kBytes && schema[field].dtype == DType::u8) {
-      to.refer(field, bytes.data());
+      to[field].bytes[0] = bytes.data();
       return std::ssize(bytes);
     }
     for (const std::byte byte : bytes) sink.add_integer(static_cast<std::int64_t>(byte));

@@ -1,7 +1,4 @@
-#include "core/column_naming.hpp"
-#include "core/locating_source.hpp"
 #include "core/text.hpp"
-#include "sources/text/parse/row_parser.hpp"
 #include "sources/text/text_sources.hpp"
 
 namespace stoker {
@@ -15,30 +12,36 @@ struct Index {
   std::vector<std::int64_t> milestone_lines;
 };
 
-class IndexedText final : public LocatingSource, public ColumnNaming {
+class IndexedText final : public TextSource<RandomAccessSource> {
  public:
   IndexedText(SharedBytes contents, Index index, RowParser parser)
-      : contents_(std::move(contents)), index_(std::move(index)), parser_(std::move(parser)) {}
+      : TextSource(std::move(parser), index.offsets.size()),
+        contents_(std::move(contents)),
+        index_(std::move(index)) {}
 
-  const Schema& schema() const override { return parser_.schema(); }
-  std::vector<std::string> class_names() const override { return parser_.classes(); }
-  std::vector<std::string> column_names() const override { return names_in_use(parser_.layout()); }
-  std::string describe() const override { return parser_.describe("indexed"); }
-  std::int64_t size() const override { return std::ssize(index_.offsets); }
-
+  Storage storage() const override { return {static_cast<double>(contents_.bytes.size())}; }
   void advise(Access access) const override { advise_pages(contents_.bytes, access); }
-  bool is_cheap() const override { return false; }
 
-  void locate(std::span<const std::int64_t> rows, Columns out, Addresses addresses) const override {
-    const ColumnSet columns(out, rows.size());
-    addresses.point_into(columns, rows.size());
+  std::string origin(std::int64_t row) const override {
+    return formatted("{}, line {}", parser_.layout().file, line_of(row));
+  }
+
+  void prefetch(RowNumbers rows) const override {
+    for (const std::int64_t row : rows) {
+      const std::size_t end = row + 1 < size_ ? index_.offsets[row + 1] : contents_.bytes.size();
+      prefetch_pages(contents_.bytes.first(end).subspan(index_.offsets[row]));
+    }
+  }
+
+  void read(RowNumbers rows, RowRefs out) const override {
+    const ColumnSet columns = out.claim(rows.size());
     const std::string_view text = as_text(contents_.bytes);
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const Record record =
           *first_record(text.substr(index_.offsets[rows[i]]), parser_.layout().syntax, false);
       if (const auto fault =
-              parser_.parse(record, columns.at(0, i), columns.at(out.size() - 1, i))) {
-        parser_.refuse(line_of(rows[i]), *fault);
+              parser_.parse(record, columns.at(0, i), columns.at(out.fields() - 1, i))) {
+        out.attempt(i, [&] { parser_.refuse(line_of(rows[i]), *fault); });
       }
     }
   }
@@ -59,7 +62,6 @@ class IndexedText final : public LocatingSource, public ColumnNaming {
 
   SharedBytes contents_;
   Index index_;
-  RowParser parser_;
 };
 
 }  // namespace
@@ -91,8 +93,8 @@ Dataset index_text(TextFile file, const CsvOptions& options) {
   if (options.progress) options.progress(total, total);
   index.offsets.shrink_to_fit();
   counts.require_sensible_guess();
-  return std::make_shared<IndexedText>(contents, std::move(index),
-                                       RowParser(layout, counts.coding(), options));
+  return make_dataset<IndexedText>(contents, std::move(index),
+                                   RowParser(layout, counts.coding(), options));
 }
 
 Dataset open_csv(const std::filesystem::path& path, const CsvOptions& options) {

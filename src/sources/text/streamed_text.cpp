@@ -1,9 +1,7 @@
 #include <mutex>
 
-#include "core/column_naming.hpp"
 #include "core/text.hpp"
 #include "sources/openers.hpp"
-#include "sources/text/parse/row_parser.hpp"
 #include "sources/text/text_sources.hpp"
 #include "stoker/error.hpp"
 
@@ -59,10 +57,10 @@ class TextReader final : public SequentialSource::Reader {
   std::int64_t line_;
 };
 
-class StreamedText final : public SequentialSource, public ColumnNaming {
+class StreamedText final : public TextSource<RowSource> {
  public:
   StreamedText(InputFile file, RowParser parser, CsvOptions options)
-      : parser_(std::move(parser)), options_(std::move(options)) {
+      : TextSource(std::move(parser), std::nullopt), options_(std::move(options)) {
     if (file.can_reopen()) {
       path_ = file.path();
     } else {
@@ -70,13 +68,9 @@ class StreamedText final : public SequentialSource, public ColumnNaming {
     }
   }
 
-  const Schema& schema() const override { return parser_.schema(); }
-  std::vector<std::string> class_names() const override { return parser_.classes(); }
-  std::vector<std::string> column_names() const override { return names_in_use(parser_.layout()); }
-  std::string describe() const override { return parser_.describe("streamed"); }
-
-  std::unique_ptr<Reader> open() const override {
-    return std::make_unique<TextReader>(path_.empty() ? take_pipe() : reopen(), parser_, options_);
+  std::unique_ptr<Reader> open(Access /*access*/) const override {
+    return adapt_reader(
+        std::make_unique<TextReader>(path_.empty() ? take_pipe() : reopen(), parser_, options_));
   }
 
  private:
@@ -97,7 +91,6 @@ class StreamedText final : public SequentialSource, public ColumnNaming {
     return *std::exchange(pipe_, std::nullopt);
   }
 
-  RowParser parser_;
   CsvOptions options_;
   std::filesystem::path path_;
   mutable std::mutex mutex_;
@@ -124,8 +117,8 @@ Dataset stream_text(TextFile file, const CsvOptions& options) {
                   "List them in {} (so far: {}), or use open_csv.",
                   file.layout.file, Option("classes"), list_of(names)));
   }
-  return std::make_shared<StreamedText>(std::move(file.contents),
-                                        RowParser(file.layout, counts.coding(), options), options);
+  return make_dataset<StreamedText>(std::move(file.contents),
+                                    RowParser(file.layout, counts.coding(), options), options);
 }
 
 }  // namespace

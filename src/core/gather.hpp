@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "core/row_source.hpp"
+
+namespace stoker {
+
+/// Packs `rows` at `out`. A row that is already in its place is left alone. `next_field`, if any,
+/// has the same rows of the field that is done next, to prefetch.
+void gather_rows(std::span<const std::byte* const> rows, std::size_t row_bytes, std::byte* out,
+                 const std::byte* const* next_field);
+
+/// One read of rows that have the schema's shape, and the reader's answer.
+class LocatedRows {
+ public:
+  /// Rows that have to be decoded go to `scratch`.
+  LocatedRows(Reader& reader, RowNumbers rows, const ColumnSet& scratch);
+  LocatedRows(const LocatedRows&) = delete;
+  LocatedRows& operator=(const LocatedRows&) = delete;
+
+  [[nodiscard]] std::size_t count() const { return count_; }
+  [[nodiscard]] const BadRows& bad() const { return bad_; }
+
+  [[nodiscard]] std::span<const std::byte* const> bytes(std::size_t field) const {
+    return {bytes_[field].data(), count_};
+  }
+  [[nodiscard]] const std::byte* const* field_after(std::size_t field) const {
+    return field + 1 < scratch_.fields() ? bytes_[field + 1].data() : nullptr;
+  }
+
+  /// Copies to the scratch whatever lies elsewhere.
+  void pack(decltype(gather_rows)& gather = gather_rows) const;
+
+ private:
+  const ColumnSet& scratch_;
+  std::array<std::array<const std::byte*, kMaxRowsPerRead>, kMaxFields> bytes_;
+  BadRows bad_;
+  std::size_t count_;
+};
+
+/// Reads up to kMaxRowsPerRead rows from `first` on into `out`, and adds the bad ones to `bad` by
+/// their numbers. Returns how many there were.
+std::size_t read_packed(Reader& reader, std::int64_t first, std::size_t count, const ColumnSet& out,
+                        BadRows& bad);
+
+}  // namespace stoker

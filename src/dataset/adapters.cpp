@@ -1,0 +1,101 @@
+// The public kinds of source, as the library reads them.
+#include "core/text.hpp"
+#include "dataset/dataset_access.hpp"
+
+namespace stoker {
+namespace {
+
+template <class Kind, class Base>
+class Adapter : public Base {
+ public:
+  Adapter(std::shared_ptr<const Kind> source, std::optional<std::int64_t> size)
+      : Base(source->schema(), size), source_(std::move(source)) {}
+
+  std::string describe() const override { return source_->describe(); }
+  std::vector<std::string> class_names() const override { return source_->class_names(); }
+
+ protected:
+  std::shared_ptr<const Kind> source_;
+};
+
+class SourceAdapter final : public Adapter<Source, RandomAccessSource> {
+ public:
+  using Adapter::Adapter;
+
+  Storage storage() const override {
+    return {static_cast<double>(*size_) * static_cast<double>(sample_bytes(schema_))};
+  }
+
+  // A Source does not say which row failed, so after a failure each is read alone.
+  void read(RowNumbers rows, RowRefs out) const override {
+    const ColumnSet columns = out.claim(rows.size());
+    try {
+      source_->read(rows, columns);
+    } catch (...) {
+      if (rows.size() == 1) return out.fail(0, std::current_exception());
+      std::size_t good = 0;
+      for (std::size_t i = 0; i < rows.size(); ++i) {
+        out.attempt(i, [&] {
+          source_->read(rows.subspan(i, 1), columns.rows(i, 1));
+          ++good;
+        });
+      }
+      if (good == rows.size()) throw;
+    }
+  }
+};
+
+class SequentialAdapter final : public Adapter<SequentialSource, RowSource> {
+ public:
+  using Adapter::Adapter;
+
+  std::unique_ptr<Reader> open(Access /*access*/) const override {
+    return adapt_reader(source_->open());
+  }
+};
+
+class ReaderAdapter final : public Reader {
+ public:
+  explicit ReaderAdapter(std::unique_ptr<SequentialSource::Reader> reader)
+      : reader_(std::move(reader)) {}
+
+  std::size_t read(RowNumbers rows, RowRefs out) override {
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      try {
+        if (!breakdown_ && !reader_->read(out.from_row(i).claim(1))) return i;
+      } catch (const DataError&) {
+        out.fail(i, std::current_exception());
+      } catch (...) {
+        breakdown_ = std::current_exception();
+      }
+      if (breakdown_) out.fail(i, breakdown_);
+    }
+    return rows.size();
+  }
+
+ private:
+  std::unique_ptr<SequentialSource::Reader> reader_;
+  std::exception_ptr breakdown_;  // spoils the rest of the pass
+};
+
+void require_source(const void* source) {
+  if (source == nullptr) throw OptionError("Dataset: the source is a null pointer.");
+}
+
+}  // namespace
+
+std::unique_ptr<Reader> adapt_reader(std::unique_ptr<SequentialSource::Reader> reader) {
+  return std::make_unique<ReaderAdapter>(std::move(reader));
+}
+
+SourcePtr Dataset::adapt(const std::shared_ptr<const Source>& source) {
+  require_source(source.get());
+  return std::make_shared<SourceAdapter>(source, source->size());
+}
+
+SourcePtr Dataset::adapt(const std::shared_ptr<const SequentialSource>& source) {
+  require_source(source.get());
+  return std::make_shared<SequentialAdapter>(source, std::nullopt);
+}
+
+}  // namespace stoker

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <typeinfo>
+
+#include "dataset/dataset_access.hpp"
+
+namespace stoker {
+
+/// A source over one other. It passes on all that it does not override.
+class View : public RowSource {
+ public:
+  View(SourcePtr base, Schema schema, std::optional<std::int64_t> size)
+      : RowSource(std::move(schema), size), base_(std::move(base)) {}
+
+  Storage storage() const override { return base_->storage(); }
+  std::string describe() const override { return base_->describe(); }
+  std::vector<std::string> class_names() const override { return base_->class_names(); }
+  std::vector<std::string> column_names(std::size_t field) const override {
+    return base_->column_names(field);
+  }
+  std::string origin(std::int64_t row) const override { return base_->origin(row); }
+
+ protected:
+  SourcePtr base_;
+};
+
+/// A source over several others.
+class Join : public RowSource {
+ public:
+  Join(std::vector<SourcePtr> parts, Schema schema)
+      : RowSource(std::move(schema), std::nullopt), parts_(std::move(parts)) {}
+
+  [[nodiscard]] const std::vector<SourcePtr>& parts() const { return parts_; }
+
+  Storage storage() const override {
+    Storage all{.cheap = true};
+    for (const SourcePtr& part : parts_) all += part->storage();
+    return all;
+  }
+
+ protected:
+  std::vector<SourcePtr> parts_;
+};
+
+/// `source`, if it is a view of just this kind. A view looks for its own kind alone, and folds it
+/// in so that applying it in a loop does not nest.
+template <class Own>
+const Own* same_view(const RowSource& source) {
+  return typeid(source) == typeid(Own) ? static_cast<const Own*>(&source) : nullptr;
+}
+
+/// The sources of `parts`, with the parts of any that is an `Own` in its place.
+template <class Own>
+std::vector<SourcePtr> flattened(const std::vector<Dataset>& parts) {
+  std::vector<SourcePtr> flat;
+  for (const Dataset& part : parts) {
+    if (const Own* joined = same_view<Own>(*source_of(part))) {
+      flat.insert(flat.end(), joined->parts().begin(), joined->parts().end());
+    } else {
+      flat.push_back(source_of(part));
+    }
+  }
+  return flat;
+}
+
+}  // namespace stoker

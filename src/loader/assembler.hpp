@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "backends/backend.hpp"
+#include "core/row_source.hpp"
+#include "loader/memory_plan.hpp"
+
+namespace stoker {
+
+/// How stored rows become batches: each field's transform, with its coefficients on the device.
+class Assembler {
+ public:
+  /// Throws OutOfMemory.
+  Assembler(Backend& backend, std::vector<FieldTransform> transforms);
+
+  [[nodiscard]] const Schema& delivered() const { return delivered_; }
+
+  /// What the back end is told about each field, for a slot whose device memory starts at `slot`.
+  /// Either set of rows may be empty.
+  [[nodiscard]] std::vector<FieldJob> jobs(const SlotLayout& layout, std::byte* slot,
+                                           const ColumnSet& resident,
+                                           const ColumnSet& staged) const;
+
+  /// A reader for which a row is bad also if a transform would refuse one of its values.
+  [[nodiscard]] std::unique_ptr<Reader> open(const RowSource& source, Access access) const;
+
+ private:
+  std::vector<FieldTransform> transforms_;
+  Schema delivered_;
+  Memory tables_;
+  std::vector<Recipe> recipes_;
+};
+
+}  // namespace stoker

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+
+#include "loader/assembler.hpp"
+#include "loader/resident_store.hpp"
+#include "loader/side_readers.hpp"
+#include "stoker/reports.hpp"
+
+namespace stoker {
+
+/// What all of a loader's slots share, and none changes. It does not hold the data set, which
+/// batches may outlive.
+struct LoaderContext {
+  /// Throws OutOfMemory.
+  LoaderContext(std::shared_ptr<Backend> hardware, const Requirements& needs, MemoryPlan plan)
+      : backend(std::move(hardware)),
+        stream(backend->accept(needs.options.stream)),
+        copy_stream(needs.options.stream.get() != nullptr ? needs.options.stream : stream),
+        side_readers(*backend),
+        memory_plan(std::move(plan)),
+        resident(*backend, needs.data.schema(), memory_plan.resident_rows),
+        assembler(*backend, needs.transforms) {}
+
+  /// With that many slots.
+  [[nodiscard]] Plan plan(std::size_t slots) const {
+    return {.device = backend->device(),
+            .placement = memory_plan.all_resident() ? Placement::resident : Placement::streamed,
+            .resident_rows = memory_plan.resident_rows,
+            .device_bytes = memory_plan.fixed_bytes + slots * memory_plan.slot.device_bytes(),
+            .pinned_bytes = slots * memory_plan.slot.pinned_bytes(),
+            .threads = memory_plan.threads};
+  }
+
+  std::shared_ptr<Backend> backend;
+  StreamView stream;       ///< The caller's, in a form that any thread can order work with.
+  StreamView copy_stream;  ///< The caller's as given, so that waiting for it covers `copy_to`.
+  SideReaders side_readers;
+  MemoryPlan memory_plan;
+  ResidentStore resident;
+  Assembler assembler;
+};
+
+}  // namespace stoker

@@ -1,0 +1,152 @@
+// What every view must pass on between a reader and the source beneath it.
+#include <numeric>
+
+#include "core/gather.hpp"
+#include "dataset/dataset_access.hpp"
+#include "support/files.hpp"
+#include "support/samples.hpp"
+
+namespace stoker::test {
+namespace {
+
+constexpr std::array<std::uint8_t, 3> kStored = {7, 8, 9};
+constexpr std::array<std::int64_t, 3> kLengths = {1, 2, 3};
+
+// Row r has 1 + r % 3 values, which lie in place. Every tenth is bad.
+class Ragged final : public RandomAccessSource {
+ public:
+  explicit Ragged(Rows* prefetched)
+      : RandomAccessSource({{"data", DType::u8, {3}}}, 40), prefetched_(prefetched) {}
+
+  std::string describe() const override { return "ragged"; }
+  Storage storage() const override { return {1000, true}; }
+  std::vector<std::string> column_names(std::size_t /*field*/) const override {
+    return {"a", "b", "c"};
+  }
+  void prefetch(RowNumbers rows) const override {
+    prefetched_->insert(prefetched_->end(), rows.begin(), rows.end());
+  }
+  void read(RowNumbers rows, RowRefs out) const override {
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      out[0].bytes[i] = reinterpret_cast<const std::byte*>(kStored.data());
+      if (out[0].extents != nullptr) out[0].extents[i] = &kLengths[rows[i] % 3];
+      if (rows[i] % 10 == 0) out.fail(i, std::make_exception_ptr(DataError("bad")));
+    }
+  }
+
+ private:
+  Rows* prefetched_;
+};
+
+// One read of all of a data set, by a caller that takes rows of their own shapes.
+struct Answer {
+  explicit Answer(const Dataset& data)
+      : rows(rows_below(data.size())), scratch(data.schema(), rows.size()) {
+    for (std::size_t i = 0; i < data.schema().size(); ++i) {
+      extents[i].fill(data.schema()[i].shape.data());
+      fields.push_back({bytes[i].data(), scratch.columns().at(i, 0), scratch.columns().row_bytes(i),
+                        extents[i].data()});
+    }
+    const auto reader = source_of(data)->open(Access::usual);
+    reader->prefetch(rows);
+    EXPECT_EQ(reader->read(rows, {fields, bad}), rows.size());
+  }
+
+  Rows rows;
+  RowBuffer scratch;
+  std::array<std::array<const std::byte*, kMaxRowsPerRead>, 2> bytes{};
+  std::array<std::array<const std::int64_t*, kMaxRowsPerRead>, 2> extents{};
+  std::vector<FieldRefs> fields;
+  BadRows bad;
+};
+
+class Contract : public testing::Test {
+ protected:
+  // Every view at once. The label is the row of `Ragged`.
+  Dataset through_every_view() {
+    const Dataset rows = zip(make_dataset<Ragged>(&prefetched_), numbered(40).select({"label"}));
+    const Dataset joined = concat({rows.slice(5, 40), rows.subset({30, 1, 2}), rows.slice(0, 0)});
+    return joined.split(0.9, 1).first.split(0.9, 2).first.select({"label", "data"});
+  }
+
+  Rows prefetched_;
+};
+
+TEST_F(Contract, ViewsPassOnBytesInPlaceExtentsBadRowsAndWhatComesNext) {
+  const Dataset data = through_every_view();
+  const Answer answer(data);
+  ASSERT_EQ(prefetched_.size(), 31);
+  for (std::size_t i = 0; i < prefetched_.size(); ++i) {
+    const std::int64_t row = prefetched_[i];
+    EXPECT_EQ(source_of(data)->origin(i), "ragged, sample " + std::to_string(row));
+    EXPECT_EQ(answer.bad.contains(i), row % 10 == 0);
+    if (row % 10 == 0) continue;
+    EXPECT_EQ(*reinterpret_cast<const std::int64_t*>(answer.bytes[0][i]), row);
+    EXPECT_EQ(static_cast<const void*>(answer.bytes[1][i]), kStored.data());
+    EXPECT_EQ(*answer.extents[1][i], 1 + row % 3);
+  }
+  EXPECT_FALSE(answer.bad.empty());
+}
+
+TEST_F(Contract, ViewsPassOnStoredSizeAndColumnNames) {
+  const SourcePtr source = source_of(through_every_view());
+  EXPECT_EQ(source->storage().bytes, 3 * 1000);
+  EXPECT_TRUE(source->storage().cheap);
+  EXPECT_THAT(source->column_names(0), testing::IsEmpty());
+  EXPECT_THAT(source->column_names(1), testing::ElementsAre("a", "b", "c"));
+}
+
+TEST_F(Contract, ACastConvertsARowOfItsOwnShape) {
+  const Answer answer(make_dataset<Ragged>(&prefetched_).slice(1, 2).cast(DType::f32));
+  EXPECT_EQ(*answer.extents[0][0], 2);
+  EXPECT_THAT(std::span(reinterpret_cast<const float*>(answer.bytes[0][0]), 2),
+              testing::ElementsAre(7, 8));
+}
+
+TEST_F(Contract, AUsersSourceHasJustTheBadRowsThatFailAlone) {
+  const Answer answer(numbered_source(9, [](std::int64_t row) {
+    if (row % 4 == 1) throw std::runtime_error("no");
+  }));
+  EXPECT_THAT(answer.bad, testing::ElementsAre(testing::Key(1), testing::Key(5)));
+  EXPECT_EQ(*reinterpret_cast<const std::int64_t*>(answer.bytes[1][8]), 8);
+}
+
+// Nested, these would overflow the stack.
+TEST_F(Contract, AViewAppliedInALoopDoesNotNest) {
+  Dataset rows = numbered(4000);
+  Dataset fields = numbered(2);
+  for (int i = 0; i < 3000; ++i)
+    rows = rows.split(1 - 1 / static_cast<double>(rows.size()), i).first;
+  for (int i = 0; i < 30'000; ++i) fields = fields.reshape(i % 2 == 0 ? Shape{1, 3} : Shape{3});
+  Loader loader(rows, {.batch_size = 1000, .order = Order::sequential, .threads = 1});
+  const Batch batch = loader.next();
+  EXPECT_THAT(elements<std::int64_t>(batch["label"]), testing::SizeIs(1000));
+  EXPECT_EQ(values_of(fields), (Values{0, 1, 2, 10, 11, 12}));
+}
+
+TEST_F(Contract, TwoCastsBothRound) {
+  const Dataset third = from_arrays({Array::own("data", std::vector{1.0F / 3})});
+  EXPECT_EQ(values_of(third.cast(DType::bf16).reshape({1}).cast(DType::f32)), Values{0.333984375});
+}
+
+TEST_F(Contract, HeadersAreComparedWhereverTheFirstIs) {
+  const Folder folder;
+  const Dataset bare = open(folder.write("bare.csv", "1,2,0\n"));
+  const Dataset one = open(folder.write("one.csv", "a,b,label\n1,2,0\n"));
+  const Dataset other = open(folder.write("other.csv", "b,a,label\n2,1,0\n"));
+  EXPECT_THAT([&] { return concat({bare, one, other}); }, fails_with<DataError>("one order"));
+  EXPECT_THAT(
+      [&] {
+        return concat({one.select({"data"}), other.select({"data"})});
+      },
+      fails_with<DataError>("one order"));
+}
+
+TEST_F(Contract, ACastNamesTheLineOfAValue) {
+  const Folder folder;
+  const Dataset data = open(folder.write("t.csv", "a,label\n1,0\n\n300,1\n")).slice(1, 2);
+  EXPECT_THAT([&] { values_of(data.cast(DType::u8)); }, fails_with<DataError>("t.csv\", line 4"));
+}
+
+}  // namespace
+}  // namespace stoker::test
