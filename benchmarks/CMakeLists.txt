@@ -1,7 +1,9 @@
 find_package(benchmark REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(LMDB REQUIRED)
 
 stoker_add_program(loader_benchmark SOURCES loader_benchmark.cpp LIBRARIES benchmark::benchmark)
+stoker_add_program(neighbours SOURCES neighbours.cpp LIBRARIES Eigen3::Eigen)
 stoker_add_program(scaling SOURCES scaling.cpp)
 
 add_library(epoch_timer STATIC peers/epoch_timer.cpp)

@@ -11,10 +11,12 @@ find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 # The tests link these objects too, to reach what a shared library hides.
 add_library(stoker_objects OBJECT
   backends/cpu/assemble.cpp
+  backends/cpu/assemble_bands.cpp
   backends/cpu/assemble_scalar.cpp
   backends/cpu/assemble_simd.cpp
   backends/cpu/cpu_backend.cpp
   backends/cpu/kernels.cpp
+  backends/cpu/movers.cpp
   backends/cpu/uncached_gather.cpp
   backends/device.cpp
   core/columns.cpp
@@ -129,8 +131,8 @@ endif()
 
 # Highway has each of these include itself, once for each instruction set.
 set_source_files_properties(
-  backends/cpu/kernels.cpp backends/cpu/uncached_gather.cpp order/row_order.cpp
-  sources/text/line_search.cpp sources/text/short_integers.cpp
+  backends/cpu/kernels.cpp backends/cpu/movers.cpp backends/cpu/uncached_gather.cpp
+  order/row_order.cpp sources/text/line_search.cpp sources/text/short_integers.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 stoker_configure(stoker_objects)

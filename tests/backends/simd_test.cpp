@@ -38,5 +38,22 @@ TEST(Simd, EveryTargetAgreesWithTheScalarLoops) {
   EXPECT_GT(compared, 70);
 }
 
+TEST(Simd, TakesCropsOfEveryLayoutWhetherOrNotTheyConvert) {
+  for (const Layout from : {Layout::chw, Layout::hwc}) {
+    for (const Layout to : {Layout::chw, Layout::hwc}) {
+      for (const DType out : {DType::u8, DType::f16, DType::f32}) {
+        const FieldTransform transform(
+            {"data", DType::u8, from == Layout::chw ? Shape{3, 32, 32} : Shape{32, 32, 3}},
+            {.dtype = out, .flip = true, .layout = to, .stored_layout = from});
+        const Recipe recipe = transform.recipe(transform.table().data());
+        const std::vector<std::byte> picture(recipe.in_bytes);
+        const std::byte* stored = picture.data();
+        std::vector<std::byte> found(recipe.out_bytes);
+        EXPECT_TRUE(assemble_with_simd(recipe, {{&stored, 1}, 7, 100, found.data()}));
+      }
+    }
+  }
+}
+
 }  // namespace
 }  // namespace stoker::test

@@ -50,6 +50,31 @@ void add_picture_cases(std::vector<TransformCase>& cases, DType in, DType out, L
   }
 }
 
+// Every size of element and number of channels, in pictures of several bands or of very long lines.
+void add_channel_cases(std::vector<TransformCase>& cases, Layout from, Layout to) {
+  const auto add = [&](DType in, DType out, std::int64_t channels, std::int64_t height,
+                       std::int64_t width) {
+    const Shape shape =
+        from == Layout::chw ? Shape{channels, height, width} : Shape{height, width, channels};
+    cases.push_back({{"data", in, shape},
+                     {.dtype = out,
+                      .mean = ramp(in == out ? 0 : channels, 100),
+                      .crop = {.width = width - 2, .pad = 3, .random = true},
+                      .flip = true,
+                      .layout = to,
+                      .stored_layout = from}});
+  };
+  using enum DType;
+  for (const std::int64_t channels : {1, 2, 3, 4, 5}) {
+    for (const DType kept : {u8, f16, f32, i64}) add(kept, kept, channels, 5, 21);
+    add(u8, f32, channels, 7, 21);
+  }
+  add(f32, f32, 3, 41, 71);
+  add(f32, f16, 3, 41, 71);
+  add(f32, bf16, 4, 2, 2050);
+  add(f32, bf16, 4, 1, 2051);
+}
+
 }  // namespace
 
 std::string TransformCase::name() const {
@@ -72,6 +97,9 @@ std::vector<TransformCase> transform_cases() {
     for (const auto& [from, to] : {std::pair{chw, chw}, {chw, hwc}, {hwc, chw}, {hwc, hwc}}) {
       add_picture_cases(cases, in, out, from, to);
     }
+  }
+  for (const Layout from : {chw, hwc}) {
+    for (const Layout to : {chw, hwc}) add_channel_cases(cases, from, to);
   }
   return cases;
 }

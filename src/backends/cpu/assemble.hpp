@@ -5,6 +5,7 @@
 #include <span>
 
 #include "backends/assemble_job.hpp"
+#include "core/prefetch.hpp"
 
 namespace stoker {
 
@@ -23,11 +24,28 @@ void assemble_on_host(const Recipe& recipe, const HostRows& rows);
 /// The same for a whole run.
 void assemble_on_host(const AssembleJob& job);
 
-/// The part of that done with SIMD: common types in planar layouts. Returns false, having done
+/// The part of that done with SIMD: the common types and layouts. Returns false, having done
 /// nothing, for other recipes.
 bool assemble_with_simd(const Recipe& recipe, const HostRows& rows);
 
+/// Its part for pictures that keep their type or have interleaved channels.
+bool assemble_in_bands(const Recipe& recipe, const HostRows& rows);
+
 /// Any recipe of kind `convert` or `picture`, element by element.
 void assemble_with_scalars(const Recipe& recipe, const HostRows& rows);
+
+/// Calls `attempt(window, stored, coming, out)` for each picture, and does those that it declines.
+template <class Attempt>
+void for_each_picture(const Recipe& recipe, const HostRows& rows, Attempt& attempt) {
+  const RowPrefetcher prefetcher(rows.stored, recipe.in_bytes, rows.next_field);
+  for (std::size_t i = 0; i < rows.stored.size(); ++i) {
+    const std::int64_t position = rows.first_position + static_cast<std::int64_t>(i);
+    const Window window = recipe.picture.window_at(rows.augmentation_key, position);
+    std::byte* out = rows.out + i * recipe.out_bytes;
+    if (attempt(window, rows.stored[i], prefetcher.coming(i), out)) continue;
+    assemble_with_scalars(recipe,
+                          {rows.stored.subspan(i, 1), rows.augmentation_key, position, out});
+  }
+}
 
 }  // namespace stoker

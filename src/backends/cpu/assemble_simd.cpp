@@ -150,16 +150,12 @@ class PictureConverter {
 void convert_pictures(const Recipe& recipe, const HostRows& rows, const Kernels& forwards) {
   const Kernels backwards =
       find_kernels(recipe.in, recipe.out, has_coefficients_for_each(recipe), true);
-  const RowPrefetcher prefetcher(rows.stored, recipe.in_bytes, rows.next_field);
-  for (std::size_t i = 0; i < rows.stored.size(); ++i) {
-    const std::int64_t position = rows.first_position + static_cast<std::int64_t>(i);
-    const Window window = recipe.picture.window_at(rows.augmentation_key, position);
-    const Transfer sample{recipe, rows.stored[i], prefetcher.coming(i),
-                          rows.out + i * recipe.out_bytes};
-    if (PictureConverter(sample, window, window.flipped ? backwards : forwards).convert()) continue;
-    assemble_with_scalars(recipe,
-                          {rows.stored.subspan(i, 1), rows.augmentation_key, position, sample.out});
-  }
+  const auto convert = [&](Window window, const std::byte* in, const std::byte* coming,
+                           std::byte* out) {
+    const Transfer sample{recipe, in, coming, out};
+    return PictureConverter(sample, window, window.flipped ? backwards : forwards).convert();
+  };
+  for_each_picture(recipe, rows, convert);
 }
 
 void convert_rows(const Recipe& recipe, const HostRows& rows, const Kernels& kernels,
@@ -178,12 +174,13 @@ void convert_rows(const Recipe& recipe, const HostRows& rows, const Kernels& ker
 }  // namespace
 
 bool assemble_with_simd(const Recipe& recipe, const HostRows& rows) {
+  if (recipe.exact || recipe.picture.in.column_stride > 1 || recipe.picture.out.column_stride > 1) {
+    return assemble_in_bands(recipe, rows);
+  }
   const bool each = has_coefficients_for_each(recipe);
   const Kernels kernels = find_kernels(recipe.in, recipe.out, each, false);
   const std::size_t count = each ? recipe.in_elements : recipe.sharing.value();
-  const bool interleaved =
-      recipe.picture.in.column_stride > 1 || recipe.picture.out.column_stride > 1;
-  if (recipe.exact || interleaved || kernels.lanes == 0 || count < kernels.lanes) return false;
+  if (kernels.lanes == 0 || count < kernels.lanes) return false;
   if (recipe.kind == Recipe::Kind::picture) {
     convert_pictures(recipe, rows, kernels);
   } else {
