@@ -46,26 +46,7 @@ class FieldView final : public View {
     return storage;
   }
 
-  std::unique_ptr<Reader> open(Access access) const override {
-    return std::make_unique<FieldReader>(*this, base_->open(access));
-  }
-
  private:
-  class FieldReader final : public Reader {
-   public:
-    FieldReader(const FieldView& view, std::unique_ptr<Reader> base)
-        : view_(view), base_(std::move(base)) {}
-
-    std::size_t read(RowNumbers rows, RowRefs out) override {
-      return view_.read(*base_, rows, out);
-    }
-    void prefetch(RowNumbers rows) override { base_->prefetch(rows); }
-
-   private:
-    const FieldView& view_;
-    std::unique_ptr<Reader> base_;
-  };
-
   [[nodiscard]] const Field& stored(std::size_t field) const {
     return base_->schema()[picks_[field]];
   }
@@ -75,7 +56,7 @@ class FieldView final : public View {
 
   // The base answers straight into `out`, except that it decodes elsewhere what `out` has no room
   // for: fields that are left out, or are yet to be converted.
-  std::size_t read(Reader& base, RowNumbers rows, RowRefs out) const {
+  std::size_t read(Reader& base, RowNumbers rows, RowRefs out) const override {
     std::array<std::byte, 4096> stack;  // enough for labels, so that they allocate nothing
     std::pmr::monotonic_buffer_resource spare(stack.data(), stack.size());
     std::array<const std::byte*, kMaxRowsPerRead> unused;

@@ -58,33 +58,21 @@ class RowView final : public View {
     return base_->origin(row);
   }
 
-  std::unique_ptr<Reader> open(Access access) const override {
-    return std::make_unique<MappingReader>(*this, base_->open(access));
+ private:
+  using Room = std::array<std::int64_t, kMaxRowsPerRead>;
+
+  std::size_t read(Reader& base, RowNumbers rows, RowRefs out) const override {
+    return base.read(mapped(rows, Room()), out);
+  }
+  void prefetch(Reader& base, RowNumbers rows) const override {
+    base.prefetch(mapped(rows, Room()));
   }
 
- private:
-  class MappingReader final : public Reader {
-   public:
-    MappingReader(const RowView& view, std::unique_ptr<Reader> base)
-        : view_(view), base_(std::move(base)) {}
-
-    std::size_t read(RowNumbers rows, RowRefs out) override {
-      return base_->read(mapped(rows, Room().data()), out);
-    }
-    void prefetch(RowNumbers rows) override { base_->prefetch(mapped(rows, Room().data())); }
-
-   private:
-    using Room = std::array<std::int64_t, kMaxRowsPerRead>;
-
-    RowNumbers mapped(RowNumbers rows, std::int64_t* room) const {
-      std::ranges::copy(rows, room);
-      view_.to_base({room, rows.size()});
-      return {room, rows.size()};
-    }
-
-    const RowView& view_;
-    std::unique_ptr<Reader> base_;
-  };
+  RowNumbers mapped(RowNumbers rows, Room&& room) const {
+    std::ranges::copy(rows, room.begin());
+    to_base({room.data(), rows.size()});
+    return {room.data(), rows.size()};
+  }
 
   [[nodiscard]] std::string prefix() const {
     return (sliced_ ? formatted("rows [{}, {}) of ", first_, first_ + *size_) : "") + maps_name_;

@@ -20,8 +20,26 @@ class View : public RowSource {
   }
   std::string origin(std::int64_t row) const override { return base_->origin(row); }
 
+  std::unique_ptr<Reader> open(Access access) const final {
+    return std::make_unique<ViewReader>(*this, base_->open(access));
+  }
+
  protected:
+  // As Reader's, given the reader of the base.
+  virtual std::size_t read(Reader& base, RowNumbers rows, RowRefs out) const = 0;
+  virtual void prefetch(Reader& base, RowNumbers rows) const { base.prefetch(rows); }
+
   SourcePtr base_;
+
+ private:
+  struct ViewReader final : Reader {
+    ViewReader(const View& of, std::unique_ptr<Reader> under) : view(of), base(std::move(under)) {}
+    std::size_t read(RowNumbers rows, RowRefs out) override { return view.read(*base, rows, out); }
+    void prefetch(RowNumbers rows) override { view.prefetch(*base, rows); }
+
+    const View& view;
+    std::unique_ptr<Reader> base;
+  };
 };
 
 /// A source over several others.

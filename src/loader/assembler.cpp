@@ -2,18 +2,20 @@
 
 #include <algorithm>
 
+#include "dataset/view.hpp"
 #include "loader/double_buffer.hpp"
 
 namespace stoker {
 namespace {
 
-class CheckingReader final : public Reader {
+class CheckedView final : public View {
  public:
-  CheckingReader(std::unique_ptr<Reader> base, const std::vector<FieldTransform>& transforms)
-      : base_(std::move(base)), transforms_(transforms) {}
+  CheckedView(const SourcePtr& base, const std::vector<FieldTransform>& transforms)
+      : View(base, base->schema(), base->size()), transforms_(transforms) {}
 
-  std::size_t read(RowNumbers rows, RowRefs out) override {
-    const std::size_t count = base_->read(rows, out);
+ private:
+  std::size_t read(Reader& base, RowNumbers rows, RowRefs out) const override {
+    const std::size_t count = base.read(rows, out);
     for (std::size_t field = 0; field < transforms_.size(); ++field) {
       for (std::size_t i = 0; i < count && transforms_[field].checks_values(); ++i) {
         out.attempt(i, [&] { transforms_[field].check_value(out[field].bytes[i], rows[i]); });
@@ -22,10 +24,6 @@ class CheckingReader final : public Reader {
     return count;
   }
 
-  void prefetch(RowNumbers rows) override { base_->prefetch(rows); }
-
- private:
-  std::unique_ptr<Reader> base_;
   const std::vector<FieldTransform>& transforms_;
 };
 
@@ -60,8 +58,8 @@ std::vector<FieldJob> Assembler::jobs(const SlotLayout& layout, std::byte* slot,
   return jobs;
 }
 
-std::unique_ptr<Reader> Assembler::open(const RowSource& source, Access access) const {
-  return std::make_unique<CheckingReader>(source.open(access), transforms_);
+SourcePtr Assembler::checked(const Dataset& data) const {
+  return std::make_shared<CheckedView>(source_of(data), transforms_);
 }
 
 }  // namespace stoker

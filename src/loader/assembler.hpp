@@ -23,8 +23,9 @@ class Assembler {
                                            const ColumnSet& resident,
                                            const ColumnSet& staged) const;
 
-  /// A reader for which a row is bad also if a transform would refuse one of its values.
-  [[nodiscard]] std::unique_ptr<Reader> open(const RowSource& source, Access access) const;
+  /// A view in which a row is bad also if a transform would refuse one of its values. It must not
+  /// outlive the assembler.
+  [[nodiscard]] SourcePtr checked(const Dataset& data) const;
 
  private:
   std::vector<FieldTransform> transforms_;

@@ -67,7 +67,7 @@ class [[gnu::visibility("hidden")]] GraphLoader::Impl final : public TensorOwner
              .residency = {steps().epoch_size},
              .fields = fields_,
              .counter = reinterpret_cast<StepCounter*>(memory_.get() + layout_.output_bytes)} {
-    context_->resident.fill(*context_->assembler.open(*source_of(data), Access::usual), options);
+    context_->resident.fill(*context_->assembler.checked(data), options);
     const BadRows& bad_rows = context_->resident.bad_rows();
     if (!bad_rows.empty()) std::rethrow_exception(bad_rows.begin()->second);
     job_.run.step_count = 1;

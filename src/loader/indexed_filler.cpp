@@ -5,7 +5,6 @@
 #include "backends/cpu/uncached_gather.hpp"
 #include "core/gather.hpp"
 #include "core/machine.hpp"
-#include "dataset/dataset_access.hpp"
 #include "loader/access.hpp"
 #include "loader/slot_filler.hpp"
 
@@ -23,7 +22,7 @@ struct Piece {
 class IndexedFiller final : public SlotFiller {
  public:
   IndexedFiller(const Dataset& data, const LoaderContext& context, const LoaderOptions& options)
-      : source_(source_of(data)),
+      : source_(context.assembler.checked(data)),
         context_(context),
         memory_plan_(context.memory_plan),
         bad_rows_(context.resident.bad_rows()),
@@ -33,7 +32,7 @@ class IndexedFiller final : public SlotFiller {
     if (!memory_plan_.all_resident()) {
       access_ = choose_access(options, storage.bytes, row_bytes, host_memory_allowed());
     }
-    reader_ = context.assembler.open(*source_, access_);
+    reader_ = source_->open(access_);
     // Twice as many parts as workers evens out rows of unequal cost.
     part_rows_ = divide_up(memory_plan_.slot.rows, std::max(1, 2 * memory_plan_.threads));
     // Rows that had to be decoded should still be in the cache when they are converted.

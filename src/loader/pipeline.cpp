@@ -1,6 +1,5 @@
 #include "loader/pipeline.hpp"
 
-#include "dataset/dataset_access.hpp"
 #include "loader/bottleneck.hpp"
 #include "loader/option_checks.hpp"
 
@@ -33,7 +32,7 @@ Pipeline::Pipeline(const Dataset& data, const LoaderOptions& options,
   LoaderContext& context = ring_->context();
   if (!backend->is_host()) stall_timer_ = std::make_unique<StallTimer>(context);
   if (data.has_size()) {
-    context.resident.fill(*context.assembler.open(*source_of(data), Access::usual), options);
+    context.resident.fill(*context.assembler.checked(data), options);
     ring_->start(make_indexed_filler(data, context, options));
     restart();
   } else {

@@ -18,19 +18,20 @@ ResidentStore::ResidentStore(Backend& backend, const Schema& schema, std::int64_
       memory_(rows > 0 ? backend.allocate(MemoryKind::device, block_bytes(schema, rows)) : nullptr),
       columns_(columns_in(memory_.get(), schema, rows)) {}
 
-void ResidentStore::fill(Reader& reader, const LoaderOptions& options) {
+void ResidentStore::fill(const RowSource& source, const LoaderOptions& options) {
   constexpr std::size_t kLoadBytes = std::size_t{8} << 20;
   if (rows_ == 0) return;
   const ProfilerRange range("stoker upload");
   const auto load = std::clamp<std::int64_t>(kLoadBytes / sample_bytes(schema_), 1, rows_);
   const int threads = std::max(1, options.threads.value_or(std::min(usable_cores(), 16)));
+  const auto reader = source.open(Access::usual);
   std::optional<DoubleBuffer> buffer;
   if (!backend_.is_host()) buffer.emplace(backend_, block_bytes(schema_, load));
   for (std::int64_t first = 0; first < rows_; first += load) {
     const std::int64_t count = std::min(load, rows_ - first);
     const ColumnSet home = columns_.rows(first, count);
     const ColumnSet staged = buffer ? columns_in(buffer->next(), schema_, count) : home;
-    read(reader, first, count, staged, threads);
+    read(*reader, first, count, staged, threads);
     for (std::size_t field = 0; field < schema_.size() && buffer; ++field) {
       buffer->send(home.at(field, 0), staged.at(field, 0), count * home.row_bytes(field));
     }

@@ -13,7 +13,7 @@ class ResidentStore {
 
   /// Reads the rows, and waits until they have arrived. A bad row is only noted, so that it spoils
   /// the same batch as when streamed; but if there are very many, the first one's error is thrown.
-  void fill(Reader& reader, const LoaderOptions& options);
+  void fill(const RowSource& source, const LoaderOptions& options);
 
   [[nodiscard]] const ColumnSet& columns() const { return columns_; }
   [[nodiscard]] const BadRows& bad_rows() const { return bad_rows_; }

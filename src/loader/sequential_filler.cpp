@@ -3,7 +3,6 @@
 #include <optional>
 
 #include "core/text.hpp"
-#include "dataset/dataset_access.hpp"
 #include "loader/shuffle_window.hpp"
 #include "loader/slot_filler.hpp"
 
@@ -29,7 +28,7 @@ std::int64_t capacity_for(const Steps& steps, std::int64_t window) {
 class SequentialFiller final : public SlotFiller {
  public:
   SequentialFiller(const Dataset& data, const LoaderContext& context, const LoaderOptions& options)
-      : data_(data),
+      : source_(context.assembler.checked(data)),
         context_(context),
         steps_(context.memory_plan.steps),
         first_run_(first_run(steps_, options)),
@@ -62,8 +61,7 @@ class SequentialFiller final : public SlotFiller {
   void move_to(std::int64_t epoch, std::int64_t position) {
     if (epoch_ != epoch || window_.position() > position) {
       epoch_.reset();
-      window_.start(context_.assembler.open(*source_of(data_), Access::usual),
-                    key_for(Purpose::order, first_run_.seed, epoch));
+      window_.start(source_->open(Access::usual), key_for(Purpose::order, first_run_.seed, epoch));
       if (first_rows_) first_rows_->notes.clear();
       epoch_ = epoch;
     }
@@ -76,12 +74,12 @@ class SequentialFiller final : public SlotFiller {
   // Otherwise the loader would go from epoch to epoch for ever, looking for a batch.
   void require_a_step() const {
     if (window_.size() == 0)
-      throw DataError(formatted("Loader: {} has no samples.", title_of(data_)));
+      throw DataError(formatted("Loader: {} has no samples.", source_->title()));
     if (steps_.last_batch == LastBatch::drop && window_.size() < steps_.stride) {
       throw OptionError(
           formatted("Loader: a step takes {} samples and {} has {}, so LastBatch::drop would leave "
                     "none. Lower {}, or keep or pad.",
-                    steps_.stride, title_of(data_), window_.size(), Option("batch_size")));
+                    steps_.stride, source_->title(), window_.size(), Option("batch_size")));
     }
   }
 
@@ -120,7 +118,7 @@ class SequentialFiller final : public SlotFiller {
     slot.noted_rows()[item] = note.row;
   }
 
-  Dataset data_;
+  SourcePtr source_;
   const LoaderContext& context_;
   Steps steps_;
   Run first_run_;
