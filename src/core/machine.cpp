@@ -61,8 +61,9 @@ std::size_t host_memory_allowed(const fs::path& root) {
   std::size_t least = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
   for (const fs::path& group : control_groups(root, "memory")) {
     for (const char* name : {"memory.max", "memory.limit_in_bytes"}) {
-      if (std::size_t limit = 0; std::ifstream(group / name) >> limit)
+      if (std::size_t limit = 0; std::ifstream(group / name) >> limit) {
         least = std::min(least, limit);
+      }
     }
   }
   return least;

@@ -205,13 +205,14 @@ class Planner {
   void add_staging(SlotLayout& slot, bool with_places) const {
     slot.pinned = !needs_.on_host;
     slot.copied = !needs_.shares_host_memory;
-    if (with_places)
+    if (with_places) {
       slot.staging_bytes = round_up(slot.rows * sizeof(std::int32_t), kColumnAlignment);
+    }
     std::vector<std::size_t>& fields = slot.staging_order;
     fields.resize(schema_.size());
     std::iota(fields.begin(), fields.end(), 0);
-    std::ranges::stable_sort(fields, {},
-                             [&](std::size_t field) { return size_of(schema_[field]); });
+    std::ranges::sort(fields, {},
+                      [&](std::size_t field) { return std::pair(size_of(schema_[field]), field); });
     slot.staging_offsets.resize(fields.size());
     for (const std::size_t field : fields) {
       slot.staging_offsets[field] = slot.staging_bytes;

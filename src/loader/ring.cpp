@@ -195,8 +195,9 @@ void Ring::work(Lock& lock, Task& chosen) {
     }
     task().ready = true;
     // A sequential source goes no further until this run is safe.
-    if (!cursor_ && !task().device_error)
+    if (!cursor_ && !task().device_error) {
       cursor_ = position_after(slot.run(), slot.run().step_count);
+    }
     schedule();
   }
   --busy_;

@@ -135,8 +135,9 @@ bool Slot::try_to_join(StreamView reader) {
 
 void Slot::add_side_reader(StreamView reader) noexcept {
   const std::scoped_lock lock(mutex_);
-  if (!done_without_error([&] { return try_to_join(reader); }))
+  if (!done_without_error([&] { return try_to_join(reader); })) {
     unsettled_readers_.push_back(reader);
+  }
 }
 
 bool Slot::take_back() noexcept {

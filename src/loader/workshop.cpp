@@ -32,6 +32,7 @@ void Workshop::check_values(std::span<const std::int64_t> rows, const ColumnSet&
 
 std::vector<FieldJob> Workshop::field_jobs(std::byte* slot, const ColumnSet& staged) const {
   std::vector<FieldJob> jobs;
+  jobs.reserve(recipes.size());
   for (std::size_t field = 0; field < recipes.size(); ++field) {
     jobs.push_back({.recipe = recipes[field],
                     .resident = resident.at(field, 0),
