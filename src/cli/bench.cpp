@@ -1,6 +1,7 @@
+#include <fmt/ostream.h>
+
 #include <chrono>
 #include <cstdio>
-#include <sstream>
 
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
@@ -36,11 +37,7 @@ void measure(const Dataset& data, const LoaderOptions& options, double seconds, 
     if (done) wait_for(batch, data.schema());
   }
   const double rate = static_cast<double>(loader.stats().samples) / seconds_since(started);
-  std::array<char, 64> figures;
-  std::snprintf(figures.data(), figures.size(), "%12.0f %9.3f  ", rate, setup);
-  std::ostringstream line;
-  line << figures.data() << loader.plan() << '\n';
-  print(line.str());
+  print(fmt::format("{:12.0f} {:9.3f}  {}\n", rate, setup, fmt::streamed(loader.plan())));
   flush_output();
 }
 

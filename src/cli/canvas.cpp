@@ -1,12 +1,11 @@
 #include "cli/canvas.hpp"
 
-#include <zlib.h>
+#include <png.h>
 
 #include <algorithm>
 #include <cctype>
 #include <cerrno>
 #include <fstream>
-#include <new>
 #include <stoker/error.hpp>
 #include <string>
 #include <system_error>
@@ -21,31 +20,6 @@ constexpr std::array<int, kLetters.size()> kGlyphs = {
     065656, 034443, 065556, 074647, 074644, 034553, 055755, 072227, 011152, 055655, 044447,
     057755, 065555, 025552, 065644, 025563, 065655, 034216, 072222, 055557, 055552, 055775,
     055255, 055222, 071247, 000000, 000002, 000024, 000700, 002720, 000007, 061202};
-
-std::string big_endian(std::size_t value) {
-  return {static_cast<char>(value >> 24), static_cast<char>(value >> 16),
-          static_cast<char>(value >> 8), static_cast<char>(value)};
-}
-
-const Bytef* bytes_of(const std::string& text) {
-  return reinterpret_cast<const Bytef*>(text.data());
-}
-
-std::string png_chunk(std::string_view type, const std::string& contents) {
-  const std::string body = std::string(type) + contents;
-  return big_endian(contents.size()) + body + big_endian(crc32_z(0, bytes_of(body), body.size()));
-}
-
-std::string deflated(const std::string& text) {
-  uLongf size = compressBound(text.size());
-  std::string packed(size, '\0');
-  if (compress(reinterpret_cast<Bytef*>(packed.data()), &size, bytes_of(text), text.size()) !=
-      Z_OK) {
-    throw std::bad_alloc();
-  }
-  packed.resize(size);
-  return packed;
-}
 
 }  // namespace
 
@@ -75,18 +49,19 @@ void Canvas::write(int left, int top, std::string_view text, Colour colour) {
   }
 }
 
-// Written here because libpng is optional, and a picture with no filters takes three chunks.
+// libpng's own way to a file removes whatever it fails to write, even a device.
 void Canvas::save_png(const std::filesystem::path& path) const {
-  std::string lines;
-  for (std::size_t i = 0; i < pixels_.size(); ++i) {
-    if (i % width_ == 0) lines += '\0';
-    lines.append(pixels_[i].begin(), pixels_[i].end());
+  png_image image{};
+  image.version = PNG_IMAGE_VERSION;
+  image.width = width_;
+  image.height = height_;
+  image.format = PNG_FORMAT_RGB;
+  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
+  std::string png(size, '\0');
+  if (png_image_write_to_memory(&image, png.data(), &size, 0, pixels_.data(), 0, nullptr) == 0) {
+    throw DataError("cannot write " + path.string() + ": " + image.message + '.');
   }
-  const std::string eight_bit_rgb = {8, 2, 0, 0, 0};
-  const std::string png =
-      "\x89PNG\r\n\x1a\n" +
-      png_chunk("IHDR", big_endian(width_) + big_endian(height_) + eight_bit_rgb) +
-      png_chunk("IDAT", deflated(lines)) + png_chunk("IEND", "");
+  png.resize(size);
   std::ofstream file(path, std::ios::binary);
   const bool opened = file.is_open();
   if (file << png << std::flush) return;

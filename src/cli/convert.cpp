@@ -97,7 +97,7 @@ void convert(const SourceFlags& source, const ConvertFlags& flags) {
   }
   // No format here has room for them, and without them the numbers mean nothing.
   for (std::size_t label = 0; const std::string& name : data.class_names()) {
-    std::fprintf(stderr, "class %zu is %s\n", label++, json_string(name, 120).c_str());
+    std::fprintf(stderr, "class %zu is %s\n", label++, quoted_name(name).c_str());
   }
 }
 

@@ -11,17 +11,16 @@ void devices() {
     return print(std::string(error.what()) + "\nBatches can be delivered to the CPU.\n");
   }
   for (const GpuStatus& gpu : gpus) {
-    std::string text = "cuda:" + std::to_string(gpu.index) + "  " + gpu.name + "\n  memory: ";
-    text += gpu.free_bytes ? mebibytes(*gpu.free_bytes) + " free of " + mebibytes(gpu.total_bytes)
-                           : mebibytes(gpu.total_bytes) + "; NVML does not tell how much is free";
-    text += "\n  utilisation: ";
-    text +=
-        gpu.utilisation_percent ? std::to_string(*gpu.utilisation_percent) + "%\n" : "unknown\n";
+    const std::string total = mebibytes(gpu.total_bytes);
+    print(fmt::format(
+        "cuda:{}  {}\n  memory: {}\n  utilisation: {}\n", gpu.index, gpu.name,
+        gpu.free_bytes ? mebibytes(*gpu.free_bytes) + " free of " + total
+                       : total + "; NVML does not tell how much is free",
+        gpu.utilisation_percent ? fmt::format("{}%", *gpu.utilisation_percent) : "unknown"));
     for (const GpuStatus::Process& process : gpu.processes) {
-      text += "  process " + std::to_string(process.pid) + ": " +
-              (process.bytes ? mebibytes(*process.bytes) : "memory unknown") + '\n';
+      print(fmt::format("  process {}: {}\n", process.pid,
+                        process.bytes ? mebibytes(*process.bytes) : "memory unknown"));
     }
-    print(text);
   }
 }
 

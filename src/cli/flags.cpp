@@ -14,6 +14,7 @@ CLI::Option* add(CLI::App& command, const std::string& flag, const char* value_n
   return command.add_option_function<std::string>(flag, set, help)->type_name(value_name);
 }
 
+// CLI11's own splitting drops empty words, and so would accept "3,,2".
 std::vector<std::string> split(const std::string& text, const char* separators) {
   std::vector<std::string> words;
   for (std::size_t start = 0; start <= text.size();) {
@@ -112,7 +113,7 @@ void add_text_flags(CLI::App& command, SourceFlags& flags) {
                       csv.index_column, yes_no),
            add_choice(command, "--comments", "Whether lines with # are skipped", csv.comments,
                       yes_no),
-           add(command, "--encoding", "NAME", "utf-8, latin-1, utf-16le or utf-16be",
+           add(command, "--encoding", "NAME", "Such as utf-8, latin-1 or any in `iconv -l`",
                [&csv](const std::string& word) { csv.encoding = word; }),
            command.add_flag("--stream", flags.stream, "Read line by line, with no index"),
        }) {

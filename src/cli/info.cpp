@@ -1,4 +1,8 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <cmath>
+#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "cli/commands.hpp"
@@ -8,24 +12,15 @@
 namespace stoker::cli {
 namespace {
 
-constexpr std::size_t kMostNameBytes = 120;
-
 // The items as text, with commas between. Those past the first `most` are only counted.
 template <class Items, class Spell>
-std::string joined(const Items& items, const Spell& spell, std::size_t most = SIZE_MAX) {
+std::string joined(const Items& items, std::size_t most, const Spell& spell) {
   std::string text;
-  std::size_t count = 0;
-  for (const auto& item : items) {
-    if (count == most) return text + " and " + std::to_string(items.size() - most) + " more";
+  for (std::size_t count = 0; const auto& item : items) {
+    if (count == most) return fmt::format("{} and {} more", text, items.size() - most);
     text += (count++ > 0 ? ", " : "") + spell(item);
   }
   return text;
-}
-
-std::string whole(double number) {
-  std::array<char, 32> text;
-  return {text.data(),
-          std::to_chars(text.begin(), text.end(), number, std::chars_format::fixed).ptr};
 }
 
 struct Findings {
@@ -49,92 +44,86 @@ struct Findings {
     return bytes;
   }
 
-  // As a JSON string, or empty if the class has no name.
-  [[nodiscard]] std::string name_of_class(double label) const {
-    if (label < 0 || label >= static_cast<double>(class_names.size())) return "";
-    return json_string(class_names[static_cast<std::size_t>(label)], kMostNameBytes);
+  [[nodiscard]] const std::string* name_of_class(double label) const {
+    if (label < 0 || label >= static_cast<double>(class_names.size())) return nullptr;
+    return &class_names[static_cast<std::size_t>(label)];
   }
 };
 
 std::string as_text(const Findings& found) {
-  constexpr std::size_t kFew = 8;
-  std::string text;
-  for (const std::string& line : found.description()) text += line + '\n';
+  std::string text = fmt::format("{}\n", fmt::join(found.description(), "\n"));
   if (!found.summary.errors.empty()) return text;
-  text += "samples: " + std::to_string(found.summary.samples) + '\n';
+  text += fmt::format("samples: {}\n", found.summary.samples);
   for (const FieldSummary& summary : found.summary.fields) {
     const Field& field = summary.field;
-    text += field.name + ": " + std::string(name_of(field.dtype)) + " {" +
-            joined(field.shape, [](std::int64_t extent) { return std::to_string(extent); }) +
-            "}, from " + rounded(summary.lowest) + " to " + rounded(summary.highest);
-    if (summary.not_finite > 0) text += ", " + std::to_string(summary.not_finite) + " not finite";
-    text += "\n  mean: " +
-            joined(
-                summary.channels, [](const Moments& m) { return rounded(m.mean()); }, kFew) +
-            "\n  deviation: " +
-            joined(
-                summary.channels, [](const Moments& m) { return rounded(m.deviation()); }, kFew) +
-            '\n';
+    const auto by_channel = [&](double (Moments::*figure)() const) {
+      return joined(summary.channels, 8,
+                    [&](const Moments& m) { return fmt::format("{:g}", (m.*figure)()); });
+    };
+    text += fmt::format("{}: {} {{{}}}, from {:g} to {:g}", field.name, name_of(field.dtype),
+                        fmt::join(field.shape, ", "), summary.lowest, summary.highest);
+    if (summary.not_finite > 0) text += fmt::format(", {} not finite", summary.not_finite);
+    text += fmt::format("\n  mean: {}\n  deviation: {}\n", by_channel(&Moments::mean),
+                        by_channel(&Moments::deviation));
   }
   const auto spell_class = [&](const auto& entry) {
-    const std::string name = found.name_of_class(entry.first);
-    return whole(entry.first) + (name.empty() ? "" : ' ' + name) + ": " +
-           std::to_string(entry.second);
+    const std::string* name = found.name_of_class(entry.first);
+    return fmt::format("{:.0f}{}: {}", entry.first, name ? ' ' + quoted_name(*name) : "",
+                       entry.second);
   };
   if (const auto& counts = found.summary.class_counts; !counts.empty()) {
-    text += std::to_string(counts.size()) + " classes: " + joined(counts, spell_class, 20) + '\n';
+    text += fmt::format("{} classes: {}\n", counts.size(), joined(counts, 20, spell_class));
   }
   return text + "memory to be resident: " + mebibytes(found.resident_bytes()) + '\n';
 }
 
-std::string json_number(double number) {
-  if (!std::isfinite(number)) return "null";
+// By way of text, so that 255 stays an integer and does not become 255.0.
+Json json_number(double number) {
   std::string text;
   append_number(text, number);
-  return text;
+  return std::isfinite(number) ? Json::parse(text) : Json();
 }
 
-std::string as_json(const FieldSummary& summary) {
-  const Field& field = summary.field;
-  return "\n    {\"name\": " + json_string(field.name) +
-         ", \"dtype\": " + json_string(name_of(field.dtype)) + ", \"shape\": [" +
-         joined(field.shape, [](std::int64_t extent) { return std::to_string(extent); }) +
-         "], \"min\": " + json_number(summary.lowest) +
-         ", \"max\": " + json_number(summary.highest) +
-         ", \"not_finite\": " + std::to_string(summary.not_finite) + ",\n     \"mean\": [" +
-         joined(summary.channels, [](const Moments& m) { return json_number(m.mean()); }) +
-         "],\n     \"deviation\": [" +
-         joined(summary.channels, [](const Moments& m) { return json_number(m.deviation()); }) +
-         "]}";
+Json as_json(const FieldSummary& summary) {
+  Json json = {{"name", shortened(summary.field.name)}, {"dtype", name_of(summary.field.dtype)},
+               {"shape", summary.field.shape},          {"min", json_number(summary.lowest)},
+               {"max", json_number(summary.highest)},   {"not_finite", summary.not_finite}};
+  json["mean"] = Json::array();
+  json["deviation"] = Json::array();
+  for (const Moments& channel : summary.channels) {
+    json["mean"].push_back(json_number(channel.mean()));
+    json["deviation"].push_back(json_number(channel.deviation()));
+  }
+  return json;
 }
 
-std::string as_json(const Findings& found) {
-  std::vector<std::string> guesses;
+Json as_json(const Findings& found) {
+  Json json = {
+      {"format", format_of(found.data)}, {"guesses", Json::array()}, {"errors", Json::array()}};
   for (const std::string& line : found.description()) {
-    if (line.starts_with("  guessed ")) guesses.push_back(line.substr(2));
+    if (line.starts_with("  guessed ")) json["guesses"].push_back(shortened(line.substr(2)));
   }
-  const auto on_own_line = [](const std::string& text) { return "\n    " + json_string(text); };
-  const auto spell_class = [&](const auto& entry) {
-    const std::string name = found.name_of_class(entry.first);
-    return "\n    {\"label\": " + whole(entry.first) + (name.empty() ? "" : ", \"name\": " + name) +
-           ", \"count\": " + std::to_string(entry.second) + '}';
-  };
-  std::string text = "{\n  \"format\": " + json_string(format_of(found.data)) +
-                     ",\n  \"guesses\": [" + joined(guesses, on_own_line) + "],\n  \"errors\": [" +
-                     joined(found.summary.errors, on_own_line) + ']';
-  if (found.summary.errors.empty()) {
-    text += ",\n  \"samples\": " + std::to_string(found.summary.samples) + ",\n  \"fields\": [" +
-            joined(found.summary.fields, [](const FieldSummary& field) { return as_json(field); }) +
-            "],\n  \"classes\": [" + joined(found.summary.class_counts, spell_class) +
-            "],\n  \"resident_bytes\": " + std::to_string(found.resident_bytes());
+  for (const std::string& error : found.summary.errors) json["errors"].push_back(shortened(error));
+  if (!found.summary.errors.empty()) return json;
+  json["samples"] = found.summary.samples;
+  for (const FieldSummary& field : found.summary.fields) json["fields"].push_back(as_json(field));
+  json["classes"] = Json::array();
+  for (const auto& [label, count] : found.summary.class_counts) {
+    Json& entry = json["classes"].emplace_back();
+    entry["label"] = Json::parse(fmt::format("{:.0f}", label));
+    if (const auto* name = found.name_of_class(label)) {
+      entry["name"] = shortened(*name, kMostNameBytes);
+    }
+    entry["count"] = count;
   }
-  return text + "\n}\n";
+  json["resident_bytes"] = found.resident_bytes();
+  return json;
 }
 
 Dataset open_or_report(const SourceFlags& source, bool json) try {
   return open_source(source);
 } catch (const DataError& error) {
-  if (json) print("{\n  \"errors\": [" + json_string(error.what_with(flag_for)) + "]\n}\n");
+  if (json) print(dump({{"errors", Json::array({shortened(error.what_with(flag_for))})}}) + '\n');
   throw;
 }
 
@@ -143,11 +132,10 @@ Dataset open_or_report(const SourceFlags& source, bool json) try {
 void info(const SourceFlags& source, std::optional<Layout> stored_layout, bool json) {
   const Dataset data = open_or_report(source, json);
   const Findings found{data, summarise(data, stored_layout)};
-  print(json ? as_json(found) : as_text(found));
+  print(json ? dump(as_json(found)) + '\n' : as_text(found));
   if (found.summary.errors.empty()) return;
-  std::string message = "the first bad rows are these.";
-  for (const std::string& error : found.summary.errors) message += "\n  " + error;
-  throw DataError(message);
+  throw DataError(
+      fmt::format("the first bad rows are these.\n  {}", fmt::join(found.summary.errors, "\n  ")));
 }
 
 }  // namespace stoker::cli

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <map>
+#include <nlohmann/json.hpp>
 #include <system_error>
 
 namespace stoker::cli {
@@ -39,35 +40,30 @@ void flush_output() {
   if (std::fflush(stdout) != 0) refuse_output();
 }
 
-std::string rounded(double number, int digits) {
-  std::array<char, 32> text;
-  return {text.data(),
-          std::to_chars(text.begin(), text.end(), number, std::chars_format::general, digits).ptr};
-}
-
 std::string mebibytes(std::size_t bytes) {
   constexpr std::size_t kMebibyte = std::size_t{1} << 20;
-  if (bytes >= 1000 * kMebibyte) return std::to_string(bytes / kMebibyte) + " MiB";
-  return rounded(static_cast<double>(bytes) / kMebibyte, 3) + " MiB";
+  if (bytes >= 1000 * kMebibyte) return fmt::format("{} MiB", bytes / kMebibyte);
+  return fmt::format("{:.3g} MiB", static_cast<double>(bytes) / kMebibyte);
 }
 
-std::string json_string(std::string_view text, std::size_t most_bytes) {
-  std::string json = "\"";
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    auto byte = static_cast<unsigned char>(text[at]);
-    if (at >= most_bytes && (byte & 0xc0) != 0x80) return json + "...\"";
-    const bool c1_control =
-        byte == 0xc2 && at + 1 < text.size() && static_cast<unsigned char>(text[at + 1]) < 0xa0;
-    if (c1_control) byte = static_cast<unsigned char>(text[++at]);
-    if (byte < 0x20 || byte == 0x7f || c1_control) {
-      json += {'\\', 'u', '0', '0', "0123456789abcdef"[byte / 16], "0123456789abcdef"[byte % 16]};
-    } else {
-      if (byte == '"' || byte == '\\') json += '\\';
-      json += text[at];
-    }
+std::string dump(const Json& json) {
+  std::string safe;
+  // JSON allows DEL and the C1 controls, which a terminal would act on.
+  for (const char letter : json.dump(2, ' ', false, Json::error_handler_t::replace)) {
+    const auto byte = static_cast<unsigned char>(letter);
+    const bool c1_control = safe.ends_with('\xc2') && byte < 0xa0;
+    if (c1_control) safe.pop_back();
+    safe += c1_control || byte == 0x7f ? fmt::format("\\u{:04x}", byte) : std::string{letter};
   }
-  return json + '"';
+  return safe;
 }
+
+std::string shortened(std::string_view text, std::size_t most_bytes) {
+  while (most_bytes < text.size() && (text[most_bytes] & 0xc0) == 0x80) ++most_bytes;
+  return std::string(text.substr(0, most_bytes)) + (most_bytes < text.size() ? "..." : "");
+}
+
+std::string quoted_name(std::string_view name) { return dump(shortened(name, kMostNameBytes)); }
 
 ProgressBar::ProgressBar(const char* activity)
     : activity_(activity), on_terminal_(isatty(STDERR_FILENO) != 0) {}
@@ -83,12 +79,11 @@ void ProgressBar::update(std::int64_t done, std::int64_t total) {
   last_ = now;
   shown_ = true;
   constexpr std::int64_t kWidth = 30;
-  std::string gauge = std::to_string(done) + " samples";
-  if (total > 0) {
-    const std::int64_t filled = std::min(kWidth, done * kWidth / total);
-    gauge = '[' + std::string(filled, '#') + std::string(kWidth - filled, '.') + "] " +
-            std::to_string(done * 100 / total) + '%';
-  }
+  const std::string gauge =
+      total > 0
+          ? fmt::format("[{:.<{}}] {}%", std::string(std::min(kWidth, done * kWidth / total), '#'),
+                        kWidth, done * 100 / total)
+          : fmt::format("{} samples", done);
   std::fprintf(stderr, "\r%s %s\x1b[K", activity_, gauge.c_str());
 }
 

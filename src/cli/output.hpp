@@ -1,10 +1,13 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <array>
 #include <charconv>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <nlohmann/json_fwd.hpp>
 #include <stoker/stoker.hpp>
 #include <string>
 #include <string_view>
@@ -22,16 +25,22 @@ void append_number(std::string& text, Number number) {
   text.append(digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr);
 }
 
-/// With `digits` significant digits.
-std::string rounded(double number, int digits = 6);
-
 std::string mebibytes(std::size_t bytes);
 
-/// Valid UTF-8 as a JSON string, which is also safe on a terminal. Cut after `most_bytes`.
-std::string json_string(std::string_view text, std::size_t most_bytes = 4096);
+using Json = nlohmann::ordered_json;
+
+/// Indented, and safe on a terminal.
+std::string dump(const Json& json);
+
+/// With "..." in place of the characters that start past `most_bytes`.
+std::string shortened(std::string_view text, std::size_t most_bytes = 4096);
+
+/// Of a class: shortened, in quotes, and safe on a terminal.
+std::string quoted_name(std::string_view name);
+inline constexpr std::size_t kMostNameBytes = 120;
 
 /// The flag that sets an option of the library.
-std::string flag_for(std::string_view option);
+std::string flag_for(std::string_view name);
 
 /// Shows on standard error if that is a terminal, once a job has taken a moment.
 class ProgressBar {

@@ -65,7 +65,7 @@ std::string caption(const Batch& batch, std::int64_t sample,
   const Tensor& labels = batch["label"];
   const double label = labels.data<double>()[labels.bytes().size() / 8 / batch.size() * sample];
   const bool named = label >= 0 && label < static_cast<double>(names.size());
-  return named ? names[static_cast<std::size_t>(label)] : rounded(label);
+  return named ? names[static_cast<std::size_t>(label)] : fmt::format("{:g}", label);
 }
 
 // A flat sample whose size is a square is taken for a grey picture.
@@ -127,8 +127,8 @@ void show(const SourceFlags& source, LoaderOptions options, const std::filesyste
                 caption(batch, sample, names).substr(0, cell_width / Canvas::kLetterWidth), kInk);
   }
   sheet.save_png(png);
-  std::fprintf(stderr, "%d samples of %dx%d; black is %s and white is %s\n", count, pictures.height,
-               pictures.width, rounded(pictures.lowest).c_str(), rounded(pictures.highest).c_str());
+  std::fprintf(stderr, "%d samples of %dx%d; black is %g and white is %g\n", count, pictures.height,
+               pictures.width, pictures.lowest, pictures.highest);
 }
 
 }  // namespace stoker::cli
