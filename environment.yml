@@ -11,7 +11,9 @@ dependencies:
   # The library
   - fast_float
   - fmt
+  - libarchive
   - libhwy
+  - libiconv
   - libjpeg-turbo
   - libpng
   - lmdb <1
@@ -21,6 +23,7 @@ dependencies:
   - benchmark
   - cli11
   - eigen
+  - nlohmann_json
   - openmpi
   # The tests
   - curl

@@ -1,5 +1,7 @@
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(LibArchive REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(LMDB REQUIRED)
 find_package(fmt REQUIRED)
 find_package(hwy 1.0 REQUIRED)
@@ -35,15 +37,14 @@ add_library(stoker_objects OBJECT
   dataset/zip.cpp
   image/picture_decoder.cpp
   image/resize.cpp
+  io/decode.cpp
   io/file.cpp
-  io/inflate.cpp
+  io/gunzip.cpp
   io/input.cpp
   io/input_file.cpp
   io/mapping.cpp
   io/pending_output.cpp
-  io/utf16.cpp
-  io/zip_reader.cpp
-  io/zip_writer.cpp
+  io/zip_archive.cpp
   loader/access.cpp
   loader/bottleneck.cpp
   loader/graph_loader.cpp
@@ -103,7 +104,8 @@ add_library(stoker_objects OBJECT
   sources/text/text_writer.cpp
   sources/writing.cpp
   transform/field_transform.cpp)
-set(libraries Threads::Threads ZLIB::ZLIB LMDB::LMDB fmt::fmt hwy::hwy)
+set(libraries Threads::Threads ZLIB::ZLIB LibArchive::LibArchive Iconv::Iconv LMDB::LMDB
+              fmt::fmt hwy::hwy)
 
 if(JPEG_FOUND AND PNG_FOUND)
   set(STOKER_PICTURES ON CACHE INTERNAL "")

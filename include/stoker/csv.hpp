@@ -65,14 +65,15 @@ struct CsvOptions {
   std::optional<bool> index_column{};        ///< Whether column 0 only names the rows.
   std::optional<DType> label_dtype{};        ///< If unset, i64 for classes, else `target_dtype`.
   DType target_dtype = DType::f32;           ///< Of labels that turn out to be real-valued.
-  std::optional<std::string> encoding{};     ///< "utf-8", "latin-1", "utf-16le" or "utf-16be".
+  std::optional<std::string> encoding{};     ///< "latin-1", or any name that iconv knows.
   std::optional<bool> comments{};            ///< Whether lines that start with `#` are skipped.
 
   Progress progress{};  ///< Counts bytes, while `open_csv` indexes.
 };
 
-/// Indexes a text file at 8 bytes a row, so that it can be read in any order. Gzip, UTF-16 and
-/// pipes ("-" is standard input) are first unpacked to a nameless file in TMPDIR.
+/// Indexes a text file at 8 bytes a row, so that it can be read in any order. Gzip, pipes ("-" is
+/// standard input) and text that must be decoded to UTF-8 are first unpacked to a nameless file in
+/// TMPDIR. If `encoding` is set, bytes that are invalid in it are an error.
 /// The file must not change while the Dataset lives.
 /// Errors: DataError and OptionError. A bad row throws only when it is read.
 [[nodiscard]] STOKER_API Dataset open_csv(const std::filesystem::path& path,

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <cstring>
+
 namespace stoker {
 namespace {
 
@@ -67,19 +69,24 @@ std::size_t utf8_length(std::string_view text) {
   return overlong || surrogate || code > 0x10ffff ? 0 : length;
 }
 
+bool is_utf8(std::string_view text) {
+  while (!text.empty()) {
+    // Tables are nearly all ASCII, which is passed over a word at a time.
+    std::uint64_t word = 0x80;
+    if (text.size() >= sizeof word) std::memcpy(&word, text.data(), sizeof word);
+    const std::size_t length = (word & 0x8080808080808080) == 0 ? sizeof word : utf8_length(text);
+    if (length == 0) return false;
+    text.remove_prefix(length);
+  }
+  return true;
+}
+
 std::string lower_case(std::string_view text) {
   std::string lowered(text);
   for (char& letter : lowered) {
     if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
   }
   return lowered;
-}
-
-void append_utf8(std::string& text, char32_t code) {
-  const int extra = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  const char32_t lead = extra == 0 ? 0 : 0xff80 >> extra;
-  text += static_cast<char>(lead | code >> (6 * extra));
-  for (int i = extra - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> (6 * i) & 0x3f));
 }
 
 std::string in_quotes(std::string_view text, std::size_t most_bytes) {

@@ -70,10 +70,10 @@ std::string readable_bytes(std::size_t bytes);
 /// The length of the UTF-8 character that starts `text`, or 0 if none does.
 std::size_t utf8_length(std::string_view text);
 
+bool is_utf8(std::string_view text);
+
 /// With A to Z lowered.
 std::string lower_case(std::string_view text);
-
-void append_utf8(std::string& text, char32_t code);
 
 inline std::span<const std::byte> as_bytes(std::string_view text) {
   return {reinterpret_cast<const std::byte*>(text.data()), text.size()};

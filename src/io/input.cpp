@@ -11,21 +11,6 @@ namespace {
 
 constexpr std::size_t kReadBytes = std::size_t{128} << 10;
 
-class MemoryInput final : public Input {
- public:
-  explicit MemoryInput(std::span<const std::byte> bytes) : left_(bytes) {}
-
-  std::size_t read(std::span<std::byte> buffer) override {
-    const std::size_t count = std::min(buffer.size(), left_.size());
-    std::copy_n(left_.begin(), count, buffer.begin());
-    left_ = left_.subspan(count);
-    return count;
-  }
-
- private:
-  std::span<const std::byte> left_;
-};
-
 }  // namespace
 
 std::string_view BufferedInput::peek(std::size_t count) {
@@ -70,10 +55,6 @@ std::size_t read_fully(Input& input, std::span<std::byte> buffer) {
     done += count;
   }
   return done;
-}
-
-std::unique_ptr<Input> read_memory(std::span<const std::byte> bytes) {
-  return std::make_unique<MemoryInput>(bytes);
 }
 
 SharedBytes spool(Input& input) {

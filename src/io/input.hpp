@@ -49,19 +49,26 @@ class BufferedInput final : public Input {
 /// Reads until `buffer` is full or the input ends. Returns the count.
 std::size_t read_fully(Input& input, std::span<std::byte> buffer);
 
-/// `bytes` must outlive the result.
-std::unique_ptr<Input> read_memory(std::span<const std::byte> bytes);
-
-enum class Packing { gzip, raw_deflate };
-
 /// The most that deflate can shrink anything.
 inline constexpr std::size_t kMaxDeflateRatio = 1032;
 
-/// Unpacks `packed`, all of its members if it is gzip. Messages call it `name`.
-std::unique_ptr<Input> inflate(std::unique_ptr<Input> packed, Packing packing, std::string name);
+/// Unpacks all members of a gzip file. Messages call it `name`.
+std::unique_ptr<Input> gunzip(std::unique_ptr<Input> packed, std::string name);
 
-/// Turns UTF-16 into UTF-8. Messages call it `name`.
-std::unique_ptr<Input> decode_utf16(std::unique_ptr<Input> text, bool big_endian, std::string name);
+struct Encoding {
+  std::string name;      ///< One that iconv knows, or "latin-1".
+  bool guessed = false;  ///< Then a lone surrogate of UTF-16 becomes U+FFFD, and is no error.
+
+  [[nodiscard]] bool is_utf8() const;
+};
+
+/// Turns `text` into UTF-8, for buffers with room for several characters. Messages call it `name`.
+/// Throws OptionError for an unknown encoding.
+std::unique_ptr<Input> decode(std::unique_ptr<BufferedInput> text, Encoding encoding,
+                              std::string name);
+
+/// As UTF-8.
+std::string from_latin1(char letter);
 
 /// Copies what is left of `input` to a nameless file in TMPDIR, and maps that.
 SharedBytes spool(Input& input);

@@ -26,20 +26,24 @@ InputFile::InputFile(const std::filesystem::path& path)
   std::error_code ignored;
   path_ = std::filesystem::absolute(path, ignored);
   gzip_ = input_->peek(3).starts_with("\x1f\x8b\x08");
-  if (gzip_) {
-    input_ = std::make_unique<BufferedInput>(inflate(std::move(input_), Packing::gzip, name()));
-  }
+  if (gzip_) input_ = std::make_unique<BufferedInput>(gunzip(std::move(input_), name()));
   if (input_->peek(1).empty()) {
     throw DataError(formatted("{} is empty. Check that whatever wrote it finished.", name()));
   }
 }
 
-void InputFile::decode_as_utf16(bool big_endian) {
-  input_ = std::make_unique<BufferedInput>(decode_utf16(std::move(input_), big_endian, name()));
-  decoded_ = true;
+void InputFile::decode_from(const Encoding& encoding) {
+  input_ = std::make_unique<BufferedInput>(decode(std::move(input_), encoding, name()));
+  must_be_utf8_ = encoding.is_utf8();
+  decoded_ = !must_be_utf8_;
 }
 
-SharedBytes InputFile::whole() { return is_plain() ? map_file(*file_) : spool(*input_); }
+SharedBytes InputFile::whole() {
+  if (!is_plain()) return spool(*input_);
+  SharedBytes mapped = map_file(*file_);
+  // The decoder says where the bad bytes are.
+  return must_be_utf8_ && !is_utf8(as_text(mapped.bytes)) ? spool(*input_) : mapped;
+}
 
 SharedBytes InputFile::exactly(std::size_t size, std::string_view header) {
   if (is_plain()) {

@@ -19,8 +19,8 @@ class InputFile {
  public:
   explicit InputFile(const std::filesystem::path& path);
 
-  /// From now on the contents are this UTF-16 text, as UTF-8.
-  void decode_as_utf16(bool big_endian);
+  /// From now on the contents are this text, as UTF-8.
+  void decode_from(const Encoding& encoding);
 
   /// Absolute, so that it can be opened again whatever the working folder.
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
@@ -56,6 +56,7 @@ class InputFile {
   bool regular_;
   bool gzip_ = false;
   bool decoded_ = false;
+  bool must_be_utf8_ = false;
 };
 
 /// Reads all of `input`, which must be `size` bytes as `header` implies, into memory.

@@ -1,53 +1,52 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "io/file.hpp"
+#include "io/input.hpp"
 
-// As much of the zip format as NumPy uses: stored and deflated members, with or without zip64.
+struct archive;
+
+// Zip archives, through libarchive. Names are UTF-8 whatever the locale. Errors: DataError.
 namespace stoker {
 
-/// A size or offset with this value is to be found in a zip64 field.
-inline constexpr std::uint32_t kInZip64 = 0xffffffff;
-
 struct ZipMember {
+  enum class Compression { none, deflate, unsupported };  ///< Encryption is unsupported too.
+
   std::string name;
-  std::uint16_t method = 0;  ///< 0 is stored, 8 is deflated.
-  bool encrypted = false;
-  std::uint32_t crc = 0;
-  std::size_t size = 0;    ///< Unpacked.
-  std::size_t offset = 0;  ///< Of its bytes in the archive.
-  std::size_t packed_size = 0;
+  Compression compression;
+  std::size_t size;    ///< Unpacked, as the archive claims.
+  std::size_t offset;  ///< Of its bytes in the archive.
 };
 
-/// Every member lies within `archive`. Throws a DataError that starts with `name`.
-std::vector<ZipMember> list_zip(std::span<const std::byte> archive, const std::string& name);
+/// Reads no member's contents. Messages call the archive `name`.
+std::vector<ZipMember> list_zip(std::span<const std::byte> zip, const std::string& name);
 
-std::uint32_t crc_of(std::span<const std::byte> bytes, std::uint32_t so_far = 0);
+/// The contents of `member`, whose checksum is verified at their end. `zip` must outlive them.
+std::unique_ptr<Input> unzip(std::span<const std::byte> zip, const ZipMember& member,
+                             std::string name);
 
-/// Writes stored zip64 members to an empty file, one after another. Each starts on a multiple of 64
-/// bytes, so that it can be used where it is mapped.
+/// The contents of an uncompressed member where they lie, once their checksum is verified.
+SharedBytes stored_member(const SharedBytes& zip, const ZipMember& member, std::string name);
+
+/// Writes uncompressed zip64 members to an empty file, one after another.
 class ZipWriter {
  public:
-  explicit ZipWriter(const File& file) : file_(file) {}
+  explicit ZipWriter(const File& file);
 
-  /// Leaves `head_bytes` at the member's start, for what is known only at its end.
-  void begin_member(std::string name, std::size_t head_bytes);
+  void begin_member(const std::string& name, std::size_t size);
   void write(std::span<const std::byte> bytes);
-  void end_member(std::span<const std::byte> head);
-
-  /// Writes the directory.
   void finish();
 
  private:
+  void require(bool succeeded) const;
+
   const File& file_;
-  std::size_t end_ = 0;
-  std::vector<ZipMember> members_;
-  std::vector<std::size_t> header_offsets_;
+  std::shared_ptr<archive> archive_;
 };
 
 }  // namespace stoker

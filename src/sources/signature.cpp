@@ -43,8 +43,6 @@ constexpr auto kMagics = std::to_array<Magic>({
     {0, "\xd0\xcf\x11\xe0", {Format::foreign, "an Excel workbook", kExport}},
     {0, "%PDF-", {Format::foreign, "a PDF document", kExport}},
     {0, "\177ELF", {Format::foreign, "a program", "Check the path."}},
-    {0, "\xff\xfe\0\0"sv, {Format::foreign, "UTF-32 text", "Save it as UTF-8."}},
-    {0, "\0\0\xfe\xff"sv, {Format::foreign, "UTF-32 text", "Save it as UTF-8."}},
     {0, "\x1f\x8b\x08", {Format::foreign, "gzipped data", kUnpack}},
     {4, "1AY&SY", {Format::foreign, "a bzip2 archive", kUnpack}},
     {0, "\3757zXZ", {Format::foreign, "an xz archive", kUnpack}},
@@ -72,7 +70,7 @@ bool is_text(std::string_view head) {
     return byte < ' ' &&
            "\t\n\r\f\v\x1a\x1b\x1e\x1f"sv.find(static_cast<char>(byte)) == std::string_view::npos;
   };
-  return encoding_of(head) != Encoding::bytes || std::ranges::none_of(head, is_stray);
+  return encoding_of(head) != "utf-8" || std::ranges::none_of(head, is_stray);
 }
 
 Signature signature_of_text(std::string_view head) {
@@ -90,9 +88,10 @@ Signature signature_of_text(std::string_view head) {
 
 }  // namespace
 
-Encoding encoding_of(std::string_view head) {
-  if (head.starts_with("\xff\xfe")) return Encoding::utf16le;
-  if (head.starts_with("\xfe\xff")) return Encoding::utf16be;
+std::string encoding_of(std::string_view head) {
+  if (head.starts_with("\xff\xfe\0\0"sv) || head.starts_with("\0\0\xfe\xff"sv)) return "utf-32";
+  if (head.starts_with("\xff\xfe")) return "utf-16le";
+  if (head.starts_with("\xfe\xff")) return "utf-16be";
   const auto is_mostly_ascii = [&](std::size_t low) {
     std::size_t ascii = 0;
     for (std::size_t at = 0; at + 1 < head.size(); at += 2) {
@@ -104,8 +103,8 @@ Encoding encoding_of(std::string_view head) {
     }
     return ascii >= 2 && ascii * 20 >= head.size() * 9;
   };
-  if (is_mostly_ascii(0)) return Encoding::utf16le;
-  return is_mostly_ascii(1) ? Encoding::utf16be : Encoding::bytes;
+  if (is_mostly_ascii(0)) return "utf-16le";
+  return is_mostly_ascii(1) ? "utf-16be" : "utf-8";
 }
 
 Signature signature_of(std::string_view head) {

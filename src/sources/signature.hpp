@@ -21,10 +21,8 @@ Signature signature_of(std::string_view head);
 /// Throws a DataError that says that `file` is not `expected`, and what it seems to be.
 [[noreturn]] void refuse_format(InputFile& file, std::string_view expected);
 
-enum class Encoding { bytes, utf16le, utf16be };
-
-/// By its byte-order mark, or else by where its zero bytes are.
-Encoding encoding_of(std::string_view head);
+/// By its byte-order mark, or else by where its zero bytes are, or else "utf-8".
+std::string encoding_of(std::string_view head);
 
 /// A line of a source's description, for something that was guessed.
 std::string guess_line(std::string_view what, std::string_view option);

@@ -31,6 +31,8 @@ def seeds() -> dict[str, list[bytes]]:
         b"# x y\n 1.000000000000000000e+00\t2\n 3  4\n",
         (b"0,17,255," * 30 + b"1\n") * 2,
         "a|b\n1|2\n".encode("utf-16"),
+        "a,b\n1,é\n".encode("utf-32"),
+        "a,b\n1,é\n".encode("latin-1"),
         gzip.compress(b"1,2\n3,4\n"),
     ]
     return {
@@ -48,7 +50,7 @@ def seeds() -> dict[str, list[bytes]]:
             b"stoker-state 1 rows=100 schema=a3a13f1613fcd705 seed=0 order=shuffle"
             b" epoch=2 sample=3 check="
         ],
-        "text": [bytes([choice]) + table for table in tables for choice in (0, 10, 59)],
+        "text": [bytes([choice]) + table for table in tables for choice in (0, 10, 12, 14, 59)],
     }
 
 

@@ -33,6 +33,9 @@ void examine(std::string_view input) {
   if ((choice & 16) != 0) options.missing = 0;
   if ((choice & 32) != 0) options.label = LabelColumn::none();
   if ((choice & 64) != 0) options.skip = {0};
+  // The four values that repeat a dtype name an encoding.
+  constexpr std::array kEncodings = {"utf-8", "latin-1", "utf-16le", "shift_jis"};
+  if (choice % 16 >= 12) options.encoding = kEncodings[choice % 4];
   compare_short_cuts(input, {",; \t"[choice / 64], ".,"[choice / 32 % 2]}, options.dtype);
 
   const std::filesystem::path path = as_file(input);

@@ -1,4 +1,6 @@
 // IDX, npy and CIFAR, from bytes spelled out here. NumPy's own files are tried in tests/python.
+#include <fstream>
+
 #include "support/files.hpp"
 #include "support/samples.hpp"
 
@@ -95,6 +97,25 @@ TEST_F(Dense, EveryTruncationIsRefused) {
       EXPECT_THROW(values_of(open_bytes(whole.substr(0, size))), DataError) << size;
     }
   }
+}
+
+TEST_F(Dense, AStoredNpzMemberIsReadWhereItLies) {
+  const Dataset written =
+      open_bytes(npy("{'descr': '|u1', 'fortran_order': False, 'shape': (3,)}", "\xc9\xca\xcb"));
+  write_npz(written, folder_ / "npz");
+  const Dataset data = open_npz(folder_ / "npz");
+
+  // A copy made at open would not show a later change to the file.
+  std::fstream file(folder_ / "npz");
+  file.seekp(static_cast<std::streamoff>(contents_of(folder_ / "npz").find("\xc9\xca\xcb")));
+  file.put(7).flush();
+  EXPECT_THAT(values_of(data), testing::ElementsAre(7, 202, 203));
+}
+
+TEST_F(Dense, NpzNamesAreWrittenAsUtf8) {
+  write_npz(from_arrays({Array::own("größe", std::vector{1, 2})}), folder_ / "npz");
+  EXPECT_EQ(contents_of(folder_ / "npz")[7] & 8, 8);  // the flag that tells NumPy so
+  EXPECT_EQ(open_npz(folder_ / "npz", {.data = "größe"}).size(), 2);
 }
 
 TEST_F(Dense, AWrongFileIsCalledWhatItSeemsToBe) {

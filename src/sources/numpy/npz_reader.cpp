@@ -56,19 +56,16 @@ class Archive {
     const NpyHeader header = peek_npy_header(input, place);
     const std::size_t bytes = header.layout.checked_bytes(place);
     require_size(member.size, header.bytes + bytes, place, header.layout.summary());
-    if (member.method == 0 ? member.size != member.packed_size
-                           : member.size / kMaxDeflateRatio > member.packed_size) {
+    const bool stored = member.compression == ZipMember::Compression::none;
+    const std::size_t room = contents_.bytes.size() - member.offset;
+    if (member.size / (stored ? 1 : kMaxDeflateRatio) > room) {
       throw DataError(formatted(
-          "{} claims {} bytes, which its {} cannot hold. The file is damaged; copy it again.",
-          place, member.size, member.packed_size));
+          "{} claims {} bytes, which the {} left cannot hold. The file is damaged; copy it again.",
+          place, member.size, room));
     }
     const SharedBytes contents =
-        member.method == 0 ? contents_.part(member.offset, member.size)
-                           : unpack_exactly(input, member.size, place, header.layout.summary());
-    if (crc_of(contents.bytes) != member.crc) {
-      throw DataError(
-          formatted("{} fails its checksum. The file is damaged; copy it again.", place));
-    }
+        stored ? stored_member(contents_, member, place)
+               : unpack_exactly(input, member.size, place, header.layout.summary());
     return dense_dataset(contents.part(header.bytes, bytes), header.layout, std::move(description));
   }
 
@@ -100,15 +97,13 @@ class Archive {
   }
 
   [[nodiscard]] std::unique_ptr<Input> unpack(const ZipMember& member) const {
-    if (member.encrypted || (member.method != 0 && member.method != 8)) {
+    if (member.compression == ZipMember::Compression::unsupported) {
       throw DataError(
           formatted("{} is encrypted or compressed in a way that NumPy does not use. Save it with "
                     "numpy.savez.",
                     place_of(member)));
     }
-    auto packed = read_memory(contents_.bytes.subspan(member.offset, member.packed_size));
-    if (member.method == 0) return packed;
-    return inflate(std::move(packed), Packing::raw_deflate, place_of(member));
+    return unzip(contents_.bytes, member, place_of(member));
   }
 
   std::string name_;
@@ -178,8 +173,9 @@ Dataset read_npz(InputFile& file, const NpzOptions& options) {
   }
 
   std::string description = formatted("npz {}", archive.name());
-  if (!options.data)
+  if (!options.data) {
     description += guess_line(formatted("data: {}", in_quotes(data->name)), "data");
+  }
   if (!options.label) {
     label = usual_label_for(archive, *data);
     description += guess_line(

@@ -16,37 +16,35 @@ void write_npz(const Dataset& data, const std::filesystem::path& path,
   PendingOutput output(path, options.overwrite);
   const File file = File::create(output.path(), output.name());
   ZipWriter archive(file);
-  const auto begin_member = [&](const Field& field) {
-    archive.begin_member(field.name + ".npy", make_npy_header(field, 0).size());
+  const auto begin_member = [&](const Field& field, std::int64_t rows) {
+    const std::string header = make_npy_header(field, rows);
+    archive.begin_member(field.name + ".npy", header.size() + rows * size_of(field));
+    archive.write(as_bytes(header));
   };
 
-  // Members follow one another but samples arrive whole, so later fields wait in files.
+  // Members follow one another and start with their length, but samples arrive whole. So fields
+  // wait in files, except the first of a data set whose size is known.
+  const std::size_t direct = data.has_size() ? 1 : 0;
   std::vector<File> waiting;
-  while (waiting.size() + 1 < stored.size()) {
+  while (direct + waiting.size() < stored.size()) {
     waiting.push_back(File::create_nameless(output.path().parent_path()));
   }
+  if (direct > 0) begin_member(stored[0], data.size());
   std::vector<std::byte> buffer;
-  begin_member(stored[0]);
   const std::int64_t rows = write_chunks(data, options, [&](const Chunk& chunk) {
     for (std::size_t field = 0; field < stored.size(); ++field) {
       convert_exactly(chunk, data.schema(), field, stored[field].dtype, buffer, output.name());
-      if (field == 0) {
-        archive.write(buffer);
-      } else {
-        waiting[field - 1].write(buffer);
-      }
+      field < direct ? archive.write(buffer) : waiting[field - direct].write(buffer);
     }
   });
-  archive.end_member(as_bytes(make_npy_header(stored[0], rows)));
 
   buffer.resize(std::size_t{1} << 20);
-  for (std::size_t field = 1; field < stored.size(); ++field) {
-    begin_member(stored[field]);
-    waiting[field - 1].rewind();
-    while (const std::size_t count = waiting[field - 1].read(buffer)) {
+  for (std::size_t field = direct; field < stored.size(); ++field) {
+    begin_member(stored[field], rows);
+    waiting[field - direct].rewind();
+    while (const std::size_t count = waiting[field - direct].read(buffer)) {
       archive.write(std::span(buffer).first(count));
     }
-    archive.end_member(as_bytes(make_npy_header(stored[field], rows)));
   }
   archive.finish();
   file.sync();

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/text.hpp"
+#include "io/input.hpp"
 #include "stoker/error.hpp"
 
 namespace stoker {
@@ -142,15 +143,11 @@ void CellCutter::skip(std::size_t bytes) {
   }
 }
 
-std::string name_in(const Cell& cell, bool latin1) {
+std::string name_in(const Cell& cell) {
   std::string name;
   for (std::string_view rest = cell.text; !rest.empty();) {
-    const std::size_t length = latin1 ? 0 : utf8_length(rest);
-    if (length > 0) {
-      name += rest.substr(0, length);
-    } else {
-      append_utf8(name, static_cast<unsigned char>(rest[0]));
-    }
+    const std::size_t length = utf8_length(rest);
+    name += length > 0 ? rest.substr(0, length) : from_latin1(rest[0]);
     rest.remove_prefix(cell.quoted && rest.starts_with("\"\"") ? 2
                                                                : std::max<std::size_t>(length, 1));
   }

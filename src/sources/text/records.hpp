@@ -70,9 +70,8 @@ class CellCutter {
   bool done_ = false;
 };
 
-/// The cell as UTF-8, with doubled quotes undone. Bytes that are not UTF-8 are taken as Latin-1,
-/// and with `latin1` all are.
-std::string name_in(const Cell& cell, bool latin1);
+/// The cell as UTF-8, with doubled quotes undone. Bytes that are not UTF-8 are taken as Latin-1.
+std::string name_in(const Cell& cell);
 
 /// The offset of the first LF, CR or quote at or after `from`, or the size of `text`. Uses SIMD.
 std::size_t find_line_end_or_quote(std::string_view text, std::size_t from);

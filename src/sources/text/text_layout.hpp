@@ -26,7 +26,6 @@ struct TextLayout {
 
   std::string file;  ///< In quotes, for messages.
   Syntax syntax;
-  bool latin1 = false;
   std::size_t data_offset = 0;  ///< Of the first sample, in the decoded text.
   std::int64_t data_line = 1;
 

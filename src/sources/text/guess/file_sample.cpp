@@ -20,7 +20,6 @@ bool is_enough(std::size_t bytes, std::size_t rows) {
 
 FileSample peek_file_sample(BufferedInput& input, const CsvOptions& options,
                             std::string_view file) {
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   constexpr std::size_t kMaxSampledBytes = 2 * kMaxRecordBytes;
   // Under a delimiter that no text holds, only a line's first quote can join it to the next line.
   const Syntax lines{.delimiter = '\0', .comments = options.comments.value_or(true)};

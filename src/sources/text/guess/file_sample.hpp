@@ -13,6 +13,8 @@
 // The start of a text file, from which its layout is guessed.
 namespace stoker {
 
+inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
 /// Whole lines from the start of a file. The same file always gives the same, however it arrives.
 struct FileSample {
   std::string_view text;

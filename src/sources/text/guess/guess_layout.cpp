@@ -35,16 +35,6 @@ std::string delimiter_name(char delimiter) {
                              : in_quotes(std::string{delimiter});
 }
 
-bool is_utf8(std::string_view text) {
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (static_cast<unsigned char>(text[at]) < 0x80) continue;
-    const std::size_t length = utf8_length(text.substr(at));
-    if (length == 0) return false;
-    at += length - 1;
-  }
-  return true;
-}
-
 void note_guesses(TextLayout& layout, const Heading& heading, const std::string& encoding,
                   const CsvOptions& options) {
   std::string& lines = layout.guesses;
@@ -69,16 +59,13 @@ void note_guesses(TextLayout& layout, const Heading& heading, const std::string&
 }  // namespace
 
 std::string decode_text(InputFile& file, const CsvOptions& options) {
-  const Encoding found = encoding_of(file.head());
-  std::string encoding = options.encoding.value_or(found == Encoding::utf16le   ? "utf-16le"
-                                                   : found == Encoding::utf16be ? "utf-16be"
-                                                                                : "utf-8");
-  if (encoding == "utf-16le" || encoding == "utf-16be") {
-    file.decode_as_utf16(encoding == "utf-16be");
-  } else if (encoding != "utf-8" && encoding != "latin-1") {
-    throw OptionError(formatted("{} is {}. Give utf-8, latin-1, utf-16le or utf-16be.",
-                                Option("encoding"), in_quotes(encoding)));
+  std::string encoding = options.encoding.value_or(encoding_of(file.head()));
+  if (encoding == "latin-1") {
+    // Decoded, such a delimiter would be two bytes. Names are taken for Latin-1 in any case.
+    if (static_cast<unsigned char>(options.delimiter.value_or(',')) >= 0x80) return encoding;
+    if (file.head().starts_with(kByteOrderMark)) file.input().consume(kByteOrderMark.size());
   }
+  if (options.encoding || encoding != "utf-8") file.decode_from({encoding, !options.encoding});
   return encoding;
 }
 
@@ -93,7 +80,6 @@ TextFile examine_text(InputFile file, const CsvOptions& options) {
 
   TextLayout layout;
   layout.file = file.name();
-  layout.latin1 = encoding == "latin-1";
   const FileSample file_sample = peek_file_sample(file.input(), options, layout.file);
   if (encoding == "utf-8" && !is_utf8(file_sample.text)) encoding = "latin-1";
   const Table table = find_table(file_sample, options, layout.file);

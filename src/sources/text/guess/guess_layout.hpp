@@ -19,7 +19,7 @@ struct TextFile {
 /// Guesses what `options` leave open. Errors: DataError, OptionError.
 TextFile examine_text(InputFile file, const CsvOptions& options);
 
-/// Makes the contents of `file` UTF-8 or Latin-1. Returns the encoding that it found.
+/// Makes the contents of `file` UTF-8, unless they are taken for it. Returns their encoding.
 std::string decode_text(InputFile& file, const CsvOptions& options);
 
 }  // namespace stoker

@@ -239,7 +239,7 @@ class HeadingFinder {
 
   [[nodiscard]] std::vector<std::string> names_of(const std::vector<Cell>& cells) const {
     std::vector<std::string> names(cells.size() + 1 == width_ ? 1 : 0);
-    for (const Cell& cell : cells) names.push_back(name_in(cell, options_.encoding == "latin-1"));
+    for (const Cell& cell : cells) names.push_back(name_in(cell));
     names.resize(width_);
     return names;
   }

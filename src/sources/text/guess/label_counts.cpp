@@ -85,7 +85,7 @@ void LabelCounts::count(const Cell& cell) {
                   layout_.file, column_name(layout_, layout_.label_columns[0]), kMaxClasses,
                   readable_bytes(kMaxClassBytes), Option("label")));
   }
-  if (names_.insert(name_in(cell, layout_.latin1)).second) name_bytes_ += cell.text.size();
+  if (names_.insert(name_in(cell)).second) name_bytes_ += cell.text.size();
 }
 
 // A few words among numbers are mistakes, and are reported when their rows are read.

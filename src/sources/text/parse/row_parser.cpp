@@ -104,8 +104,8 @@ bool RowParser::missing_is_a_class() const {
 
 bool RowParser::parse_label(const Cell& cell, std::byte* out) const {
   if (class_numbers_.empty()) return parse_cell(cell, labels_.dtype, out);
-  auto found = layout_.latin1 ? class_numbers_.end() : class_numbers_.find(cell.text);
-  if (found == class_numbers_.end()) found = class_numbers_.find(name_in(cell, layout_.latin1));
+  auto found = class_numbers_.find(cell.text);
+  if (found == class_numbers_.end()) found = class_numbers_.find(name_in(cell));
   if (found != class_numbers_.end()) {
     return store_value(static_cast<double>(found->second), labels_.dtype, out);
   }
@@ -159,7 +159,7 @@ std::string RowParser::explain(const Record& record, const Cell& cell, std::size
         start, Option("missing"), Option("skip"));
   }
   if (is_label && !class_numbers_.empty()) {
-    if (class_numbers_.contains(name_in(cell, layout_.latin1))) {
+    if (class_numbers_.contains(name_in(cell))) {
       return formatted("{} is a class whose number {} cannot hold. Change {}.", start, dtype,
                        Option("label_dtype"));
     }

@@ -13,10 +13,9 @@ namespace {
 
 class Inflater final : public Input {
  public:
-  Inflater(std::unique_ptr<Input> packed, Packing packing, std::string name)
-      : packed_(std::move(packed)), packing_(packing), name_(std::move(name)) {
-    const int window_bits = packing == Packing::gzip ? 16 + MAX_WBITS : -MAX_WBITS;
-    if (inflateInit2(&stream_, window_bits) != Z_OK) throw std::bad_alloc();
+  Inflater(std::unique_ptr<Input> packed, std::string name)
+      : packed_(std::move(packed)), name_(std::move(name)) {
+    if (inflateInit2(&stream_, 16 + MAX_WBITS) != Z_OK) throw std::bad_alloc();
   }
   ~Inflater() override { inflateEnd(&stream_); }
   Inflater(const Inflater&) = delete;
@@ -56,7 +55,6 @@ class Inflater final : public Input {
 
   // Tapes and some archivers pad a file with zeros. Anything else must be another member.
   bool start_member() {
-    if (packing_ != Packing::gzip) return false;
     for (std::string_view rest = packed_.peek(1); !rest.empty(); rest = packed_.peek(1)) {
       const std::size_t zeros = std::min(rest.find_first_not_of('\0'), rest.size());
       packed_.consume(zeros);
@@ -66,7 +64,6 @@ class Inflater final : public Input {
   }
 
   BufferedInput packed_;
-  Packing packing_;
   std::string name_;
   z_stream stream_{};
   bool between_members_ = false;
@@ -75,8 +72,8 @@ class Inflater final : public Input {
 
 }  // namespace
 
-std::unique_ptr<Input> inflate(std::unique_ptr<Input> packed, Packing packing, std::string name) {
-  return std::make_unique<Inflater>(std::move(packed), packing, std::move(name));
+std::unique_ptr<Input> gunzip(std::unique_ptr<Input> packed, std::string name) {
+  return std::make_unique<Inflater>(std::move(packed), std::move(name));
 }
 
 }  // namespace stoker
