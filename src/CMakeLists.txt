@@ -14,29 +14,28 @@ find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 # The tests link these objects too, to reach what a shared library hides.
 add_library(stoker_objects OBJECT
   backends/cpu/assemble.cpp
-  backends/cpu/assemble_bands.cpp
+  backends/cpu/assemble_crops.cpp
   backends/cpu/assemble_scalar.cpp
   backends/cpu/assemble_simd.cpp
   backends/cpu/cpu_backend.cpp
   backends/cpu/kernels.cpp
-  backends/cpu/movers.cpp
+  backends/cpu/pixel_copy.cpp
   backends/cpu/uncached_gather.cpp
   backends/device.cpp
   core/columns.cpp
   core/convert.cpp
-  core/error.cpp
   core/fields.cpp
   core/gather.cpp
   core/machine.cpp
+  core/messages.cpp
   core/parallel.cpp
   core/row_source.cpp
-  core/text.cpp
-  dataset/adapters.cpp
   dataset/concat.cpp
   dataset/dataset.cpp
-  dataset/field_view.cpp
-  dataset/row_view.cpp
+  dataset/select_fields.cpp
+  dataset/select_rows.cpp
   dataset/standardize.cpp
+  dataset/user_sources.cpp
   dataset/zip.cpp
   image/picture_decoder.cpp
   image/resize.cpp
@@ -48,31 +47,29 @@ add_library(stoker_objects OBJECT
   io/mapping.cpp
   io/pending_output.cpp
   io/zip_archive.cpp
-  loader/access.cpp
   loader/assembler.cpp
+  loader/batch_cursor.cpp
   loader/bottleneck.cpp
   loader/graph_loader.cpp
   loader/indexed_filler.cpp
+  loader/launcher_variables.cpp
   loader/lease.cpp
   loader/loader.cpp
   loader/memory_plan.cpp
   loader/option_checks.cpp
-  loader/pipeline.cpp
   loader/position.cpp
   loader/reports.cpp
   loader/resident_store.cpp
   loader/ring.cpp
+  loader/saved_state.cpp
   loader/sequential_filler.cpp
-  loader/shard.cpp
   loader/shuffle_window.cpp
   loader/slot.cpp
   loader/stall_timer.cpp
-  loader/state.cpp
   loader/tensor_owner.cpp
   order/row_order.cpp
   sources/arrays.cpp
   sources/cifar.cpp
-  sources/dense.cpp
   sources/idx/idx_reader.cpp
   sources/idx/idx_writer.cpp
   sources/lmdb/caffe_mean.cpp
@@ -88,6 +85,7 @@ add_library(stoker_objects OBJECT
   sources/numpy/npz_writer.cpp
   sources/open.cpp
   sources/signature.cpp
+  sources/strided_array.cpp
   sources/text/guess/column_uses.cpp
   sources/text/guess/file_sample.cpp
   sources/text/guess/guess_layout.cpp
@@ -137,7 +135,7 @@ endif()
 
 # Highway has each of these include itself, once for each instruction set.
 set_source_files_properties(
-  backends/cpu/kernels.cpp backends/cpu/movers.cpp backends/cpu/uncached_gather.cpp
+  backends/cpu/kernels.cpp backends/cpu/pixel_copy.cpp backends/cpu/uncached_gather.cpp
   order/row_order.cpp sources/text/line_search.cpp sources/text/parse/short_integers.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "backends/backend.hpp"
-#include "core/text.hpp"
+#include "core/messages.hpp"
 
 namespace stoker {
 namespace {
@@ -39,7 +39,7 @@ Device Device::best() {
 
 Device Device::for_local_rank(int local_rank) {
   if (local_rank < 0) {
-    throw OptionError(formatted("the local rank is {}, but ranks count from 0.", local_rank));
+    throw option_error("the local rank is {}, but ranks count from 0.", local_rank);
   }
   const int count = count_gpus();
   return count > 0 ? Device(local_rank % count) : cpu();

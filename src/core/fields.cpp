@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/text.hpp"
-#include "stoker/error.hpp"
+#include "core/messages.hpp"
 
 namespace stoker {
 
@@ -45,17 +44,17 @@ std::optional<std::string> objection_to(DType dtype, const Shape& shape) {
 
 void check_schema(const Schema& schema) {
   if (schema.empty() || schema.size() > kMaxFields) {
-    throw OptionError(formatted("a data set needs 1 to {} fields, but this one has {}.", kMaxFields,
-                                schema.size()));
+    throw option_error("a data set needs 1 to {} fields, but this one has {}.", kMaxFields,
+                       schema.size());
   }
   for (std::size_t i = 0; i < schema.size(); ++i) {
     const Field& field = schema[i];
-    if (field.name.empty()) throw OptionError(formatted("field {} has no name. Give it one.", i));
+    if (field.name.empty()) throw option_error("field {} has no name. Give it one.", i);
     if (find_field(schema, field.name) != i) {
-      throw OptionError(formatted("two fields are named {}. Rename one.", in_quotes(field.name)));
+      throw option_error("two fields are named {}. Rename one.", in_quotes(field.name));
     }
     if (const auto objection = objection_to(field.dtype, field.shape)) {
-      throw OptionError(formatted("field {}: {}.", in_quotes(field.name), *objection));
+      throw option_error("field {}: {}.", in_quotes(field.name), *objection);
     }
   }
 }
@@ -64,9 +63,8 @@ Field reshaped(Field field, const Shape& shape) {
   const std::int64_t elements = elements_of(field);
   field.shape = shape;
   if (objection_to(field.dtype, shape) || elements_of(field) != elements) {
-    throw OptionError(
-        formatted("{} is {}, but a sample has {} values. Give extents that multiply to that.",
-                  Option("shape"), shape, elements));
+    throw option_error("{} is {}, but a sample has {} values. Give extents that multiply to that.",
+                       Option("shape"), shape, elements);
   }
   return field;
 }
@@ -79,8 +77,8 @@ std::optional<std::size_t> find_field(const Schema& schema, std::string_view nam
 
 std::size_t require_field(const Schema& schema, std::string_view name, std::string_view operation) {
   if (const auto index = find_field(schema, name)) return *index;
-  throw OptionError(formatted("{}: there is no field {}. The fields are {}.", operation,
-                              in_quotes(name), list_of(schema)));
+  throw option_error("{}: there is no field {}. The fields are {}.", operation, in_quotes(name),
+                     list_of(schema));
 }
 
 std::size_t sample_bytes(const Schema& schema) {

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <numeric>
 
-#include "core/prefetch.hpp"
+#include "core/cache_prefetch.hpp"
 
 namespace stoker {
 namespace {
@@ -51,13 +51,14 @@ void gather_rows(std::span<const std::byte* const> rows, std::size_t row_bytes, 
   gather(CopyWords<64>());
 }
 
-LocatedRows::LocatedRows(Reader& reader, RowNumbers rows, const ColumnSet& scratch)
+LocatedRows::LocatedRows(Reader& reader, RowNumbers rows, const ColumnSet& scratch,
+                         OnFailure on_failure)
     : scratch_(scratch) {
   std::array<FieldRefs, kMaxFields> fields;
   for (std::size_t field = 0; field < scratch.fields(); ++field) {
     fields[field] = {bytes_[field].data(), scratch.at(field, 0), scratch.row_bytes(field), nullptr};
   }
-  count_ = reader.read(rows, {{fields.data(), scratch.fields()}, bad_});
+  count_ = reader.read(rows, {{fields.data(), scratch.fields()}, bad_, on_failure});
 }
 
 void LocatedRows::pack(decltype(gather_rows)& gather) const {
@@ -67,12 +68,16 @@ void LocatedRows::pack(decltype(gather_rows)& gather) const {
 }
 
 std::size_t read_packed(Reader& reader, std::int64_t first, std::size_t count, const ColumnSet& out,
-                        BadRows& bad) {
+                        BadRows* bad) {
   std::array<std::int64_t, kMaxRowsPerRead> rows;
   std::iota(rows.begin(), rows.begin() + count, first);
-  const LocatedRows located(reader, {rows.data(), count}, out);
+  const LocatedRows located(reader, {rows.data(), count}, out,
+                            bad != nullptr ? OnFailure::find_rows : OnFailure::stop);
   located.pack();
-  for (const auto& [index, error] : located.bad()) bad.emplace(first + index, error);
+  for (const auto& [index, error] : located.bad()) {
+    if (bad == nullptr) std::rethrow_exception(error);
+    bad->emplace(first + index, error);
+  }
   return located.count();
 }
 

@@ -18,7 +18,8 @@ void gather_rows(std::span<const std::byte* const> rows, std::size_t row_bytes, 
 class LocatedRows {
  public:
   /// Rows that have to be decoded go to `scratch`.
-  LocatedRows(Reader& reader, RowNumbers rows, const ColumnSet& scratch);
+  LocatedRows(Reader& reader, RowNumbers rows, const ColumnSet& scratch,
+              OnFailure on_failure = OnFailure::stop);
   LocatedRows(const LocatedRows&) = delete;
   LocatedRows& operator=(const LocatedRows&) = delete;
 
@@ -42,9 +43,9 @@ class LocatedRows {
   std::size_t count_;
 };
 
-/// Reads up to kMaxRowsPerRead rows from `first` on into `out`, and adds the bad ones to `bad` by
-/// their numbers. Returns how many there were.
+/// Reads up to kMaxRowsPerRead rows from `first` on into `out`, and returns how many there were.
+/// Adds every bad one to `bad` by its number, or if that is null, throws the error of the first.
 std::size_t read_packed(Reader& reader, std::int64_t first, std::size_t count, const ColumnSet& out,
-                        BadRows& bad);
+                        BadRows* bad = nullptr);
 
 }  // namespace stoker

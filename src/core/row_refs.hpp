@@ -16,9 +16,13 @@ inline constexpr std::size_t kMaxRowsPerRead = 256;
 /// What each bad row threw, by its number or by its place in a read.
 using BadRows = std::map<std::int64_t, std::exception_ptr>;
 
+/// For a source that can only find its bad rows by reading each again: whether that is wanted, or
+/// the failure may as well be thrown.
+enum class OnFailure { stop, find_rows };
+
 /// One field of the rows of a read. All of it is the caller's memory.
 struct FieldRefs {
-  const std::byte** bytes;  ///< Where each row lies, with any alignment.
+  const std::byte** bytes;  ///< Where each row lies, with any alignment. A view may read it back.
   std::byte* scratch;       ///< Packed room for rows that have to be decoded.
   std::size_t row_bytes;    ///< By the schema's shape, which no row exceeds.
 
@@ -42,8 +46,10 @@ struct FieldRefs {
 /// Where a reader puts its answer. A view, which is cheap to narrow to some rows or fields.
 class RowRefs {
  public:
-  RowRefs(std::span<const FieldRefs> fields, BadRows& bad) : fields_(fields), bad_(&bad) {}
+  RowRefs(std::span<const FieldRefs> fields, BadRows& bad, OnFailure on_failure = OnFailure::stop)
+      : fields_(fields), bad_(&bad), on_failure_(on_failure) {}
 
+  [[nodiscard]] OnFailure on_failure() const { return on_failure_; }
   [[nodiscard]] std::size_t fields() const { return fields_.size(); }
 
   [[nodiscard]] FieldRefs operator[](std::size_t field) const {
@@ -79,24 +85,28 @@ class RowRefs {
     }
   }
 
-  [[nodiscard]] RowRefs from_row(std::size_t i) const {
-    return {fields_, bad_, first_ + i, skipped_ + i};
-  }
+  [[nodiscard]] RowRefs from_row(std::size_t i) const { return narrowed(fields_, i, skipped_ + i); }
   [[nodiscard]] RowRefs some_fields(std::size_t first, std::size_t count) const {
-    return {fields_.subspan(first, count), bad_, first_, skipped_};
+    return narrowed(fields_.subspan(first, count), 0, skipped_);
   }
 
   /// The same rows with other fields, which start at the first of them.
   [[nodiscard]] RowRefs with_fields(std::span<const FieldRefs> fields) const {
-    return {fields, bad_, first_, 0};
+    return narrowed(fields, 0, 0);
   }
 
  private:
-  RowRefs(std::span<const FieldRefs> fields, BadRows* bad, std::size_t first, std::size_t skipped)
-      : fields_(fields), bad_(bad), first_(first), skipped_(skipped) {}
+  [[nodiscard]] RowRefs narrowed(std::span<const FieldRefs> fields, std::size_t rows,
+                                 std::size_t skipped) const {
+    RowRefs refs(fields, *bad_, on_failure_);
+    refs.first_ = first_ + rows;
+    refs.skipped_ = skipped;
+    return refs;
+  }
 
   std::span<const FieldRefs> fields_;
   BadRows* bad_;
+  OnFailure on_failure_;
   std::size_t first_ = 0;    // within the whole read
   std::size_t skipped_ = 0;  // of `fields_`
 };

@@ -1,6 +1,6 @@
 #include "core/row_source.hpp"
 
-#include "core/text.hpp"
+#include "core/messages.hpp"
 
 namespace stoker {
 namespace {

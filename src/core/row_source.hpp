@@ -27,16 +27,16 @@ class Reader {
   /// Errors: what one row throws makes it a bad row. Only a failure that is no row's is thrown.
   virtual std::size_t read(RowNumbers rows, RowRefs out) = 0;
 
-  /// These rows will be read soon. Only for a source with a size.
+  /// These rows, up to kMaxRowsPerRead, will be read soon. Only for a source with a size.
   virtual void prefetch(RowNumbers /*rows*/) {}
 };
 
 /// How a reader will go through the rows. All but `usual` mean that they exceed the page cache.
 enum class Access { usual, in_order, scattered };
 
-/// What lies under a source, whichever of its rows a view shows.
+/// How the rows of a source are stored.
 struct Storage {
-  double bytes = 0;    ///< As stored. 0 if unknown.
+  double bytes = 0;    ///< In their files. 0 if unknown.
   bool cheap = false;  ///< Reading costs so little that handing it to another thread loses time.
 
   void operator+=(Storage other) { *this = {bytes + other.bytes, cheap && other.cheap}; }

@@ -2,7 +2,7 @@
 #include <array>
 #include <set>
 
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "dataset/view.hpp"
 
 namespace stoker {
@@ -51,9 +51,8 @@ class ConcatReader final : public Reader {
         if (row < starts_.of(part) || row >= starts_.of(part + 1)) break;
         local[count++] = row - starts_.of(part);
       }
-      if (!readers_[part]) out.attempt(done, [&] { readers_[part] = parts_[part]->open({}); });
-      if (!readers_[part]) {
-        ++done;
+      if (!readers_[part] && !open(part)) {
+        out.fail(done++, unopened_);
         continue;
       }
       const std::size_t found = readers_[part]->read({local.data(), count}, out.from_row(done));
@@ -74,15 +73,25 @@ class ConcatReader final : public Reader {
   }
 
  private:
+  bool open(std::size_t part) {
+    try {
+      if (!unopened_) readers_[part] = parts_[part]->open(Access::usual);
+    } catch (...) {
+      unopened_ = std::current_exception();
+    }
+    return !unopened_;
+  }
+
   const std::vector<SourcePtr>& parts_;
   Starts starts_;
+  std::exception_ptr unopened_;  // spoils the rest of the pass, whose rows would be out of step
   std::vector<std::unique_ptr<Reader>> readers_;  // a stream's only while it is being read
 };
 
-class Concat final : public Join {
+class Concat final : public MultiView {
  public:
   explicit Concat(const std::vector<Dataset>& parts)
-      : Join(flattened<Concat>(parts), parts[0].schema()), starts_(parts_) {
+      : MultiView(flattened<Concat>(parts), parts[0].schema()), starts_(parts_) {
     if (starts_.is_whole()) size_ = starts_.of(parts_.size());
   }
 
@@ -107,7 +116,8 @@ class Concat final : public Join {
 
   std::string origin(std::int64_t row) const override {
     const std::size_t part = starts_.part_with(row);
-    return parts_[part]->size() ? parts_[part]->origin(row - starts_.of(part)) : Join::origin(row);
+    return parts_[part]->size() ? parts_[part]->origin(row - starts_.of(part))
+                                : MultiView::origin(row);
   }
 
  private:
@@ -133,9 +143,9 @@ void require_one_column_order(const std::vector<Dataset>& parts) {
     if (std::multiset(ours.begin(), ours.end()) != std::multiset(theirs.begin(), theirs.end()))
       continue;
     const auto [our_name, their_name] = std::ranges::mismatch(ours, theirs);
-    throw DataError(formatted(
+    throw data_error(
         "concat: {} has the column {} where {} has {}. Save both in one order of columns.",
-        title_of(part), in_quotes(*their_name), title_of(*first), in_quotes(*our_name)));
+        title_of(part), in_quotes(*their_name), title_of(*first), in_quotes(*our_name));
   }
 }
 
@@ -145,14 +155,14 @@ Dataset concat(const std::vector<Dataset>& parts) {
   if (parts.empty()) throw OptionError("concat: there are no parts. Give at least one.");
   for (const Dataset& part : parts) {
     if (part.schema() != parts[0].schema()) {
-      throw DataError(formatted(
+      throw data_error(
           "concat: {} has the fields {}, but {} has {}. Open them with the same dtype and shape.",
-          title_of(part), list_of(part.schema()), title_of(parts[0]), list_of(parts[0].schema())));
+          title_of(part), list_of(part.schema()), title_of(parts[0]), list_of(parts[0].schema()));
     }
     if (part.class_names() != parts[0].class_names()) {
-      throw DataError(formatted(
+      throw data_error(
           "concat: {} and {} number their classes differently. Open both with the same {}.",
-          title_of(part), title_of(parts[0]), Option("classes")));
+          title_of(part), title_of(parts[0]), Option("classes"));
     }
   }
   require_one_column_order(parts);

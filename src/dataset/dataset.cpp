@@ -3,15 +3,15 @@
 #include <algorithm>
 
 #include "core/gather.hpp"
-#include "core/text.hpp"
-#include "dataset/dataset_access.hpp"
+#include "core/messages.hpp"
+#include "dataset/internals.hpp"
 
 namespace stoker {
 
 Dataset::Dataset(SourcePtr source) : source_(std::move(source)) {
   check_schema(schema());
   if (has_size() && size() < 0) {
-    throw OptionError(formatted("Dataset: the source gives its size as {}.", size()));
+    throw option_error("Dataset: the source gives its size as {}.", size());
   }
 }
 
@@ -21,9 +21,9 @@ std::vector<std::string> Dataset::class_names() const { return source_->class_na
 
 std::int64_t Dataset::size() const {
   if (has_size()) return *source_->size();
-  throw OptionError(formatted(
+  throw option_error(
       "{} is read forwards only, so its size is unknown. Use an indexed source, such as open_csv.",
-      source_->title()));
+      source_->title());
 }
 
 std::string Dataset::describe() const { return describe_with(in_backticks); }
@@ -48,9 +48,7 @@ void for_each_chunk(const Dataset& data,
     const std::size_t left = data.has_size() ? data.size() - row : 1;
     const std::size_t wanted = std::min({left, capacity - held, kMaxRowsPerRead});
     if (wanted == 0) return 0;
-    BadRows bad;
-    const auto count = read_packed(*reader, row, wanted, buffer.columns().rows(held, wanted), bad);
-    if (!bad.empty()) std::rethrow_exception(bad.begin()->second);
+    const auto count = read_packed(*reader, row, wanted, buffer.columns().rows(held, wanted));
     row += static_cast<std::int64_t>(count);
     return count;
   };

@@ -1,9 +1,8 @@
 #include <cmath>
 
 #include "core/elements.hpp"
-#include "core/text.hpp"
-#include "dataset/dataset_access.hpp"
-#include "stoker/error.hpp"
+#include "core/messages.hpp"
+#include "dataset/internals.hpp"
 #include "stoker/transform.hpp"
 #include "transform/field_transform.hpp"
 
@@ -58,8 +57,7 @@ Transform standardize(const Dataset& data, std::optional<Layout> stored_layout) 
       }
     });
   });
-  if (empty)
-    throw DataError(formatted("standardize: {} has no samples to measure.", title_of(data)));
+  if (empty) throw data_error("standardize: {} has no samples to measure.", title_of(data));
 
   Transform transform{.stored_layout = stored_layout};
   for (const Moments& channel : moments) {

@@ -2,7 +2,7 @@
 
 #include <typeinfo>
 
-#include "dataset/dataset_access.hpp"
+#include "dataset/internals.hpp"
 
 namespace stoker {
 
@@ -20,7 +20,7 @@ class View : public RowSource {
   }
   std::string origin(std::int64_t row) const override { return base_->origin(row); }
 
-  std::unique_ptr<Reader> open(Access access) const final {
+  std::unique_ptr<Reader> open(Access access) const override {
     return std::make_unique<ViewReader>(*this, base_->open(access));
   }
 
@@ -43,9 +43,9 @@ class View : public RowSource {
 };
 
 /// A source over several others.
-class Join : public RowSource {
+class MultiView : public RowSource {
  public:
-  Join(std::vector<SourcePtr> parts, Schema schema)
+  MultiView(std::vector<SourcePtr> parts, Schema schema)
       : RowSource(std::move(schema), std::nullopt), parts_(std::move(parts)) {}
 
   [[nodiscard]] const std::vector<SourcePtr>& parts() const { return parts_; }

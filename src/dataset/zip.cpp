@@ -1,7 +1,6 @@
 #include <algorithm>
 
-#include "core/text.hpp"
-#include "dataset/field_view.hpp"
+#include "core/messages.hpp"
 #include "dataset/view.hpp"
 
 namespace stoker {
@@ -30,10 +29,10 @@ class ZipReader final : public Reader {
     }
     const auto [fewest, most] = std::ranges::minmax_element(counts);
     if (*fewest != *most) {
-      mismatch_ = std::make_exception_ptr(DataError(formatted(
+      mismatch_ = std::make_exception_ptr(data_error(
           "zip: {} ends after {} rows, but {} has more. Check that the two belong together.",
           parts_[fewest - counts.begin()]->title(), rows[*fewest],
-          parts_[most - counts.begin()]->title())));
+          parts_[most - counts.begin()]->title()));
     }
     if (!mismatch_) return *most;
     for (std::size_t i = *fewest; i < rows.size(); ++i) out.fail(i, mismatch_);
@@ -51,10 +50,10 @@ class ZipReader final : public Reader {
   std::exception_ptr mismatch_;  // spoils the rest of the pass
 };
 
-class Zip final : public Join {
+class Zip final : public MultiView {
  public:
   Zip(const Dataset& left, const Dataset& right)
-      : Join(flattened<Zip>({left, right}), left.schema()) {
+      : MultiView(flattened<Zip>({left, right}), left.schema()) {
     schema_.insert(schema_.end(), right.schema().begin(), right.schema().end());
     if (left.has_size() && right.has_size()) size_ = left.size();
   }
@@ -98,17 +97,17 @@ Dataset zip(const Dataset& left, const Dataset& right) {
   const Dataset added = right_holds_labels ? as_labels(right) : right;
   for (const Field& field : added.schema()) {
     if (find_field(left.schema(), field.name)) {
-      throw OptionError(
-          formatted("zip: both {} and {} have a field {}. Leave one out with select, or open a "
-                    "file that holds only features with {} set to none.",
-                    title_of(left), title_of(right), in_quotes(field.name), Option("label")));
+      throw option_error(
+          "zip: both {} and {} have a field {}. Leave one out with select, or open a file that "
+          "holds only features with {} set to none.",
+          title_of(left), title_of(right), in_quotes(field.name), Option("label"));
     }
   }
   if (left.has_size() && added.has_size() && left.size() != added.size()) {
-    throw DataError(
-        formatted("zip: {} has {} samples, but {} has {}. Check that the two belong together, and "
-                  "for text, {}.",
-                  title_of(left), left.size(), title_of(added), added.size(), Option("header")));
+    throw data_error(
+        "zip: {} has {} samples, but {} has {}. Check that the two belong together, and for text, "
+        "{}.",
+        title_of(left), left.size(), title_of(added), added.size(), Option("header"));
   }
   return make_dataset<Zip>(left, added);
 }

@@ -6,9 +6,8 @@
 #include <jerror.h>
 #include <jpeglib.h>
 
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "image/codecs.hpp"
-#include "stoker/error.hpp"
 
 namespace stoker {
 namespace {
@@ -73,9 +72,8 @@ class JpegReader {
     if (setjmp(escape_) == 0) return calls();
     std::array<char, JMSG_LENGTH_MAX> message{};
     errors_.format_message(reinterpret_cast<j_common_ptr>(&state_), message.data());
-    throw DataError(
-        formatted("the JPEG cannot be decoded ({}). Replace it, or leave it out with {}.",
-                  message.data(), Option("key_filter")));
+    throw data_error("the JPEG cannot be decoded ({}). Replace it, or leave it out with {}.",
+                     message.data(), Option("key_filter"));
   }
 
   // JPEG files hold inks inverted, as Adobe's programs wrote them.

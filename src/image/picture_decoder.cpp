@@ -1,9 +1,8 @@
 #include "image/picture_decoder.hpp"
 
 #include "core/fields.hpp"
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "image/codecs.hpp"
-#include "stoker/error.hpp"
 
 namespace stoker {
 namespace {
@@ -13,10 +12,10 @@ constexpr std::size_t kMaxPixels = std::size_t{1} << 26;
 Bitmap decode_any(std::span<const std::byte> file) {
   if (as_text(file).starts_with(kJpegSignature)) return decode_jpeg(file);
   if (as_text(file).starts_with(kPngSignature)) return decode_png(file);
-  throw DataError(formatted(
+  throw data_error(
       "expected a JPEG or PNG file, but found {} bytes that start with {}. Leave the record out "
       "with {}, or give a {}.",
-      file.size(), in_quotes(as_text(file), 16), Option("key_filter"), Option("decoder")));
+      file.size(), in_quotes(as_text(file), 16), Option("key_filter"), Option("decoder"));
 }
 
 Shape shape_of(const Bitmap& picture) {
@@ -33,19 +32,19 @@ std::byte luma(const std::uint8_t* rgb) {
 
 void check_picture_size(std::size_t height, std::size_t width) {
   if (height * width <= kMaxPixels) return;
-  throw DataError(formatted(
+  throw data_error(
       "the picture has {}x{} pixels, and the limit is {}. Shrink it, or leave it out with {}.",
-      height, width, kMaxPixels, Option("key_filter")));
+      height, width, kMaxPixels, Option("key_filter"));
 }
 
 PictureDecoder::PictureDecoder(std::span<const std::byte> first, Shape shape, bool bgr)
     : shape_(std::move(shape)), resizes_(!shape_.empty()), bgr_(bgr) {
   if (!resizes_) shape_ = shape_of(decode_any(first));
   if (shape_.size() != 3 || (shape_[0] != 1 && shape_[0] != 3) || objection_to(DType::u8, shape_)) {
-    throw OptionError(
-        formatted("{} is {}, but pictures need channels x height x width, with 1 or 3 channels and "
-                  "at most {}.",
-                  Option("shape"), shape_, readable_bytes(kMaxSampleBytes)));
+    throw option_error(
+        "{} is {}, but pictures need channels x height x width, with 1 or 3 channels and at most "
+        "{}.",
+        Option("shape"), shape_, readable_bytes(kMaxSampleBytes));
   }
 }
 
@@ -54,9 +53,8 @@ void PictureDecoder::decode(std::span<const std::byte> file, std::byte* out) con
   const Shape found = shape_of(picture);
   // Grey fits into colour without loss; the reverse has to be asked for.
   if (!resizes_ && (found[0] > shape_[0] || found[1] != shape_[1] || found[2] != shape_[2])) {
-    throw DataError(
-        formatted("the picture is {}, but the first is {}. Set {} to resize all to one.", found,
-                  shape_, Option("shape")));
+    throw data_error("the picture is {}, but the first is {}. Set {} to resize all to one.", found,
+                     shape_, Option("shape"));
   }
   picture = resize(std::move(picture), shape_[1], shape_[2]);
 

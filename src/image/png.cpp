@@ -6,9 +6,8 @@
 #include <cstring>
 #include <new>
 
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "image/codecs.hpp"
-#include "stoker/error.hpp"
 
 namespace stoker {
 namespace {
@@ -35,8 +34,8 @@ class PngReader {
     Bitmap picture{0, png_get_image_height(state_, info_), png_get_image_width(state_, info_), {}};
     check_picture_size(picture.height, picture.width);
     if (png_get_bit_depth(state_, info_) > 8) {
-      throw DataError(formatted("the PNG has 16 bits a channel, and u8 would lose half. Give a {}.",
-                                Option("decoder")));
+      throw data_error("the PNG has 16 bits a channel, and u8 would lose half. Give a {}.",
+                       Option("decoder"));
     }
     int passes = 0;
     guarded([&] {
@@ -74,9 +73,8 @@ class PngReader {
   template <class Calls>
   void guarded(const Calls& calls) {
     if (setjmp(png_jmpbuf(state_)) == 0) return calls();
-    throw DataError(
-        formatted("the PNG cannot be decoded ({}). Replace it, or leave it out with {}.",
-                  message_.data(), Option("key_filter")));
+    throw data_error("the PNG cannot be decoded ({}). Replace it, or leave it out with {}.",
+                     message_.data(), Option("key_filter"));
   }
 
   std::span<const std::byte> left_;

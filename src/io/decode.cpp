@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "io/input.hpp"
-#include "stoker/error.hpp"
 
 namespace stoker {
 namespace {
@@ -21,9 +20,9 @@ Converter converter_from(const std::string& encoding) {
     iconv_t opened = iconv_open("UTF-8", encoding == "latin-1" ? "ISO-8859-1" : encoding.c_str());
     if (reinterpret_cast<std::intptr_t>(opened) != -1) return {opened, iconv_close};
   }
-  throw OptionError(
-      formatted("{} is {}. Give a name that `iconv -l` lists, such as utf-8, utf-16le or cp1252.",
-                Option("encoding"), in_quotes(encoding)));
+  throw option_error(
+      "{} is {}. Give a name that `iconv -l` lists, such as utf-8, utf-16le or cp1252.",
+      Option("encoding"), in_quotes(encoding));
 }
 
 class Decoder final : public Input {
@@ -69,11 +68,11 @@ class Decoder final : public Input {
       consume(2);
       return std::ranges::copy(as_bytes("\ufffd"), buffer.begin()).out - buffer.begin();
     }
-    throw DataError(formatted(
-        "{}, line {}: {} at byte {} is not {}. {}", name_, line_, in_quotes(bad.substr(0, 4)),
-        offset_, encoding_.name,
-        cut_short ? "The text ends inside a character, so it looks truncated. Copy it again."
-                  : formatted("Set {} to what the file is written in.", Option("encoding"))));
+    throw data_error("{}, line {}: {} at byte {} is not {}. {}", name_, line_,
+                     in_quotes(bad.substr(0, 4)), offset_, encoding_.name,
+                     cut_short
+                         ? "The text ends inside a character, so it looks truncated. Copy it again."
+                         : formatted("Set {} to what the file is written in.", Option("encoding")));
   }
 
   std::unique_ptr<BufferedInput> text_;

@@ -7,8 +7,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "core/text.hpp"
-#include "stoker/error.hpp"
+#include "core/messages.hpp"
 
 namespace stoker {
 namespace {
@@ -55,8 +54,8 @@ void write_all(const File& file, std::span<const std::byte> bytes, const Write& 
 }  // namespace
 
 void throw_system_error(std::string_view verb, std::string_view name, int code) {
-  throw DataError(formatted("cannot {} {}: {}.{}", verb, name,
-                            std::generic_category().message(code), remedy_for(code)));
+  throw data_error("cannot {} {}: {}.{}", verb, name, std::generic_category().message(code),
+                   remedy_for(code));
 }
 
 File File::open(const std::filesystem::path& path) {

@@ -4,9 +4,8 @@
 #include <algorithm>
 #include <new>
 
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "io/input.hpp"
-#include "stoker/error.hpp"
 
 namespace stoker {
 namespace {
@@ -31,8 +30,7 @@ class Inflater final : public Input {
       inflate_some();
     }
     if (stream_.avail_out < room) return room - stream_.avail_out;
-    throw DataError(
-        formatted("{} cannot be unpacked: {}. Copy or download it again.", name_, fault_));
+    throw data_error("{} cannot be unpacked: {}. Copy or download it again.", name_, fault_);
   }
 
  private:

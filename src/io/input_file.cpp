@@ -1,7 +1,6 @@
 #include "io/input_file.hpp"
 
-#include "core/text.hpp"
-#include "stoker/error.hpp"
+#include "core/messages.hpp"
 
 namespace stoker {
 namespace {
@@ -28,7 +27,7 @@ InputFile::InputFile(const std::filesystem::path& path)
   gzip_ = input_->peek(3).starts_with("\x1f\x8b\x08");
   if (gzip_) input_ = std::make_unique<BufferedInput>(gunzip(std::move(input_), name()));
   if (input_->peek(1).empty()) {
-    throw DataError(formatted("{} is empty. Check that whatever wrote it finished.", name()));
+    throw data_error("{} is empty. Check that whatever wrote it finished.", name());
   }
 }
 
@@ -52,10 +51,10 @@ SharedBytes InputFile::exactly(std::size_t size, std::string_view header) {
     return mapped;
   }
   if (regular_ && size / kMaxDeflateRatio > size_on_disk()) {
-    throw DataError(
-        formatted("{} has {} bytes, which cannot unpack to the {} that its header ({}) implies. "
-                  "The file looks truncated or damaged; copy it again.",
-                  name(), size_on_disk(), size, header));
+    throw data_error(
+        "{} has {} bytes, which cannot unpack to the {} that its header ({}) implies. The file "
+        "looks truncated or damaged; copy it again.",
+        name(), size_on_disk(), size, header);
   }
   return unpack_exactly(*input_, size, name(), header);
 }
@@ -66,10 +65,10 @@ SharedBytes unpack_exactly(Input& input, std::size_t size, std::string_view name
   const std::shared_ptr<std::byte> memory = reserve_memory(size + 1, name);
   const std::size_t found = read_fully(input, {memory.get(), size + 1});
   if (found > size) {
-    throw DataError(
-        formatted("{} has more than the {} bytes that its header ({}) implies. Check the program "
-                  "that wrote it.",
-                  name, size, header));
+    throw data_error(
+        "{} has more than the {} bytes that its header ({}) implies. Check the program that wrote "
+        "it.",
+        name, size, header);
   }
   require_size(found, size, name, header);
   return {{memory.get(), size}, memory};
@@ -78,10 +77,10 @@ SharedBytes unpack_exactly(Input& input, std::size_t size, std::string_view name
 void require_size(std::size_t found, std::size_t implied, std::string_view name,
                   std::string_view header) {
   if (found == implied) return;
-  throw DataError(formatted("{} has {} bytes, but its header ({}) implies {}{}", name, found,
-                            header, implied,
-                            found < implied ? ". The file looks truncated; copy it again."
-                                            : ". Check the program that wrote it."));
+  throw data_error("{} has {} bytes, but its header ({}) implies {}{}", name, found, header,
+                   implied,
+                   found < implied ? ". The file looks truncated; copy it again."
+                                   : ". Check the program that wrote it.");
 }
 
 }  // namespace stoker

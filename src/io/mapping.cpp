@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "core/text.hpp"
+#include "core/messages.hpp"
 
 namespace stoker {
 namespace {

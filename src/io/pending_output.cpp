@@ -7,9 +7,8 @@
 #include <cstdio>
 #include <random>
 
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "io/file.hpp"
-#include "stoker/error.hpp"
 
 namespace stoker {
 namespace {
@@ -52,10 +51,10 @@ fs::path real_destination(const fs::path& path) {
 PendingOutput::PendingOutput(const fs::path& destination, bool overwrite)
     : name_(quoted_path(destination)), overwrite_(overwrite) {
   if (destination == "-" || destination.extension() == ".gz") {
-    throw OptionError(
-        formatted("cannot write {}: Stoker neither writes to standard output nor compresses. Name "
-                  "a plain file.",
-                  name_));
+    throw option_error(
+        "cannot write {}: Stoker neither writes to standard output nor compresses. Name a plain "
+        "file.",
+        name_);
   }
   destination_ = real_destination(destination);
   require_replaceable();
@@ -74,15 +73,15 @@ void PendingOutput::require_replaceable() const {
   const fs::file_status status = fs::status(destination_, ignored);
   if (!fs::exists(status)) return;
   if (!overwrite_) {
-    throw DataError(formatted("{} exists already. Choose another name, or set {}.", name_,
-                              Option("overwrite")));
+    throw data_error("{} exists already. Choose another name, or set {}.", name_,
+                     Option("overwrite"));
   }
   if (!fs::is_regular_file(status) &&
       !(fs::is_directory(status) && holds_only_lmdb_files(destination_))) {
-    throw DataError(
-        formatted("{} is neither a file nor a folder that holds only an LMDB, so it is not "
-                  "replaced. Choose another name.",
-                  name_));
+    throw data_error(
+        "{} is neither a file nor a folder that holds only an LMDB, so it is not replaced. Choose "
+        "another name.",
+        name_);
   }
 }
 

@@ -8,8 +8,7 @@
 #include <new>
 #include <optional>
 
-#include "core/text.hpp"
-#include "stoker/error.hpp"
+#include "core/messages.hpp"
 
 namespace stoker {
 namespace {
@@ -86,8 +85,8 @@ class ZipReader final : public Input {
 
  private:
   [[noreturn]] void refuse(const char* fault) const {
-    throw DataError(formatted("{} is damaged or truncated: {}. Copy it again.", name_,
-                              in_quotes(fault != nullptr ? fault : "unreadable", 200)));
+    throw data_error("{} is damaged or truncated: {}. Copy it again.", name_,
+                     in_quotes(fault != nullptr ? fault : "unreadable", 200));
   }
 
   std::string name_;

@@ -2,12 +2,12 @@
 
 #include <memory>
 
-#include "core/text.hpp"
-#include "dataset/dataset_access.hpp"
+#include "core/messages.hpp"
+#include "dataset/internals.hpp"
 #include "loader/loader_context.hpp"
 #include "loader/option_checks.hpp"
 #include "loader/position.hpp"
-#include "loader/state.hpp"
+#include "loader/saved_state.hpp"
 #include "loader/tensor_owner.hpp"
 
 namespace stoker {
@@ -16,24 +16,25 @@ namespace {
 void require_full_batches(const Steps& steps, std::int64_t start) {
   const std::int64_t left = (steps.epoch_size - start) % steps.stride;
   if (steps.last_batch != LastBatch::keep || left == 0) return;
-  throw OptionError(
-      formatted("GraphLoader: steps of {} from sample {} of {} leave a last one of {}, but a "
-                "graph's batches have one size. Set {} to drop or pad.",
-                steps.stride, start, steps.epoch_size, left, Option("last_batch")));
+  throw option_error(
+      "GraphLoader: steps of {} from sample {} of {} leave a last one of {}, but a graph's batches "
+      "have one size. Set {} to drop or pad.",
+      steps.stride, start, steps.epoch_size, left, Option("last_batch"));
 }
 
 std::unique_ptr<LoaderContext> make_context(const Dataset& data, const LoaderOptions& options) {
   if (!options.device.is_cuda()) {
-    throw OptionError(formatted(
+    throw option_error(
         "GraphLoader: {} is the CPU, which has no graphs. Set it to a GPU, or use a Loader.",
-        Option("device")));
+        Option("device"));
   }
   if (!data.has_size() || options.placement == Placement::streamed) {
-    throw OptionError(
-        formatted("GraphLoader: every row must be resident, but {}, or use a Loader.",
-                  data.has_size() ? formatted("{} is streamed. Leave it unset", Option("placement"))
-                                  : title_of(data) + " is read forwards only. Use an "
-                                                     "indexed source, such as open_csv"));
+    throw option_error("GraphLoader: every row must be resident, but {}, or use a Loader.",
+                       data.has_size()
+                           ? formatted("{} is streamed. Leave it unset", Option("placement"))
+                           : title_of(data) +
+                                 " is read forwards only. Use an "
+                                 "indexed source, such as open_csv");
   }
   LoaderOptions resident = options;
   resident.placement = Placement::resident;
@@ -121,10 +122,10 @@ class [[gnu::visibility("hidden")]] GraphLoader::Impl final : public TensorOwner
   // Makes `stream_` wait.
   void wait_for_batches(const char* operation) const {
     if (backend_.is_capturing(context_->stream)) {
-      throw OptionError(
-          formatted("{}: the loader's stream is capturing a graph. Call it before the capture "
-                    "begins, or after it ends.",
-                    operation));
+      throw option_error(
+          "{}: the loader's stream is capturing a graph. Call it before the capture begins, or "
+          "after it ends.",
+          operation);
     }
     backend_.record(spare_.get(), context_->stream);
     backend_.wait(stream_.get(), spare_.get());

@@ -5,7 +5,6 @@
 #include "backends/cpu/uncached_gather.hpp"
 #include "core/gather.hpp"
 #include "core/machine.hpp"
-#include "loader/access.hpp"
 #include "loader/slot_filler.hpp"
 
 namespace stoker {
@@ -22,16 +21,15 @@ struct Piece {
 class IndexedFiller final : public SlotFiller {
  public:
   IndexedFiller(const Dataset& data, const LoaderContext& context, const LoaderOptions& options)
-      : source_(context.assembler.checked(data)),
-        context_(context),
+      : SlotFiller(data, context, options),
         memory_plan_(context.memory_plan),
-        bad_rows_(context.resident.bad_rows()),
-        first_run_(first_run(memory_plan_.steps, options)) {
+        bad_rows_(context.resident.bad_rows()) {
     const Storage storage = source_->storage();
     const std::size_t row_bytes = sample_bytes(data.schema());
-    if (!memory_plan_.all_resident()) {
-      access_ = choose_access(options, storage.bytes, row_bytes, host_memory_allowed());
-    }
+    const double resident =
+        static_cast<double>(memory_plan_.resident_rows) / static_cast<double>(data.size());
+    access_ =
+        choose_access(options, storage.bytes * (1 - resident), row_bytes, host_memory_allowed());
     reader_ = source_->open(access_);
     // Twice as many parts as workers evens out rows of unequal cost.
     part_rows_ = divide_up(memory_plan_.slot.rows, std::max(1, 2 * memory_plan_.threads));
@@ -39,10 +37,6 @@ class IndexedFiller final : public SlotFiller {
     constexpr std::size_t kDecodedBytes = std::size_t{64} << 10;
     piece_rows_ = std::clamp<std::int64_t>(
         storage.cheap ? kMaxRowsPerRead : kDecodedBytes / row_bytes, 1, kMaxRowsPerRead);
-  }
-
-  Run run_from(Position start) const override {
-    return longest_run(first_run_, start, memory_plan_.slot.steps);
   }
 
   int parts_of(const Run& run) const override {
@@ -143,11 +137,8 @@ class IndexedFiller final : public SlotFiller {
     });
   }
 
-  SourcePtr source_;
-  const LoaderContext& context_;
   const MemoryPlan& memory_plan_;
   const BadRows& bad_rows_;  // among the resident ones
-  Run first_run_;
   Access access_ = Access::usual;
   std::unique_ptr<Reader> reader_;
   std::int64_t part_rows_ = 0;

@@ -34,7 +34,7 @@ Batch& Batch::operator=(Batch&& other) noexcept {
 
 Batch::~Batch() {
   if (!lease_ || --lease_->owners > 0) return;
-  for (const StreamView stream : lease_->other_streams) lease_->slot.add_side_reader(stream);
+  for (const StreamView stream : lease_->other_streams) lease_->slot.add_side_stream(stream);
   lease_->other_streams.clear();
   lease_->ring->release(lease_->slot);
 }

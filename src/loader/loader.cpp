@@ -1,18 +1,18 @@
 #include "stoker/loader.hpp"
 
-#include "loader/pipeline.hpp"
-#include "loader/state.hpp"
+#include "loader/batch_cursor.hpp"
+#include "loader/saved_state.hpp"
 
 namespace stoker {
 
 class Loader::Impl {
  public:
   Impl(const Dataset& data, const LoaderOptions& options)
-      : pipeline(data, options,
-                 options.device.is_cuda() ? make_cuda_backend(options.device) : make_cpu_backend()),
+      : cursor(data, options,
+               options.device.is_cuda() ? make_cuda_backend(options.device) : make_cpu_backend()),
         state_format(data, options) {}
 
-  Pipeline pipeline;
+  BatchCursor cursor;
   StateFormat state_format;
 };
 
@@ -23,7 +23,7 @@ Loader::~Loader() = default;
 Loader::Loader(Loader&&) noexcept = default;
 Loader& Loader::operator=(Loader&&) noexcept = default;
 
-Batch Loader::next() { return impl_->pipeline.next(); }
+Batch Loader::next() { return impl_->cursor.next(); }
 
 Loader::Epoch Loader::epoch() & { return {impl_.get(), position().epoch}; }
 
@@ -32,17 +32,17 @@ Loader::Epoch Loader::epoch(std::int64_t number) & {
   return epoch();
 }
 
-Position Loader::position() const { return impl_->pipeline.position(); }
-void Loader::seek(Position position) { impl_->pipeline.seek(position); }
+Position Loader::position() const { return impl_->cursor.position(); }
+void Loader::seek(Position position) { impl_->cursor.seek(position); }
 
 std::string Loader::save_state() const { return impl_->state_format.write(position()); }
 void Loader::load_state(std::string_view state) { seek(impl_->state_format.read(state)); }
 
-Plan Loader::plan() const { return impl_->pipeline.plan(); }
-Stats Loader::stats() const { return impl_->pipeline.stats(); }
+Plan Loader::plan() const { return impl_->cursor.plan(); }
+Stats Loader::stats() const { return impl_->cursor.stats(); }
 
 std::optional<Batch>& Loader::Epoch::current() {
-  if (!taken_) batch_ = loader_->pipeline.next_in(number_);
+  if (!taken_) batch_ = loader_->cursor.next_in(number_);
   taken_ = true;
   return batch_;
 }

@@ -4,7 +4,7 @@
 
 #include "loader/assembler.hpp"
 #include "loader/resident_store.hpp"
-#include "loader/side_readers.hpp"
+#include "loader/side_streams.hpp"
 #include "stoker/reports.hpp"
 
 namespace stoker {
@@ -17,7 +17,7 @@ struct LoaderContext {
       : backend(std::move(hardware)),
         stream(backend->accept(needs.options.stream)),
         copy_stream(needs.options.stream.get() != nullptr ? needs.options.stream : stream),
-        side_readers(*backend),
+        side_streams(*backend),
         memory_plan(std::move(plan)),
         resident(*backend, needs.data.schema(), memory_plan.resident_rows),
         assembler(*backend, needs.transforms) {}
@@ -35,7 +35,7 @@ struct LoaderContext {
   std::shared_ptr<Backend> backend;
   StreamView stream;       ///< The caller's, in a form that any thread can order work with.
   StreamView copy_stream;  ///< The caller's as given, so that waiting for it covers `copy_to`.
-  SideReaders side_readers;
+  SideStreams side_streams;
   MemoryPlan memory_plan;
   ResidentStore resident;
   Assembler assembler;

@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "core/machine.hpp"
-#include "core/text.hpp"
-#include "dataset/dataset_access.hpp"
+#include "core/messages.hpp"
+#include "dataset/internals.hpp"
 
 namespace stoker {
 namespace {
@@ -49,12 +49,12 @@ class Planner {
     for (const FieldTransform& field : needs.transforms) delivered += size_of(field.delivered());
     widest_row_ = std::max(delivered, sample_bytes(schema_));
     if (widest_row_ > kMaxBatchBytes / batch_rows_) {
-      throw OptionError(formatted("Loader: a batch of {} samples of {} fits no machine. Lower {}.",
-                                  batch_rows_, readable_bytes(widest_row_), Option("batch_size")));
+      throw option_error("Loader: a batch of {} samples of {} fits no machine. Lower {}.",
+                         batch_rows_, readable_bytes(widest_row_), Option("batch_size"));
     }
   }
 
-  [[nodiscard]] MemoryPlan draw() const {
+  [[nodiscard]] MemoryPlan make_plan() const {
     const std::int64_t resident_rows = choose_resident_rows();
     MemoryPlan plan{.steps = steps_,
                     .slot = fitting_layout(resident_rows),
@@ -256,7 +256,17 @@ Requirements requirements_of(const Dataset& data, const LoaderOptions& options,
           memory, usable_cores()};
 }
 
-MemoryPlan plan_memory(const Requirements& needs) { return Planner(needs).draw(); }
+MemoryPlan plan_memory(const Requirements& needs) { return Planner(needs).make_plan(); }
+
+// If the data fits the cache, whatever the kernel reads ahead is of use later, in any order.
+Access choose_access(const LoaderOptions& options, double stored_bytes, std::size_t row_bytes,
+                     std::size_t cache_bytes) {
+  constexpr std::size_t kWorthReadingAround = std::size_t{16} << 10;
+  if (stored_bytes <= static_cast<double>(cache_bytes)) return Access::usual;
+  if (options.order == Order::sequential) return Access::in_order;
+  const std::size_t together = options.order == Order::blocks ? options.block_size : 1;
+  return together <= kWorthReadingAround / row_bytes ? Access::scattered : Access::usual;
+}
 
 std::size_t table_bytes(const std::vector<FieldTransform>& transforms) {
   std::size_t bytes = 0;

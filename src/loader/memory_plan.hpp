@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "backends/backend.hpp"
+#include "core/row_source.hpp"
 #include "stoker/dataset.hpp"
 #include "stoker/loader_options.hpp"
 #include "transform/field_transform.hpp"
@@ -72,6 +73,10 @@ Requirements requirements_of(const Dataset& data, const LoaderOptions& options,
 
 /// Throws OptionError if the caller's limit is too small, and DeviceError if the device is.
 MemoryPlan plan_memory(const Requirements& needs);
+
+/// How a loader with `options` will go through rows of `row_bytes` whose files take `stored_bytes`.
+Access choose_access(const LoaderOptions& options, double stored_bytes, std::size_t row_bytes,
+                     std::size_t cache_bytes);
 
 /// The device bytes that the tables of means and scales take, each aligned like a column.
 std::size_t table_bytes(const std::vector<FieldTransform>& transforms);

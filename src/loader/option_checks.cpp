@@ -1,8 +1,7 @@
 #include "loader/option_checks.hpp"
 
-#include "core/text.hpp"
-#include "dataset/dataset_access.hpp"
-#include "stoker/error.hpp"
+#include "core/messages.hpp"
+#include "dataset/internals.hpp"
 
 namespace stoker {
 namespace {
@@ -10,9 +9,7 @@ namespace {
 constexpr std::int64_t kMaxHeldRows = (std::int64_t{1} << 31) - 1;  // in a batch or a window
 constexpr std::int64_t kMaxDatasetRows = std::int64_t{1} << 60;
 
-[[noreturn]] void refuse_option(std::string_view why) {
-  throw OptionError(formatted("Loader: {}", why));
-}
+[[noreturn]] void refuse_option(std::string_view why) { throw option_error("Loader: {}", why); }
 
 void require_within(const char* name, std::int64_t value, std::int64_t least, std::int64_t most) {
   if (value < least || value > most) {
@@ -53,7 +50,7 @@ void check_sequential(const Dataset& data, const LoaderOptions& options) {
 }
 
 void check_indexed(const Dataset& data, const LoaderOptions& options) {
-  if (data.size() == 0) throw DataError(formatted("Loader: {} has no samples.", title_of(data)));
+  if (data.size() == 0) throw data_error("Loader: {} has no samples.", title_of(data));
   require_within("size()", data.size(), 1, kMaxDatasetRows);
   const std::int64_t step = options.batch_size * options.shard.world_size;
   if (options.last_batch == LastBatch::drop && data.size() < step) {

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
-#include "stoker/error.hpp"
+#include "core/messages.hpp"
 
 namespace stoker {
 
@@ -28,9 +27,9 @@ Position checked_position(const Steps& steps, Position target) {
   if (target.epoch < 0 || target.epoch >= kUnknownSize || target.sample < 0 ||
       target.sample - steps.stride >= std::min(steps.epoch_size, kUnknownSize / 2)) {
     const bool sized = steps.epoch_size != kUnknownSize;
-    throw OptionError(formatted("seek: there is no sample {} in epoch {}. Both count from 0{}.",
-                                target.sample, target.epoch,
-                                sized ? formatted(", and an epoch has {}", steps.epoch_size) : ""));
+    throw option_error("seek: there is no sample {} in epoch {}. Both count from 0{}.",
+                       target.sample, target.epoch,
+                       sized ? formatted(", and an epoch has {}", steps.epoch_size) : "");
   }
   return steps.exists(target.sample) ? target : Position{target.epoch + 1, 0};
 }

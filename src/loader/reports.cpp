@@ -3,7 +3,7 @@
 #include <cmath>
 #include <ostream>
 
-#include "core/text.hpp"
+#include "core/messages.hpp"
 
 namespace stoker {
 

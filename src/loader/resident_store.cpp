@@ -48,7 +48,7 @@ void ResidentStore::read(Reader& reader, std::int64_t first, std::size_t count,
   parallel_for(round_up(count, each) / each, threads, [&](std::size_t part) {
     const std::size_t rows = std::min(each, count - part * each);
     BadRows bad;
-    read_packed(reader, first + part * each, rows, out.rows(part * each, rows), bad);
+    read_packed(reader, first + part * each, rows, out.rows(part * each, rows), &bad);
     const std::scoped_lock lock(mutex);
     bad_rows_.merge(bad);
     if (bad_rows_.size() > kMaxBadRows) std::rethrow_exception(bad_rows_.begin()->second);

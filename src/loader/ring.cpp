@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <system_error>
 
-#include "core/text.hpp"
+#include "core/messages.hpp"
 
 namespace stoker {
 namespace {
@@ -45,8 +45,8 @@ void Ring::start(std::unique_ptr<SlotFiller> filler) {
       workers_.emplace_back([this] { serve(); });
     }
   } catch (const std::system_error& error) {
-    throw OptionError(formatted("Loader: cannot start worker {}: {}. Lower {}.",
-                                workers_.size() + 1, error.what(), Option("threads")));
+    throw option_error("Loader: cannot start worker {}: {}. Lower {}.", workers_.size() + 1,
+                       error.what(), Option("threads"));
   }
 }
 

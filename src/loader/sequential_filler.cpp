@@ -2,7 +2,7 @@
 #include <new>
 #include <optional>
 
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "loader/shuffle_window.hpp"
 #include "loader/slot_filler.hpp"
 
@@ -28,16 +28,10 @@ std::int64_t capacity_for(const Steps& steps, std::int64_t window) {
 class SequentialFiller final : public SlotFiller {
  public:
   SequentialFiller(const Dataset& data, const LoaderContext& context, const LoaderOptions& options)
-      : source_(context.assembler.checked(data)),
-        context_(context),
+      : SlotFiller(data, context, options),
         steps_(context.memory_plan.steps),
-        first_run_(first_run(steps_, options)),
         window_(data.schema(), window_of(options), capacity_for(steps_, window_of(options))) {
     if (steps_.last_batch == LastBatch::pad) first_rows_.emplace(data.schema(), steps_.stride);
-  }
-
-  Run run_from(Position start) const override {
-    return longest_run(first_run_, start, context_.memory_plan.slot.steps);
   }
 
   int parts_of(const Run& /*run*/) const override { return 1; }
@@ -73,13 +67,12 @@ class SequentialFiller final : public SlotFiller {
 
   // Otherwise the loader would go from epoch to epoch for ever, looking for a batch.
   void require_a_step() const {
-    if (window_.size() == 0)
-      throw DataError(formatted("Loader: {} has no samples.", source_->title()));
+    if (window_.size() == 0) throw data_error("Loader: {} has no samples.", source_->title());
     if (steps_.last_batch == LastBatch::drop && window_.size() < steps_.stride) {
-      throw OptionError(
-          formatted("Loader: a step takes {} samples and {} has {}, so LastBatch::drop would leave "
-                    "none. Lower {}, or keep or pad.",
-                    steps_.stride, source_->title(), window_.size(), Option("batch_size")));
+      throw option_error(
+          "Loader: a step takes {} samples and {} has {}, so LastBatch::drop would leave none. "
+          "Lower {}, or keep or pad.",
+          steps_.stride, source_->title(), window_.size(), Option("batch_size"));
     }
   }
 
@@ -118,10 +111,7 @@ class SequentialFiller final : public SlotFiller {
     slot.noted_rows()[item] = note.row;
   }
 
-  SourcePtr source_;
-  const LoaderContext& context_;
   Steps steps_;
-  Run first_run_;
   ShuffleWindow window_;
   std::optional<HeldRows> first_rows_;  // of the epoch, to pad its last step with
   std::optional<std::int64_t> epoch_;   // of the pass in the window
@@ -139,9 +129,8 @@ std::unique_ptr<SlotFiller> make_sequential_filler(const Dataset& data,
     if (static_cast<std::size_t>(rows) > (std::size_t{1} << 44) / row_bytes) throw std::bad_alloc();
     return std::make_unique<SequentialFiller>(data, context, options);
   } catch (const std::bad_alloc&) {
-    throw OptionError(formatted("Loader: there is no memory to hold {} rows of {}. Lower {} or {}.",
-                                rows, readable_bytes(row_bytes), Option("shuffle_window"),
-                                Option("batch_size")));
+    throw option_error("Loader: there is no memory to hold {} rows of {}. Lower {} or {}.", rows,
+                       readable_bytes(row_bytes), Option("shuffle_window"), Option("batch_size"));
   }
 }
 

@@ -27,7 +27,7 @@ void ShuffleWindow::refill() {
     }
     const std::int64_t place = places_[read_ % capacity_];
     BadRows bad;
-    if (read_packed(*reader_, read_, 1, held_.buffer.columns().rows(place, 1), bad) == 0) {
+    if (read_packed(*reader_, read_, 1, held_.buffer.columns().rows(place, 1), &bad) == 0) {
       return reader_.reset();
     }
     held_.notes[place] = {read_, bad.empty() ? nullptr : bad.begin()->second};

@@ -116,7 +116,7 @@ void Slot::copy_staged_rows() {
 
 void Slot::wait_for_readers() {
   backend_.wait(stream_.get(), released_.get());
-  if (context_.side_readers.in_use()) backend_.wait(stream_.get(), side_released_.get());
+  if (context_.side_streams.in_use()) backend_.wait(stream_.get(), side_released_.get());
 }
 
 void Slot::hand_over() {
@@ -130,11 +130,11 @@ void Slot::make_ready_on(StreamView reader) { backend_.wait(reader, ready_.get()
 // An event recorded in a capture would pull whoever waits for it into the caller's graph.
 bool Slot::try_to_join(StreamView reader) {
   if (backend_.is_capturing(reader)) return false;
-  context_.side_readers.join(reader, side_released_.get());
+  context_.side_streams.join(reader, side_released_.get());
   return true;
 }
 
-void Slot::add_side_reader(StreamView reader) noexcept {
+void Slot::add_side_stream(StreamView reader) noexcept {
   const std::scoped_lock lock(mutex_);
   if (!done_without_error([&] { return try_to_join(reader); })) {
     unsettled_readers_.push_back(reader);

@@ -47,7 +47,7 @@ class Slot {
 
   /// Makes the next lap wait for what is queued on `reader`. If that cannot be done now, because
   /// the stream is capturing or CUDA fails, it is left to `settle`.
-  void add_side_reader(StreamView reader) noexcept;
+  void add_side_stream(StreamView reader) noexcept;
 
   /// The same for the caller's stream, if it was handed over. Returns whether the slot can be
   /// reused.

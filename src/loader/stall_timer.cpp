@@ -27,7 +27,7 @@ void StallTimer::begin() {
   if (finished_ == 0) backend_.record(origin_.get(), context_.stream);
   Event* const asked = probe(finished_).asked.get();
   // With readers on several streams, the GPU is out of work only when all of them are.
-  if (const SideReaders& side = context_.side_readers; side.in_use()) {
+  if (const SideStreams& side = context_.side_streams; side.in_use()) {
     stream_ = side.stream();
     side.join(context_.stream, asked);
   } else {

@@ -1,6 +1,6 @@
 #include "loader/tensor_owner.hpp"
 
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "loader/loader_context.hpp"
 
 namespace stoker {
@@ -31,11 +31,11 @@ void Tensor::copy_to(void* destination) const {
 }
 
 void Tensor::reject(DType asked) const {
-  throw OptionError(
-      formatted("the field {} holds {}, but was read as {}. Read it as what it is, or give it a "
-                "Transform with that {}.",
-                in_quotes(owner_->context().assembler.delivered()[field_].name), dtype_, asked,
-                Option("dtype")));
+  throw option_error(
+      "the field {} holds {}, but was read as {}. Read it as what it is, or give it a Transform "
+      "with that {}.",
+      in_quotes(owner_->context().assembler.delivered()[field_].name), dtype_, asked,
+      Option("dtype"));
 }
 
 }  // namespace stoker

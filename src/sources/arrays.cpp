@@ -1,7 +1,7 @@
 #include "stoker/arrays.hpp"
 
-#include "core/text.hpp"
-#include "dataset/dataset_access.hpp"
+#include "core/messages.hpp"
+#include "dataset/internals.hpp"
 
 namespace stoker {
 namespace {
@@ -9,12 +9,12 @@ namespace {
 std::int64_t count_samples(const Array& array) {
   const Field& field = array.field();
   const std::size_t bytes = array.bytes().size();
-  if (bytes == 0) throw DataError(formatted("from_arrays: {} is empty.", in_quotes(field.name)));
+  if (bytes == 0) throw data_error("from_arrays: {} is empty.", in_quotes(field.name));
   if (bytes % size_of(field) != 0) {
-    throw DataError(
-        formatted("from_arrays: {} has {} elements, which is no whole number of samples of shape "
-                  "{}. Give the shape of one sample.",
-                  in_quotes(field.name), bytes / size_of(field.dtype), field.shape));
+    throw data_error(
+        "from_arrays: {} has {} elements, which is no whole number of samples of shape {}. Give "
+        "the shape of one sample.",
+        in_quotes(field.name), bytes / size_of(field.dtype), field.shape);
   }
   return static_cast<std::int64_t>(bytes / size_of(field));
 }
@@ -28,10 +28,10 @@ class ArraySource final : public RandomAccessSource {
     size_ = count_samples(arrays_[0]);
     for (const Array& array : arrays_) {
       if (const std::int64_t size = count_samples(array); size != size_) {
-        throw DataError(
-            formatted("from_arrays: {} has {} samples, but {} has {}. Check that each shape is "
-                      "that of one sample.",
-                      in_quotes(array.field().name), size, in_quotes(schema_[0].name), *size_));
+        throw data_error(
+            "from_arrays: {} has {} samples, but {} has {}. Check that each shape is that of one "
+            "sample.",
+            in_quotes(array.field().name), size, in_quotes(schema_[0].name), *size_);
       }
     }
   }

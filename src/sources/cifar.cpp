@@ -1,10 +1,9 @@
 #include "stoker/cifar.hpp"
 
-#include "core/text.hpp"
-#include "sources/dense.hpp"
+#include "core/messages.hpp"
 #include "sources/openers.hpp"
 #include "sources/signature.hpp"
-#include "stoker/error.hpp"
+#include "sources/strided_array.hpp"
 
 namespace stoker {
 namespace {
@@ -45,8 +44,8 @@ Edition choose_edition(std::span<const std::byte> bytes, const CifarOptions& opt
   }
   if (*options.classes == 10) return kTen;
   if (*options.classes == 20 || *options.classes == 100) return kHundred;
-  throw OptionError(
-      formatted("open_cifar: {} is {}. Give 10, 20 or 100.", Option("classes"), *options.classes));
+  throw option_error("open_cifar: {} is {}. Give 10, 20 or 100.", Option("classes"),
+                     *options.classes);
 }
 
 }  // namespace
@@ -68,20 +67,20 @@ Dataset read_cifar(InputFile& file, const CifarOptions& options) {
   const std::size_t size = contents.bytes.size();
   const Edition edition = choose_edition(contents.bytes, options);
   if (size % edition.record() != 0) {
-    throw DataError(
-        formatted("{} has {} bytes, which is no whole number of {}'s records of {}. The file looks "
-                  "truncated; copy it again.",
-                  file.name(), size, edition.name(), edition.record()));
+    throw data_error(
+        "{} has {} bytes, which is no whole number of {}'s records of {}. The file looks "
+        "truncated; copy it again.",
+        file.name(), size, edition.name(), edition.record());
   }
   if (const auto at = edition.bad_label(contents.bytes)) {
-    throw DataError(formatted(
+    throw data_error(
         "{}, record {}: {} is not a label of {}. Check {}, and that this is the binary version.",
         file.name(), *at / edition.record(), static_cast<int>(contents.bytes[*at]), edition.name(),
-        Option("classes")));
+        Option("classes"));
   }
 
   const auto column = [&](std::size_t offset, Shape shape, std::string description) {
-    return dense_dataset(contents.part(offset, size - offset),
+    return array_dataset(contents.part(offset, size - offset),
                          {.dtype = DType::u8,
                           .rows = static_cast<std::int64_t>(size / edition.record()),
                           .shape = std::move(shape),

@@ -1,9 +1,8 @@
 #include "stoker/open.hpp"
 
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "sources/openers.hpp"
 #include "sources/signature.hpp"
-#include "stoker/error.hpp"
 
 namespace stoker {
 
@@ -17,7 +16,9 @@ Dataset open(const std::filesystem::path& path, const OpenOptions& options) {
       (options.cifar.classes || looks_like_cifar(file))) {
     return read_cifar(file, options.cifar);
   }
-  switch (format) {
+  // Options that say how text is written vouch for it, whatever it looks like.
+  const bool vouched = format == Format::unknown && (options.csv.encoding || options.csv.delimiter);
+  switch (vouched ? Format::text : format) {
     case Format::text:
       return read_text(std::move(file), options.csv);
     case Format::idx:
@@ -28,10 +29,10 @@ Dataset open(const std::filesystem::path& path, const OpenOptions& options) {
       return read_npz(file, options.npz);
     case Format::lmdb:
       if (file.is_plain()) return open_lmdb(path, options.lmdb);
-      throw DataError(
-          formatted("{} is an LMDB database, which cannot be read from a pipe or while gzipped. "
-                    "Unpack it to a file.",
-                    file.name()));
+      throw data_error(
+          "{} is an LMDB database, which cannot be read from a pipe or while gzipped. Unpack it to "
+          "a file.",
+          file.name());
     default:
       refuse_format(file, "text, LMDB, IDX, npy, npz or CIFAR");
   }

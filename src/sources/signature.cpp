@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "image/codecs.hpp"
-#include "stoker/error.hpp"
 
 namespace stoker {
 namespace {
@@ -121,8 +120,8 @@ Signature signature_of(std::string_view head) {
 
 void refuse_format(InputFile& file, std::string_view expected) {
   const Signature found = signature_of(file.head());
-  throw DataError(formatted("{} is not {}: it starts with {} and seems to be {}. {}", file.name(),
-                            expected, in_quotes(file.head(), 16), found.what, found.remedy));
+  throw data_error("{} is not {}: it starts with {} and seems to be {}. {}", file.name(), expected,
+                   in_quotes(file.head(), 16), found.what, found.remedy);
 }
 
 std::string guess_line(std::string_view what, std::string_view option) {

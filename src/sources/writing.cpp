@@ -1,9 +1,8 @@
 #include "sources/writing.hpp"
 
 #include "core/convert.hpp"
-#include "core/text.hpp"
-#include "dataset/dataset_access.hpp"
-#include "stoker/error.hpp"
+#include "core/messages.hpp"
+#include "dataset/internals.hpp"
 
 namespace stoker {
 
@@ -15,7 +14,7 @@ std::int64_t write_chunks(const Dataset& data, const WriteOptions& options,
     done += static_cast<std::int64_t>(rows);
     if (options.progress) options.progress(done, data.has_size() ? data.size() : 0);
   });
-  if (done == 0) throw DataError(formatted("{} has no samples to write.", title_of(data)));
+  if (done == 0) throw data_error("{} has no samples to write.", title_of(data));
   return done;
 }
 
@@ -31,22 +30,22 @@ void convert_exactly(const Chunk& chunk, const Schema& schema, std::size_t field
   if (done == count) return;
   std::string value;
   append_element(value, &in[done * size_of(from)], from);
-  throw DataError(
-      formatted("cannot write {}: sample {} has {} in {}, and this format's {} would lose "
-                "precision. Write npz or CSV{}",
-                output, chunk.first + static_cast<std::int64_t>(done) / elements_of(schema[field]),
-                value, in_quotes(schema[field].name), to,
-                is_integer(to) ? "." : formatted(", or choose a narrower {}.", Option("dtype"))));
+  throw data_error(
+      "cannot write {}: sample {} has {} in {}, and this format's {} would lose precision. Write "
+      "npz or CSV{}",
+      output, chunk.first + static_cast<std::int64_t>(done) / elements_of(schema[field]), value,
+      in_quotes(schema[field].name), to,
+      is_integer(to) ? "." : formatted(", or choose a narrower {}.", Option("dtype")));
 }
 
 void require_data_and_label(const Schema& schema, std::string_view operation) {
   require_field(schema, "data", operation);
   for (const Field& field : schema) {
     if (field.name != "data" && field.name != "label") {
-      throw OptionError(
-          formatted("{}: the format holds only \"data\" and \"label\", so {} would be lost. Write "
-                    "npz or CSV.",
-                    operation, in_quotes(field.name)));
+      throw option_error(
+          "{}: the format holds only \"data\" and \"label\", so {} would be lost. Write npz or "
+          "CSV.",
+          operation, in_quotes(field.name));
     }
   }
 }

@@ -4,14 +4,13 @@
 #include <cmath>
 
 #include "core/fields.hpp"
-#include "core/text.hpp"
-#include "stoker/error.hpp"
+#include "core/messages.hpp"
 
 namespace stoker {
 namespace {
 
 [[noreturn]] void refuse_transform(const Transform& transform, std::string_view why) {
-  throw OptionError(formatted("the transform of {}: {}", in_quotes(transform.field), why));
+  throw option_error("the transform of {}: {}", in_quotes(transform.field), why);
 }
 
 bool normalizes(const Transform& transform) {
@@ -197,9 +196,9 @@ bool needs_double(DType dtype) {
 void require_plain_layout(const Field& field, std::optional<Layout> given) {
   const Shape& shape = field.shape;
   if (given || shape.size() != 3 || shape[0] <= 4 || shape[1] == 1 || shape[2] > 4) return;
-  throw OptionError(formatted(
+  throw option_error(
       "the field {} seems to have its channels last. Set {} to hwc if so, or to chw if not.", field,
-      Option("stored_layout")));
+      Option("stored_layout"));
 }
 
 Channels channels_of(const Field& field, Layout layout) {
@@ -255,10 +254,10 @@ Recipe FieldTransform::recipe(const std::byte* table) const {
 void FieldTransform::check_value(const std::byte* stored, std::int64_t row) const {
   const double label = load_as_double(stored, recipe_.in);
   if (label >= 0 && label < recipe_.out_elements) return;
-  throw DataError(formatted(
+  throw data_error(
       "sample {}: {} is {}, but {} allows 0 to {}. Raise {}, or number the classes from 0.", row,
       in_quotes(delivered_.name), label, Option("one_hot"), recipe_.out_elements - 1,
-      Option("one_hot")));
+      Option("one_hot"));
 }
 
 std::vector<FieldTransform> compile_transforms(const Schema& schema,

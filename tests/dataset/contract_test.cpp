@@ -2,7 +2,7 @@
 #include <numeric>
 
 #include "core/gather.hpp"
-#include "dataset/dataset_access.hpp"
+#include "dataset/internals.hpp"
 #include "support/files.hpp"
 #include "support/samples.hpp"
 
@@ -49,7 +49,7 @@ struct Answer {
     }
     const auto reader = source_of(data)->open(Access::usual);
     reader->prefetch(rows);
-    EXPECT_EQ(reader->read(rows, {fields, bad}), rows.size());
+    EXPECT_EQ(reader->read(rows, {fields, bad, OnFailure::find_rows}), rows.size());
   }
 
   Rows rows;
@@ -90,7 +90,7 @@ TEST_F(Contract, ViewsPassOnBytesInPlaceExtentsBadRowsAndWhatComesNext) {
 
 TEST_F(Contract, ViewsPassOnStoredSizeAndColumnNames) {
   const SourcePtr source = source_of(through_every_view());
-  EXPECT_EQ(source->storage().bytes, 3 * 1000);
+  EXPECT_DOUBLE_EQ(source->storage().bytes, 31 * 1000 / 40.0);
   EXPECT_TRUE(source->storage().cheap);
   EXPECT_THAT(source->column_names(0), testing::IsEmpty());
   EXPECT_THAT(source->column_names(1), testing::ElementsAre("a", "b", "c"));
@@ -109,6 +109,42 @@ TEST_F(Contract, AUsersSourceHasJustTheBadRowsThatFailAlone) {
   }));
   EXPECT_THAT(answer.bad, testing::ElementsAre(testing::Key(1), testing::Key(5)));
   EXPECT_EQ(*reinterpret_cast<const std::int64_t*>(answer.bytes[1][8]), 8);
+}
+
+TEST_F(Contract, AStreamedLoaderDoesNotAskAFailingSourceAgain) {
+  int reads = 0;
+  Loader loader(numbered_source(9,
+                                [&](std::int64_t /*row*/) {
+                                  ++reads;
+                                  throw std::runtime_error("timed out");
+                                }),
+                {.batch_size = 9, .threads = 0});
+  EXPECT_THROW(static_cast<void>(loader.next()), std::runtime_error);
+  EXPECT_LE(reads, 2);  // once for each half of the batch
+}
+
+TEST_F(Contract, FieldsThatAreLeftOutDoNotMeet) {
+  const Dataset all = from_arrays({Array::own("data", std::vector<float>(4, 1), {2}),
+                                   Array::own("label", Rows{5, 6}),
+                                   Array::own("weight", std::vector<float>(2, 0.5F))});
+  EXPECT_EQ(values_of(all.cast(DType::u8).slice(0, 2).select({"label"}), "label"), (Values{5, 6}));
+}
+
+TEST_F(Contract, AStreamThatFailsToOpenSpoilsTheRestOfAConcatenation) {
+  struct Flaky final : SequentialSource {
+    const Schema& schema() const override { return like.schema(); }
+    std::unique_ptr<Reader> open() const override {
+      throw DataError("try " + std::to_string(++tries));
+    }
+    Dataset like = numbered(1);
+    mutable int tries = 0;
+  };
+  const Dataset data = concat({numbered(1), std::make_shared<Flaky>(), numbered(1)});
+  BadRows bad;
+  read_packed(*source_of(data)->open(Access::usual), 0, 3, RowBuffer(data.schema(), 3).columns(),
+              &bad);
+  EXPECT_THAT(bad, testing::ElementsAre(testing::Key(1), testing::Key(2)));
+  EXPECT_THAT([&] { std::rethrow_exception(bad[2]); }, fails_with<DataError>("try 1"));
 }
 
 // Nested, these would overflow the stack.

@@ -11,7 +11,7 @@
 #include <string_view>
 
 #include "core/gather.hpp"
-#include "dataset/dataset_access.hpp"
+#include "dataset/internals.hpp"
 #include "stoker/stoker.hpp"
 
 // Any input must give data or a stoker::Error. All else, other exceptions too, is a finding.
@@ -39,9 +39,7 @@ inline std::string read_some(const Dataset& data) {
   std::string bytes;
   for (int i = 0; i < 64 && (!data.has_size() || i < data.size()); ++i) {
     try {
-      BadRows bad;
-      if (read_packed(*reader, i, 1, row.columns(), bad) == 0) break;
-      if (!bad.empty()) std::rethrow_exception(bad.begin()->second);
+      if (read_packed(*reader, i, 1, row.columns()) == 0) break;
       bytes.append(reinterpret_cast<const char*>(row.columns().at(0, 0)),
                    std::min<std::size_t>(row.columns().row_bytes(0), 4096));
     } catch (const DataError&) {

@@ -1,7 +1,7 @@
 // The values of an LMDB, and Caffe's mean file. The second half of the input is a second record.
 #include <array>
 
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "harness.hpp"
 #include "sources/lmdb/record_format.hpp"
 

@@ -1,4 +1,4 @@
-#include "loader/state.hpp"
+#include "loader/saved_state.hpp"
 
 #include <array>
 #include <cstdio>

@@ -1,6 +1,5 @@
-#include "loader/access.hpp"
-
-#include "dataset/dataset_access.hpp"
+#include "dataset/internals.hpp"
+#include "loader/memory_plan.hpp"
 #include "support/files.hpp"
 #include "support/samples.hpp"
 

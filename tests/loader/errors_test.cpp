@@ -100,7 +100,9 @@ TEST(Errors, LetEachLanguageSpellTheirOptions) {
     EXPECT_THAT(error.what(), testing::StartsWith("Loader: `batch_size` is 0."));
     EXPECT_THAT(error.what_with(keyword), testing::StartsWith("Loader: batch_size= is 0."));
   }
-  EXPECT_EQ(DataError("the column `price`").what_with(keyword), "the column `price`");
+  for (const char* own : {"the column `price`", "the bytes \x02raw\x03"}) {
+    EXPECT_EQ(DataError(own).what_with(keyword), own);
+  }
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 // The ring as it works for a GPU, on a back end that any machine has.
 #include <cstring>
 
-#include "loader/pipeline.hpp"
+#include "loader/batch_cursor.hpp"
 #include "support/late_backend.hpp"
 #include "support/samples.hpp"
 
@@ -11,10 +11,10 @@ namespace {
 class Ring : public testing::Test {
  protected:
   // Reads the labels of each batch on `stream`, and never waits until all are queued.
-  Rows consume(Pipeline& pipeline, int steps, StreamView stream = {}) {
+  Rows consume(BatchCursor& cursor, int steps, StreamView stream = {}) {
     const auto seen = std::make_shared<Rows>();
     for (int step = 0; step < steps; ++step) {
-      const Batch batch = pipeline.next();
+      const Batch batch = cursor.next();
       if (stream.get() != nullptr) batch.use_on(stream);
       backend_->launch(stream,
                        [seen, labels = batch["label"].data<std::int64_t>(), count = batch.size()] {
@@ -46,8 +46,8 @@ TEST_F(Ring, OrdersBothWaysWithTheCallersStreams) {
         for (const StreamView stream : {StreamView(), StreamView(other.get())}) {
           const LoaderOptions options{
               .batch_size = 16, .placement = placement, .threads = threads, .shuffle_window = 9};
-          Pipeline pipeline(data, options, backend_);
-          EXPECT_EQ(consume(pipeline, 60, stream), on_the_cpu(data, options, 60));
+          BatchCursor cursor(data, options, backend_);
+          EXPECT_EQ(consume(cursor, 60, stream), on_the_cpu(data, options, 60));
         }
       }
     }
@@ -60,10 +60,10 @@ TEST_F(Ring, KeepsAsManyRowsAsTheLimitAllows) {
   for (const std::size_t limit : {8000, 30'000, 60'000, 100'000, 200'000}) {
     const LoaderOptions options{.batch_size = 32, .memory = {.bytes = limit}};
     {
-      Pipeline pipeline(data, options, backend_);
-      EXPECT_GT(pipeline.plan().resident_rows, fewer);
-      fewer = pipeline.plan().resident_rows;
-      EXPECT_EQ(consume(pipeline, 200), on_the_cpu(data, options, 200));
+      BatchCursor cursor(data, options, backend_);
+      EXPECT_GT(cursor.plan().resident_rows, fewer);
+      fewer = cursor.plan().resident_rows;
+      EXPECT_EQ(consume(cursor, 200), on_the_cpu(data, options, 200));
     }
     EXPECT_LE(backend_->peak_device_bytes, limit);
     EXPECT_EQ(backend_->live_objects, 0);
@@ -74,7 +74,7 @@ TEST_F(Ring, KeepsAsManyRowsAsTheLimitAllows) {
 TEST_F(Ring, TakesAQuarterOfWhatIsFreeUnlessToldOtherwise) {
   backend_->claimed_free = 300'000;
   const auto rows_kept = [&](const LoaderOptions& options) {
-    return Pipeline(numbered(5000), options, backend_).plan().resident_rows;
+    return BatchCursor(numbered(5000), options, backend_).plan().resident_rows;
   };
   EXPECT_EQ(rows_kept({.batch_size = 8}), 0);
   EXPECT_EQ(rows_kept({.batch_size = 8, .placement = Placement::resident}), 5000);
@@ -89,35 +89,34 @@ TEST_F(Ring, TakesAQuarterOfWhatIsFreeUnlessToldOtherwise) {
 
 TEST_F(Ring, LeavesSomeOfAFullCardFree) {
   backend_->claimed_free = 40'000;
-  const Pipeline pipeline(numbered(5000), {.batch_size = 8, .memory = {.fraction = 1}}, backend_);
-  EXPECT_THAT(pipeline.plan().device_bytes,
-              testing::AllOf(testing::Gt(30'000), testing::Le(37'500)));
+  const BatchCursor cursor(numbered(5000), {.batch_size = 8, .memory = {.fraction = 1}}, backend_);
+  EXPECT_THAT(cursor.plan().device_bytes, testing::AllOf(testing::Gt(30'000), testing::Le(37'500)));
 }
 
 TEST_F(Ring, KeepsFewerRowsAfterLosingARaceForMemory) {
   const Dataset data = numbered(5000);
   const LoaderOptions options{.batch_size = 32, .memory = {.bytes = 200'000}};
   backend_->really_free = 80'000;
-  Pipeline pipeline(data, options, backend_);
-  EXPECT_THAT(pipeline.plan().resident_rows, testing::AllOf(testing::Gt(0), testing::Lt(5000)));
-  EXPECT_EQ(consume(pipeline, 200), on_the_cpu(data, options, 200));
+  BatchCursor cursor(data, options, backend_);
+  EXPECT_THAT(cursor.plan().resident_rows, testing::AllOf(testing::Gt(0), testing::Lt(5000)));
+  EXPECT_EQ(consume(cursor, 200), on_the_cpu(data, options, 200));
 }
 
 TEST_F(Ring, CopiesTheNextLapWhileTheLastIsStillRead) {
   const Stream other = backend_->make_stream();
   for (const StreamView reader : {StreamView(), StreamView(other.get())}) {
-    Pipeline pipeline(numbered(8),
-                      {.batch_size = 8, .placement = Placement::streamed, .depth = 1, .threads = 0},
-                      backend_);
+    BatchCursor cursor(
+        numbered(8), {.batch_size = 8, .placement = Placement::streamed, .depth = 1, .threads = 0},
+        backend_);
     {
-      const Batch batch = pipeline.next();
+      const Batch batch = cursor.next();
       if (reader.get() != nullptr) batch.use_on(reader);
       backend_->launch(
           reader, [] {}, 100);
     }
     const int copies = backend_->copies;
     const double earlier = backend_->latest_copy_start;
-    EXPECT_EQ(pipeline.next().size(), 8);
+    EXPECT_EQ(cursor.next().size(), 8);
     EXPECT_EQ(backend_->copies, copies + 1);
     EXPECT_EQ(backend_->latest_copy_start, earlier);
   }
@@ -128,16 +127,16 @@ TEST_F(Ring, OnAGpuInTheHostsMemoryHoldsRowsOnceAndCopiesNone) {
   const Dataset data = numbered(5000);
   for (const std::size_t limit : {0, 60'000}) {
     const LoaderOptions options{.batch_size = 32, .memory = {.bytes = limit}};
-    Pipeline pipeline(data, options, backend_);
-    const Plan plan = pipeline.plan();
+    BatchCursor cursor(data, options, backend_);
+    const Plan plan = cursor.plan();
     EXPECT_EQ(plan.resident_rows > 0, limit > 0);
     EXPECT_EQ(plan.device_bytes, backend_->device_bytes);
     EXPECT_LE(plan.device_bytes + plan.pinned_bytes, limit > 0 ? limit : SIZE_MAX);
     const int uploads = backend_->copies;
-    EXPECT_EQ(consume(pipeline, 400), on_the_cpu(data, options, 400));
+    EXPECT_EQ(consume(cursor, 400), on_the_cpu(data, options, 400));
     EXPECT_EQ(backend_->copies, uploads);
   }
-  EXPECT_EQ(Pipeline(numbered_source(50), {.batch_size = 8}, backend_).plan().resident_rows, 50);
+  EXPECT_EQ(BatchCursor(numbered_source(50), {.batch_size = 8}, backend_).plan().resident_rows, 50);
 }
 
 // The stream is read only once, as a pipe is, so a row that was dropped could not be had again.
@@ -148,7 +147,7 @@ TEST_F(Ring, GoesOnWithASequentialSourceAfterAnyCallHasFailed) {
     for (int call = 1; call < 90; ++call) {
       backend_ = std::make_shared<LateBackend>();
       std::int64_t expected_row = 0;
-      Pipeline pipeline(
+      BatchCursor cursor(
           numbered_stream(1000, [&](std::int64_t row) { EXPECT_EQ(row, expected_row++); }),
           {.batch_size = 4,
            .order = Order::sequential,
@@ -159,7 +158,7 @@ TEST_F(Ring, GoesOnWithASequentialSourceAfterAnyCallHasFailed) {
       Rows seen;
       for (int attempt = 0; attempt <= kSteps && std::ssize(seen) < 4 * kSteps; ++attempt) {
         try {
-          for (const std::int64_t row : consume(pipeline, 1)) seen.push_back(row);
+          for (const std::int64_t row : consume(cursor, 1)) seen.push_back(row);
         } catch (const DeviceError&) {
           ++thrown;
         }
@@ -179,8 +178,8 @@ TEST_F(Ring, AFailureOfAnyCallLeaksNothingAndSpoilsNoBatch) {
       backend_ = std::make_shared<LateBackend>();
       backend_->failing_call = call;
       try {
-        Pipeline pipeline(data, options, backend_);
-        EXPECT_EQ(consume(pipeline, 12), on_the_cpu(data, options, 12)) << call;
+        BatchCursor cursor(data, options, backend_);
+        EXPECT_EQ(consume(cursor, 12), on_the_cpu(data, options, 12)) << call;
       } catch (const DeviceError&) {
         ++thrown;
       }

@@ -1,5 +1,5 @@
 // Statistics on an asynchronous device, by the imaginary clock of a back end that any machine has.
-#include "loader/pipeline.hpp"
+#include "loader/batch_cursor.hpp"
 #include "support/late_backend.hpp"
 #include "support/samples.hpp"
 
@@ -23,17 +23,17 @@ Stats stats_given(Costs costs, Placement placement = Placement::streamed, bool a
   backend->copy_seconds = costs.copy;
   backend->launch_seconds = costs.launch;
   backend->kernel_seconds = costs.kernel;
-  Pipeline pipeline(
+  BatchCursor cursor(
       numbered_source(1, [&](std::int64_t /*row*/) { backend->spend_on_host(costs.read); }),
       {.batch_size = 1, .placement = placement, .threads = 0}, backend);
   for (int step = 0; step < 400; ++step) {
-    const Batch batch = pipeline.next();
+    const Batch batch = cursor.next();
     if (aside) batch.use_on(reader);
     backend->launch(
         reader, [] {}, costs.train);
     if ((step + 1) % costs.steps_between_syncs == 0) backend->synchronize(reader);
   }
-  return pipeline.stats();
+  return cursor.stats();
 }
 
 TEST(Stalls, OfAStreamThatWaitsForCopiesAreTheBuses) {

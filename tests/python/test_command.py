@@ -185,7 +185,7 @@ def test_a_full_disk_or_a_kill_leaves_nothing_under_the_final_name(tmp_path, nam
 def test_text_from_a_file_is_never_taken_for_an_option(tmp_path):
     path = tmp_path / "t.csv"
     path.write_text("`price`,\x02size\x03,`label`\n1,2,3\n4,oops,6\n")
-    message = complaint("cat", path, "--delimiter", "comma", "--label", "nope")
+    message = complaint("cat", path, "--delimiter", "comma", "--label", "nope", status=2)
     assert '"`price`", "\\x02size\\x03", "`label`"' in message
     assert "for --label." in message
     path.write_text("a,`price`\n1,2\n3,4\n")

@@ -32,8 +32,7 @@ def test_a_named_encoding_is_read_across_buffers(tmp_path, encoding, name):
     (tmp_path / "a").write_bytes(text)
     flags = "--encoding", encoding, "--stream", "--classes", f"a,{name}"
     assert stoker("cat", tmp_path / "a", *flags).stdout == b"1,0\n22,1\n" * rows
-    if b"\0" not in text:  # or its first bytes would not show it to be text
-        assert classes("-", "--encoding", encoding, input=gzip.compress(text)) == ["a", name]
+    assert classes("-", "--encoding", encoding, input=gzip.compress(text)) == ["a", name]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32", "latin-1"])

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "backends/assemble_job.hpp"
-#include "core/prefetch.hpp"
+#include "core/cache_prefetch.hpp"
 
 namespace stoker {
 

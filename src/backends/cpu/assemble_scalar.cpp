@@ -1,7 +1,7 @@
 #include <array>
 
 #include "backends/cpu/assemble.hpp"
-#include "core/prefetch.hpp"
+#include "core/cache_prefetch.hpp"
 
 namespace stoker {
 namespace {

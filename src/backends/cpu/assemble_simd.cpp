@@ -5,8 +5,8 @@
 
 #include "backends/cpu/assemble.hpp"
 #include "backends/cpu/kernels.hpp"
+#include "core/cache_prefetch.hpp"
 #include "core/elements.hpp"
-#include "core/prefetch.hpp"
 
 namespace stoker {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "backends/backend.hpp"
 #include "backends/cpu/assemble.hpp"
-#include "core/text.hpp"
+#include "core/messages.hpp"
 
 namespace stoker {
 namespace {

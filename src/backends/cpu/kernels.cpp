@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "core/cache_prefetch.hpp"
 #include "core/elements.hpp"
-#include "core/prefetch.hpp"
 
 // Highway compiles this file once for each instruction set.
 #undef HWY_TARGET_INCLUDE

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "core/cache_prefetch.hpp"
 #include "core/gather.hpp"
-#include "core/prefetch.hpp"
 
 // Highway compiles this file once for each instruction set.
 #undef HWY_TARGET_INCLUDE

@@ -31,7 +31,7 @@ struct Launch {
   Run run;
   Residency residency;
   StepCounter* counter;
-  bool advances;
+  bool advances;  // the counter, if there is one
   Divisor slices;
   std::uint32_t tile_rows;
   std::uint32_t batch_rows;
@@ -158,7 +158,8 @@ __global__ void __launch_bounds__(kMostBlockThreads, kLeastBlocks)
     }
   }
   __syncthreads();
-  if (launch.advances && threadIdx.x == blockDim.x - 1) finish_reading(*launch.counter);
+  if (launch.counter != nullptr && launch.advances && threadIdx.x == blockDim.x - 1)
+    finish_reading(*launch.counter);
 
   const std::uint32_t in_stripe =
       (blockIdx.x - tile * launch.slices.value()) * blockDim.x + threadIdx.x;
@@ -188,7 +189,7 @@ cudaError_t launch_fields(const AssembleJob& job, std::span<const FieldJob> fiel
                 .field_count = static_cast<std::uint32_t>(fields.size()),
                 .fields = {}};
   const std::span plans(launch.fields, fields.size());
-  std::transform(fields.begin(), fields.end(), plans.begin(), Units::plan);
+  std::ranges::transform(fields, plans.begin(), Units::plan);
   RowSize widest{};
   for (const FieldPlan& plan : plans) {
     if (plan.row_size().units > widest.units) widest = plan.row_size();
@@ -218,8 +219,7 @@ cudaError_t launch_assemble(const AssembleJob& job, int multiprocessors, cudaStr
   for (std::span left = job.fields; !left.empty() && status == cudaSuccess;) {
     const std::span fields = left.first(std::min(left.size(), kLaunchFields));
     left = left.subspan(fields.size());
-    status =
-        launch_fields(job, fields, job.counter != nullptr && left.empty(), multiprocessors, stream);
+    status = launch_fields(job, fields, left.empty(), multiprocessors, stream);
   }
   return status;
 }

@@ -3,7 +3,7 @@
 #include <cuda_runtime_api.h>
 
 #include "backends/backend.hpp"
-#include "core/text.hpp"
+#include "core/messages.hpp"
 
 namespace stoker {
 

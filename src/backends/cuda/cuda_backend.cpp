@@ -92,10 +92,10 @@ class CudaBackend final : public Backend {
     int owner = 0;
     call("cudaStreamGetDevice", [&] { return cudaStreamGetDevice(stream.get(), &owner); });
     if (owner != device_.index()) {
-      throw OptionError(
-          formatted("the stream belongs to cuda:{}, but the loader's device is {}. Create the "
-                    "stream while that device is current.",
-                    owner, device_.name()));
+      throw option_error(
+          "the stream belongs to cuda:{}, but the loader's device is {}. Create the stream while "
+          "that device is current.",
+          owner, device_.name());
     }
 #endif
     return stream;

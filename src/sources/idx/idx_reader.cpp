@@ -1,19 +1,18 @@
 #include <algorithm>
 
 #include "core/elements.hpp"
-#include "core/text.hpp"
-#include "sources/dense.hpp"
+#include "core/messages.hpp"
 #include "sources/idx/idx_types.hpp"
 #include "sources/openers.hpp"
 #include "sources/signature.hpp"
-#include "stoker/error.hpp"
+#include "sources/strided_array.hpp"
 #include "stoker/idx.hpp"
 
 namespace stoker {
 namespace {
 
 struct Header {
-  DenseLayout layout;
+  ArrayLayout layout;
   std::size_t bytes;
 };
 
@@ -22,9 +21,9 @@ Header read_header(InputFile& file) {
   if (signature_of(head).format != Format::idx) refuse_format(file, "an IDX file");
   const std::size_t rank = static_cast<unsigned char>(head[3]);
   if (rank == 0) {
-    throw DataError(formatted(
+    throw data_error(
         "{} has no dimension to take samples along. Its header may be damaged; copy it again.",
-        file.name()));
+        file.name());
   }
   const std::size_t bytes = 4 + 4 * rank;
   if (head.size() < bytes)
@@ -57,7 +56,7 @@ Dataset read_idx(InputFile& file, bool add_channel) {
   const std::size_t bytes = layout.checked_bytes(file.name());
   const SharedBytes contents = file.exactly(header_bytes + bytes, layout.summary());
   if (add_channel && layout.shape.size() == 2) layout.shape.insert(layout.shape.begin(), 1);
-  return dense_dataset(contents.part(header_bytes, bytes), layout,
+  return array_dataset(contents.part(header_bytes, bytes), layout,
                        formatted("{}IDX {}", file.is_gzip() ? "gzipped " : "", file.name()));
 }
 
@@ -71,9 +70,8 @@ Dataset open_idx(const std::filesystem::path& images, const std::filesystem::pat
   const Dataset pictures = read_idx(image_file, true);
   const Dataset answers = open_idx(labels);
   if (pictures.schema()[0].shape.empty() && answers.schema()[0].shape.size() >= 2) {
-    throw DataError(
-        formatted("open_idx: {} holds scalars and {} pictures of {}. Give the images first.",
-                  quoted_path(images), quoted_path(labels), answers.schema()[0].shape));
+    throw data_error("open_idx: {} holds scalars and {} pictures of {}. Give the images first.",
+                     quoted_path(images), quoted_path(labels), answers.schema()[0].shape);
   }
   return zip(pictures, answers);
 }

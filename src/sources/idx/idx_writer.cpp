@@ -2,14 +2,13 @@
 #include <optional>
 
 #include "core/elements.hpp"
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "io/file.hpp"
 #include "io/mapping.hpp"
 #include "io/pending_output.hpp"
-#include "sources/dense.hpp"
 #include "sources/idx/idx_types.hpp"
+#include "sources/strided_array.hpp"
 #include "sources/writing.hpp"
-#include "stoker/error.hpp"
 #include "stoker/idx.hpp"
 
 namespace stoker {
@@ -47,8 +46,8 @@ class IdxOutput {
 
   void finish(std::int64_t rows) {
     if (!std::in_range<std::uint32_t>(rows)) {
-      throw DataError(formatted("cannot write {}: IDX cannot count {} samples. Write npz.",
-                                output_.name(), rows));
+      throw data_error("cannot write {}: IDX cannot count {} samples. Write npz.", output_.name(),
+                       rows);
     }
     if (all_bytes_) narrow_to_bytes();
     file_.write_at(0, as_bytes(header(rows)));

@@ -1,11 +1,10 @@
 #include <array>
 
 #include "core/fields.hpp"
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "io/input_file.hpp"
 #include "sources/lmdb/protobuf.hpp"
 #include "sources/signature.hpp"
-#include "stoker/error.hpp"
 #include "stoker/lmdb.hpp"
 
 namespace stoker {
@@ -54,16 +53,15 @@ std::vector<double> read_caffe_mean(const std::filesystem::path& path) {
   try {
     blob = parse_blob(file.whole().bytes);
   } catch (const protozero::exception&) {
-    throw DataError(formatted(
+    throw data_error(
         "{} is not a whole BlobProto, as a Caffe mean file is. It may be truncated; copy it again.",
-        file.name()));
+        file.name());
   }
   const Shape& shape = blob.legacy_extents.empty() ? blob.extents : blob.legacy_extents;
   std::vector<double>& values = blob.doubles.empty() ? blob.floats : blob.doubles;
   if (objection_to(DType::u8, shape) || elements_of({"", DType::u8, shape}) != std::ssize(values)) {
-    throw DataError(
-        formatted("{} has {} values, which do not fill its shape, {}. Compute the mean again.",
-                  file.name(), values.size(), list_of(shape)));
+    throw data_error("{} has {} values, which do not fill its shape, {}. Compute the mean again.",
+                     file.name(), values.size(), list_of(shape));
   }
   return std::move(values);
 }

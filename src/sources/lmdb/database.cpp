@@ -5,10 +5,9 @@
 #include <limits>
 
 #include "core/elements.hpp"
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "io/input_file.hpp"
 #include "sources/signature.hpp"
-#include "stoker/error.hpp"
 
 namespace stoker {
 namespace {
@@ -24,10 +23,9 @@ fs::path data_file_of(const fs::path& path) {
   if (!fs::is_directory(path, ignored)) return path;
   if (fs::exists(path / "data.mdb", ignored)) return path / "data.mdb";
   const bool leveldb = fs::exists(path / "CURRENT", ignored);
-  throw DataError(formatted("{} is a folder with no data.mdb, so it is not an LMDB. {}",
-                            quoted_path(path),
-                            leveldb ? "It seems to be a LevelDB; convert it to LMDB."
-                                    : "Name a file in it, or the folder that holds data.mdb."));
+  throw data_error("{} is a folder with no data.mdb, so it is not an LMDB. {}", quoted_path(path),
+                   leveldb ? "It seems to be a LevelDB; convert it to LMDB."
+                           : "Name a file in it, or the folder that holds data.mdb.");
 }
 
 // LMDB answers most of these with "not an LMDB file", and a bad page size with a crash.
@@ -36,7 +34,7 @@ void check_header(const fs::path& path, const std::string& name) {
   const std::string_view head = file.head();
   if (signature_of(head).format != Format::lmdb) refuse_format(file, "an LMDB database");
   const auto refuse = [&](std::string_view why, std::string_view remedy = "") {
-    throw DataError(formatted("{}{}{}", name, why, remedy));
+    throw data_error("{}{}{}", name, why, remedy);
   };
   if (!file.is_plain()) refuse(" is gzipped or a pipe, and LMDB needs a plain file. Unpack it.");
   const auto word = [&](std::size_t at) {
@@ -109,9 +107,8 @@ std::string list_names(const std::vector<std::string>& names) {
 void check_lmdb(int status, std::string_view verb, std::string_view name) {
   if (status > 0) throw_system_error(verb, name, status);
   if (status < 0) {
-    throw DataError(
-        formatted("cannot {} {}: {}. The database may be damaged; copy or convert it again.", verb,
-                  name, mdb_strerror(status)));
+    throw data_error("cannot {} {}: {}. The database may be damaged; copy or convert it again.",
+                     verb, name, mdb_strerror(status));
   }
 }
 
@@ -134,14 +131,14 @@ void Database::scan(const LmdbOptions& options, const Visitor& visit) {
     guesses_ = guess_line(formatted("sub-database: {}", in_quotes(named[0])), "database");
     walk(named[0], options, visit);
   } else if (!visited_ && !named.empty()) {
-    throw DataError(formatted("{} holds the named sub-databases {}. Choose one with {}.", name_,
-                              list_names(named), Option("database")));
+    throw data_error("{} holds the named sub-databases {}. Choose one with {}.", name_,
+                     list_names(named), Option("database"));
   }
   if (!visited_) {
-    throw DataError(formatted(
-        "{} holds no records{}", name_,
-        options.key_filter ? formatted(" that {} accepts. Check the filter.", Option("key_filter"))
-                           : ". Check that whatever wrote it committed its work."));
+    throw data_error("{} holds no records{}", name_,
+                     options.key_filter
+                         ? formatted(" that {} accepts. Check the filter.", Option("key_filter"))
+                         : ". Check that whatever wrote it committed its work.");
   }
 }
 
@@ -162,10 +159,10 @@ void Database::open_environment(const fs::path& file) {
   check_lmdb(mdb_env_stat(environment, &status), "open", name_);
   const std::size_t size = File::open(file).size();
   if (info.me_last_pgno >= size / status.ms_psize) {
-    throw DataError(
-        formatted("{} has {} bytes, but its header implies {}. The file looks truncated; copy it "
-                  "again. If it is whole, `mdb_copy -c` makes a copy that opens.",
-                  name_, size, (info.me_last_pgno + 1) * status.ms_psize));
+    throw data_error(
+        "{} has {} bytes, but its header implies {}. The file looks truncated; copy it again. If "
+        "it is whole, `mdb_copy -c` makes a copy that opens.",
+        name_, size, (info.me_last_pgno + 1) * status.ms_psize);
   }
   used_bytes_ = (info.me_last_pgno + 1) * status.ms_psize;
 
@@ -179,10 +176,9 @@ MDB_dbi Database::open_database(const std::string& database) {
   const int opened =
       mdb_dbi_open(transaction_.get(), database.empty() ? nullptr : database.c_str(), 0, &handle);
   if (!database.empty() && (opened == MDB_NOTFOUND || opened == MDB_INCOMPATIBLE)) {
-    throw OptionError(
-        formatted("{} has no sub-database {}. It has [{}]. Correct {}, or leave it unset.", name_,
-                  in_quotes(database), list_names(walk("", {}, [](auto... /*record*/) {})),
-                  Option("database")));
+    throw option_error("{} has no sub-database {}. It has [{}]. Correct {}, or leave it unset.",
+                       name_, in_quotes(database),
+                       list_names(walk("", {}, [](auto... /*record*/) {})), Option("database"));
   }
   check_lmdb(opened, "read", name_);
   return handle;
@@ -250,7 +246,7 @@ bool Database::lies_in_map(std::span<const std::byte> bytes) const {
 }
 
 void Database::refuse_damaged(std::string_view fault) const {
-  throw DataError(formatted("{} is damaged: {}. Copy or convert it again.", name_, fault));
+  throw data_error("{} is damaged: {}. Copy or convert it again.", name_, fault);
 }
 
 }  // namespace stoker

@@ -1,12 +1,11 @@
 #include <array>
 #include <optional>
 
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "image/picture_decoder.hpp"
 #include "sources/lmdb/datum.hpp"
 #include "sources/lmdb/protobuf.hpp"
 #include "sources/lmdb/record_format.hpp"
-#include "stoker/error.hpp"
 
 namespace stoker {
 namespace {
@@ -62,10 +61,10 @@ inline Datum parse_datum(Value value, std::span<std::byte> room = {}) {
 }
 
 [[noreturn]] void refuse_unparsable(Value value) {
-  throw DataError(
-      formatted("the value is not a Datum like the first record's: it has {} bytes and starts with "
-                "{}. Leave it out with {}, or convert the data again.",
-                value.size(), in_quotes(as_text(value), 16), Option("key_filter")));
+  throw data_error(
+      "the value is not a Datum like the first record's: it has {} bytes and starts with {}. Leave "
+      "it out with {}, or convert the data again.",
+      value.size(), in_quotes(as_text(value), 16), Option("key_filter"));
 }
 
 inline Datum require_datum(Value value, std::span<std::byte> room = {}) {
@@ -119,21 +118,21 @@ class RawDatumFormat final : public RecordFormat {
       throw DataError("the Datum is encoded, but the first record is raw. Store all in one way.");
     }
     if (datum.extents != extents_) {
-      throw DataError(
-          formatted("the Datum has shape {}, but the first record has {}. Store all at one size, "
-                    "or leave it out with {}.",
-                    datum.shape(), shape, Option("key_filter")));
+      throw data_error(
+          "the Datum has shape {}, but the first record has {}. Store all at one size, or leave it "
+          "out with {}.",
+          datum.shape(), shape, Option("key_filter"));
     }
     const std::size_t width = datum.data.size() % values == 0 ? datum.data.size() / values : 0;
     const char* hint = width == 4 ? "f32" : width == 8 ? "f64" : width == 2 ? "u16" : nullptr;
-    throw DataError(formatted(
+    throw data_error(
         "the Datum declares shape {} ({} values of {}), but has {}{}", shape, values,
         schema[0].dtype,
         datum.data.empty() ? formatted("{} values in float_data", datum.floats)
                            : formatted("{} bytes in its data field", datum.data.size()),
         hint != nullptr ? formatted(". If those are wider elements, set {}, perhaps to {}.",
                                     Option("dtype"), hint)
-                        : ". Check the program that wrote it."));
+                        : ". Check the program that wrote it.");
   }
 
   std::array<std::int32_t, 3> extents_;

@@ -1,10 +1,9 @@
 #include "core/gather.hpp"
-#include "core/text.hpp"
-#include "dataset/dataset_access.hpp"
+#include "core/messages.hpp"
+#include "dataset/internals.hpp"
 #include "io/mapping.hpp"
 #include "sources/lmdb/database.hpp"
 #include "sources/lmdb/record_format.hpp"
-#include "stoker/error.hpp"
 
 namespace stoker {
 namespace {
@@ -23,10 +22,7 @@ class LmdbSource final : public RandomAccessSource {
     size_ = std::ssize(places_) + std::ssize(records_);
     check_schema(schema_);
     // Shows at once whether the first record really is what it seems.
-    BadRows bad;
-    if (!options.decoder)
-      read_packed(*open(Access::usual), 0, 1, RowBuffer(schema_, 1).columns(), bad);
-    if (!bad.empty()) std::rethrow_exception(bad.begin()->second);
+    if (!options.decoder) read_packed(*open(Access::usual), 0, 1, RowBuffer(schema_, 1).columns());
   }
 
   void advise(Access access) const override { advise_pages(database_.map(), access); }
@@ -104,7 +100,7 @@ class LmdbSource final : public RandomAccessSource {
     try {
       work();
     } catch (const DataError& error) {
-      throw DataError(formatted("{}: {}", origin_of(row, key), error));
+      throw data_error("{}: {}", origin_of(row, key), error);
     }
   }
 
@@ -118,8 +114,8 @@ class LmdbSource final : public RandomAccessSource {
 
 Dataset open_lmdb(const std::filesystem::path& path, const LmdbOptions& options) {
   if (options.schema.empty() == static_cast<bool>(options.decoder)) {
-    throw OptionError(formatted("open_lmdb: {} and {} go together. Set both or neither.",
-                                Option("decoder"), Option("schema")));
+    throw option_error("open_lmdb: {} and {} go together. Set both or neither.", Option("decoder"),
+                       Option("schema"));
   }
   return make_dataset<LmdbSource>(path, options);
 }

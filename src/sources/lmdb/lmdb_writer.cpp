@@ -1,13 +1,12 @@
 #include <protozero/pbf_writer.hpp>
 
 #include "core/elements.hpp"
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "io/file.hpp"
 #include "io/pending_output.hpp"
 #include "sources/lmdb/database.hpp"
 #include "sources/lmdb/datum.hpp"
 #include "sources/writing.hpp"
-#include "stoker/error.hpp"
 
 namespace stoker {
 namespace {
@@ -21,10 +20,10 @@ class DatumEncoder {
     data_ = require_field(schema, "data", "write_lmdb");
     extents_ = schema[data_].shape;
     if (extents_.size() > 3 || (label_ && elements_of(schema[*label_]) != 1)) {
-      throw OptionError(
-          formatted("write_lmdb: a Datum holds up to three dimensions and one label, but the "
-                    "fields are {}. Write npz.",
-                    list_of(schema)));
+      throw option_error(
+          "write_lmdb: a Datum holds up to three dimensions and one label, but the fields are {}. "
+          "Write npz.",
+          list_of(schema));
     }
     if (extents_.size() == 2) extents_.insert(extents_.begin(), 1);
     extents_.resize(3, 1);  // Caffe keeps flat features in the channels
@@ -87,8 +86,8 @@ class Appender {
     }
     // LMDB reports a write that a full disk cut short as an I/O error.
     if (status == EIO) {
-      throw DataError(formatted(
-          "cannot write {}: the disk is full or failing. Make room, or write elsewhere.", name_));
+      throw data_error(
+          "cannot write {}: the disk is full or failing. Make room, or write elsewhere.", name_);
     }
     check_lmdb(status, "write", name_);
   }

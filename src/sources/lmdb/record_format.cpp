@@ -1,9 +1,8 @@
 #include "sources/lmdb/record_format.hpp"
 
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "image/picture_decoder.hpp"
 #include "sources/signature.hpp"
-#include "stoker/error.hpp"
 
 namespace stoker {
 namespace {
@@ -47,30 +46,30 @@ std::unique_ptr<RecordFormat> choose_record_format(Value first, const LmdbOption
   const Signature found = signature_of(as_text(first).substr(0, 1024));
   if (found.format == Format::jpeg || found.format == Format::png) {
     if (!options.shape.empty()) return std::make_unique<BarePictureFormat>(first, options);
-    throw DataError(
-        formatted("the value is a bare {} of {}, not a Datum or TensorProtos. Set {} to read such "
-                  "pictures without labels, and {} if there are other records; or give a {}.",
-                  found.what.substr(2), PictureDecoder(first, {}, false).shape(), Option("shape"),
-                  Option("key_filter"), Option("decoder")));
+    throw data_error(
+        "the value is a bare {} of {}, not a Datum or TensorProtos. Set {} to read such pictures "
+        "without labels, and {} if there are other records; or give a {}.",
+        found.what.substr(2), PictureDecoder(first, {}, false).shape(), Option("shape"),
+        Option("key_filter"), Option("decoder"));
   }
   if (found.format == Format::pickle) {
-    throw DataError(
-        formatted("the values are Python pickles, which only Python can read. Save their data as "
-                  "Datums or as npz, or give a {}.",
-                  Option("decoder")));
+    throw data_error(
+        "the values are Python pickles, which only Python can read. Save their data as Datums or "
+        "as npz, or give a {}.",
+        Option("decoder"));
   }
   if (auto format = datum_format(first, options)) return format;
   if (auto format = tensor_protos_format(first, options)) return format;
-  throw DataError(
-      formatted("the value is neither a Datum nor TensorProtos: it has {} bytes, starts with {} "
-                "and seems to be {}. Give a {}, or leave such records out with {}.",
-                first.size(), in_quotes(as_text(first), 16), found.what, Option("decoder"),
-                Option("key_filter")));
+  throw data_error(
+      "the value is neither a Datum nor TensorProtos: it has {} bytes, starts with {} and seems to "
+      "be {}. Give a {}, or leave such records out with {}.",
+      first.size(), in_quotes(as_text(first), 16), found.what, Option("decoder"),
+      Option("key_filter"));
 }
 
 Field data_field(DType dtype, const Shape& shape, const LmdbOptions& options) {
   if (const auto objection = objection_to(dtype, shape)) {
-    throw DataError(formatted("{}. Check the program that wrote it.", *objection));
+    throw data_error("{}. Check the program that wrote it.", *objection);
   }
   if (options.shape.empty()) return {"data", dtype, shape};
   return reshaped({"data", dtype, shape}, options.shape);

@@ -2,10 +2,9 @@
 #include <array>
 #include <utility>
 
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "sources/lmdb/protobuf.hpp"
 #include "sources/lmdb/record_format.hpp"
-#include "stoker/error.hpp"
 
 namespace stoker {
 namespace {
@@ -86,8 +85,8 @@ class ValueSink {
       using Stored =
           std::conditional_t<std::is_integral_v<T>, T, std::uint16_t>;  // f16 is its bits
       if (!std::in_range<Stored>(value)) {
-        throw DataError(
-            formatted("a tensor of {} holds {}. Check the program that wrote it.", dtype_, value));
+        throw data_error("a tensor of {} holds {}. Check the program that wrote it.", dtype_,
+                         value);
       }
       add(static_cast<Stored>(value));
     });
@@ -116,9 +115,8 @@ class TensorProtosFormat final : public RecordFormat {
     for (const TensorHeader& header : headers_) {
       const auto* type = std::ranges::find(kTensorTypes, header.type, &TensorType::code);
       if (type == kTensorTypes.end()) {
-        throw DataError(
-            formatted("tensor {} is of Caffe2's type {}, which is not numeric. Give a {}.",
-                      schema.size(), header.type, Option("decoder")));
+        throw data_error("tensor {} is of Caffe2's type {}, which is not numeric. Give a {}.",
+                         schema.size(), header.type, Option("decoder"));
       }
       stored_in_.push_back(type->stored_in);
       Field field =
@@ -144,10 +142,10 @@ class TensorProtosFormat final : public RecordFormat {
       count = 0;
     }
     if (count == schema.size()) return;
-    throw DataError(
-        formatted("the value holds {} whole tensors, but the first record has {}. Leave it out "
-                  "with {}, or convert the data again.",
-                  count, schema.size(), Option("key_filter")));
+    throw data_error(
+        "the value holds {} whole tensors, but the first record has {}. Leave it out with {}, or "
+        "convert the data again.",
+        count, schema.size(), Option("key_filter"));
   }
 
  private:
@@ -155,16 +153,15 @@ class TensorProtosFormat final : public RecordFormat {
     const TensorHeader header = header_of(tensor);
     const TensorHeader& expected = headers_[field];
     if (header != expected) {
-      throw DataError(
-          formatted("tensor {} has type {} and shape {}, but in the first record type {} and shape "
-                    "{}. Store all at one size.",
-                    field, header.type, header.shape(), expected.type, expected.shape()));
+      throw data_error(
+          "tensor {} has type {} and shape {}, but in the first record type {} and shape {}. Store "
+          "all at one size.",
+          field, header.type, header.shape(), expected.type, expected.shape());
     }
     const std::int64_t count = read_values(field, tensor, to);
     if (count != elements_of(schema[field])) {
-      throw DataError(
-          formatted("tensor {} has shape {} but {} values. Check the program that wrote it.", field,
-                    header.shape(), count));
+      throw data_error("tensor {} has shape {} but {} values. Check the program that wrote it.",
+                       field, header.shape(), count);
     }
   }
 

@@ -7,8 +7,7 @@
 
 #include "core/elements.hpp"
 #include "core/fields.hpp"
-#include "core/text.hpp"
-#include "stoker/error.hpp"
+#include "core/messages.hpp"
 
 namespace stoker {
 namespace {
@@ -39,7 +38,7 @@ class DictParser {
  public:
   DictParser(std::string_view text, std::string_view name) : rest_(text), name_(name) {}
 
-  DenseLayout parse() {
+  ArrayLayout parse() {
     std::optional<std::string_view> descr;
     std::optional<bool> fortran_order;
     std::optional<Shape> extents;
@@ -74,7 +73,7 @@ class DictParser {
 
  private:
   [[noreturn]] void refuse(std::string_view reason) const {
-    throw DataError(formatted("{} {}.", name_, reason));
+    throw data_error("{} {}.", name_, reason);
   }
 
   [[noreturn]] void malformed(std::string_view expected) const {
@@ -142,27 +141,25 @@ NpyHeader peek_npy_header(BufferedInput& input, std::string_view name) {
   const auto peek = [&](std::size_t count) {
     const std::string_view text = input.peek(count);
     if (text.size() >= count) return text;
-    throw DataError(
-        formatted("{} ends inside its npy header, so it looks truncated. Copy it again.", name));
+    throw data_error("{} ends inside its npy header, so it looks truncated. Copy it again.", name);
   };
   const std::string_view start = peek(12);
   if (!start.starts_with(kNpyMagic)) {
-    throw DataError(
-        formatted("{} is not an npy array: it starts with {}.", name, in_quotes(start, 12)));
+    throw data_error("{} is not an npy array: it starts with {}.", name, in_quotes(start, 12));
   }
   const int version = static_cast<unsigned char>(start[6]);
   if (version < 1 || version > 3) {
-    throw DataError(
-        formatted("{} is of npy version {}, and 1 to 3 are known. Save it with an earlier version.",
-                  name, version));
+    throw data_error(
+        "{} is of npy version {}, and 1 to 3 are known. Save it with an earlier version.", name,
+        version);
   }
   const std::size_t offset = version == 1 ? 10 : 12;
   const std::size_t length =
       version == 1 ? load<std::uint16_t>(&start[8]) : load<std::uint32_t>(&start[8]);
   if (length > kMaxHeaderBytes) {
-    throw DataError(formatted(
+    throw data_error(
         "{} claims a header of {} bytes, and the limit is {}. It may be damaged; copy it again.",
-        name, length, kMaxHeaderBytes));
+        name, length, kMaxHeaderBytes);
   }
   return {DictParser(peek(offset + length).substr(offset, length), name).parse(), offset + length};
 }

@@ -5,12 +5,12 @@
 #include <string_view>
 
 #include "io/input.hpp"
-#include "sources/dense.hpp"
+#include "sources/strided_array.hpp"
 
 namespace stoker {
 
 struct NpyHeader {
-  DenseLayout layout;
+  ArrayLayout layout;
   std::size_t bytes = 0;  ///< The array follows at this offset.
 };
 

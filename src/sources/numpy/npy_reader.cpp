@@ -1,4 +1,4 @@
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "sources/numpy/npy_header.hpp"
 #include "sources/openers.hpp"
 #include "sources/signature.hpp"
@@ -10,7 +10,7 @@ Dataset read_npy(InputFile& file) {
   const NpyHeader header = peek_npy_header(file.input(), file.name());
   const std::size_t bytes = header.layout.checked_bytes(file.name());
   const SharedBytes contents = file.exactly(header.bytes + bytes, header.layout.summary());
-  return dense_dataset(contents.part(header.bytes, bytes), header.layout,
+  return array_dataset(contents.part(header.bytes, bytes), header.layout,
                        formatted("npy {}", file.name()));
 }
 

@@ -1,12 +1,11 @@
 #include <algorithm>
 #include <array>
 
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "io/zip_archive.hpp"
 #include "sources/numpy/npy_header.hpp"
 #include "sources/openers.hpp"
 #include "sources/signature.hpp"
-#include "stoker/error.hpp"
 
 namespace stoker {
 namespace {
@@ -27,16 +26,14 @@ class Archive {
   explicit Archive(InputFile& file) : name_(file.name()), contents_(file.whole()) {
     for (ZipMember& member : list_zip(contents_.bytes, name_)) {
       if (member.name == "xl/workbook.xml") {
-        throw DataError(
-            formatted("{} seems to be an Excel workbook. Save the sheet as CSV.", name_));
+        throw data_error("{} seems to be an Excel workbook. Save the sheet as CSV.", name_);
       }
       if (!member.name.ends_with(".npy")) continue;
       member.name.resize(member.name.size() - 4);
       members_.push_back(std::move(member));
     }
     if (members_.empty()) {
-      throw DataError(
-          formatted("{} is a zip archive with no npy arrays in it. Unpack it first.", name_));
+      throw data_error("{} is a zip archive with no npy arrays in it. Unpack it first.", name_);
     }
   }
 
@@ -46,8 +43,8 @@ class Archive {
   [[nodiscard]] const ZipMember& member(std::string_view name, std::string_view option) const {
     const auto found = std::ranges::find(members_, name, &ZipMember::name);
     if (found != members_.end()) return *found;
-    throw OptionError(formatted("{} has no member {} for {}. Its members are {}.", name_,
-                                in_quotes(name), Option(option), listing()));
+    throw option_error("{} has no member {} for {}. Its members are {}.", name_, in_quotes(name),
+                       Option(option), listing());
   }
 
   [[nodiscard]] Dataset open(const ZipMember& member, std::string description) const {
@@ -59,18 +56,18 @@ class Archive {
     const bool stored = member.compression == ZipMember::Compression::none;
     const std::size_t room = contents_.bytes.size() - member.offset;
     if (member.size / (stored ? 1 : kMaxDeflateRatio) > room) {
-      throw DataError(formatted(
+      throw data_error(
           "{} claims {} bytes, which the {} left cannot hold. The file is damaged; copy it again.",
-          place, member.size, room));
+          place, member.size, room);
     }
     const SharedBytes contents =
         stored ? stored_member(contents_, member, place)
                : unpack_exactly(input, member.size, place, header.layout.summary());
-    return dense_dataset(contents.part(header.bytes, bytes), header.layout, std::move(description));
+    return array_dataset(contents.part(header.bytes, bytes), header.layout, std::move(description));
   }
 
   /// Nothing if the member is not a numeric array.
-  [[nodiscard]] std::optional<DenseLayout> layout_of(const ZipMember& member) const {
+  [[nodiscard]] std::optional<ArrayLayout> layout_of(const ZipMember& member) const {
     try {
       BufferedInput input(unpack(member));
       return peek_npy_header(input, place_of(member)).layout;
@@ -98,10 +95,10 @@ class Archive {
 
   [[nodiscard]] std::unique_ptr<Input> unpack(const ZipMember& member) const {
     if (member.compression == ZipMember::Compression::unsupported) {
-      throw DataError(
-          formatted("{} is encrypted or compressed in a way that NumPy does not use. Save it with "
-                    "numpy.savez.",
-                    place_of(member)));
+      throw data_error(
+          "{} is encrypted or compressed in a way that NumPy does not use. Save it with "
+          "numpy.savez.",
+          place_of(member));
     }
     return unzip(contents_.bytes, member, place_of(member));
   }
@@ -167,9 +164,8 @@ Dataset read_npz(InputFile& file, const NpzOptions& options) {
   const ZipMember* data =
       options.data ? &archive.member(*options.data, "data") : guess_data(archive, label);
   if (data == nullptr) {
-    throw DataError(
-        formatted("{} has the members {}. Choose one with {}, and its labels, if any, with {}.",
-                  archive.name(), archive.listing(), Option("data"), Option("label")));
+    throw data_error("{} has the members {}. Choose one with {}, and its labels, if any, with {}.",
+                     archive.name(), archive.listing(), Option("data"), Option("label"));
   }
 
   std::string description = formatted("npz {}", archive.name());
@@ -184,17 +180,17 @@ Dataset read_npz(InputFile& file, const NpzOptions& options) {
   Dataset features = archive.open(*data, description);
   if (label == nullptr) return features;
   if (!options.label && !archive.layout_of(*label)) {
-    throw DataError(
-        formatted("{}: {} was taken for the label, but holds no numbers. Save class numbers, or "
-                  "set {} to none.",
-                  archive.name(), in_quotes(label->name), Option("label")));
+    throw data_error(
+        "{}: {} was taken for the label, but holds no numbers. Save class numbers, or set {} to "
+        "none.",
+        archive.name(), in_quotes(label->name), Option("label"));
   }
   const Dataset labels = archive.open(*label, "");
   if (labels.size() != features.size()) {
-    throw DataError(formatted(
+    throw data_error(
         "{}: {} has length {}, but {} has {}. Choose members that belong together with {} and {}.",
         archive.name(), in_quotes(data->name), features.size(), in_quotes(label->name),
-        labels.size(), Option("data"), Option("label")));
+        labels.size(), Option("data"), Option("label"));
   }
   return zip(features, labels);
 }

@@ -1,4 +1,4 @@
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "io/pending_output.hpp"
 #include "io/zip_archive.hpp"
 #include "sources/numpy/npy_header.hpp"

@@ -1,4 +1,4 @@
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "sources/text/text_sources.hpp"
 
 namespace stoker {

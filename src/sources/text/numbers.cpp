@@ -9,7 +9,7 @@
 #include <limits>
 
 #include "core/elements.hpp"
-#include "core/text.hpp"
+#include "core/messages.hpp"
 
 namespace stoker {
 namespace {

@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "io/input.hpp"
-#include "stoker/error.hpp"
 
 namespace stoker {
 namespace {
@@ -88,16 +87,16 @@ std::optional<Record> first_record(std::string_view text, const Syntax& syntax, 
 
 void require_readable(const Record& record, std::string_view file, std::int64_t line) {
   if (record.kind == Record::Kind::unclosed_quote) {
-    throw DataError(
-        formatted("{}, line {}: a quote in {} is never closed. Close it; if the file is truncated, "
-                  "copy it again.",
-                  file, line, in_quotes(record.text)));
+    throw data_error(
+        "{}, line {}: a quote in {} is never closed. Close it; if the file is truncated, copy it "
+        "again.",
+        file, line, in_quotes(record.text));
   }
   if (record.kind == Record::Kind::too_long) {
-    throw DataError(
-        formatted("{}, line {} is longer than the limit of {}. Put each sample on a line of its "
-                  "own, or store the data as npy.",
-                  file, line, readable_bytes(kMaxRecordBytes)));
+    throw data_error(
+        "{}, line {} is longer than the limit of {}. Put each sample on a line of its own, or "
+        "store the data as npy.",
+        file, line, readable_bytes(kMaxRecordBytes));
   }
 }
 

@@ -1,9 +1,8 @@
 #include <mutex>
 
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "sources/openers.hpp"
 #include "sources/text/text_sources.hpp"
-#include "stoker/error.hpp"
 
 namespace stoker {
 namespace {
@@ -83,10 +82,10 @@ class StreamedText final : public TextSource<RowSource> {
   [[nodiscard]] InputFile take_pipe() const {
     const std::scoped_lock lock(mutex_);
     if (!pipe_) {
-      throw DataError(
-          formatted("{} is a pipe, and cannot be read a second time. Save it to a file, or use "
-                    "open_csv, which does so.",
-                    parser_.layout().file));
+      throw data_error(
+          "{} is a pipe, and cannot be read a second time. Save it to a file, or use open_csv, "
+          "which does so.",
+          parser_.layout().file);
     }
     return *std::exchange(pipe_, std::nullopt);
   }
@@ -112,10 +111,10 @@ Dataset stream_text(TextFile file, const CsvOptions& options) {
   if (counts.needs_classes()) {
     std::vector<std::string> names = counts.names();
     for (std::string& name : names) name = in_quotes(name);
-    throw OptionError(
-        formatted("{} has text labels, which a stream cannot number before it has seen them all. "
-                  "List them in {} (so far: {}), or use open_csv.",
-                  file.layout.file, Option("classes"), list_of(names)));
+    throw option_error(
+        "{} has text labels, which a stream cannot number before it has seen them all. List them "
+        "in {} (so far: {}), or use open_csv.",
+        file.layout.file, Option("classes"), list_of(names));
   }
   return make_dataset<StreamedText>(std::move(file.contents),
                                     RowParser(file.layout, counts.coding(), options), options);

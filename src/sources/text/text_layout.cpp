@@ -1,6 +1,6 @@
 #include "sources/text/text_layout.hpp"
 
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "sources/text/numbers.hpp"
 
 namespace stoker {
@@ -45,8 +45,8 @@ void require_plain_comment(const TextLayout& layout, const Record& comment, std:
       cutter.rest().find_first_not_of(layout.syntax.delimiter) != std::string_view::npos) {
     return;
   }
-  throw DataError(formatted("{}, line {}: {} could be a comment or a sample. Say which with {}.",
-                            layout.file, line, in_quotes(comment.text), Option("comments")));
+  throw data_error("{}, line {}: {} could be a comment or a sample. Say which with {}.",
+                   layout.file, line, in_quotes(comment.text), Option("comments"));
 }
 
 }  // namespace stoker

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dataset/dataset_access.hpp"
+#include "dataset/internals.hpp"
 #include "sources/text/guess/guess_layout.hpp"
 #include "sources/text/guess/label_counts.hpp"
 #include "sources/text/parse/row_parser.hpp"

@@ -1,5 +1,5 @@
 #include "core/convert.hpp"
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "io/file.hpp"
 #include "io/pending_output.hpp"
 #include "sources/writing.hpp"

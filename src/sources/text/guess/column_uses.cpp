@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "sources/signature.hpp"
 #include "sources/text/guess/heading.hpp"
-#include "stoker/error.hpp"
 
 namespace stoker {
 namespace {
@@ -16,9 +15,8 @@ std::size_t resolve(const TextLayout& layout, const Column& column, Option optio
   const auto width = static_cast<std::int64_t>(layout.width);
   if (const auto* index = std::get_if<std::int64_t>(&column.id)) {
     if (*index >= -width && *index < width) return *index < 0 ? *index + width : *index;
-    throw OptionError(
-        formatted("{} has {} columns, numbered from 0, so there is no column {} for {}.",
-                  layout.file, width, *index, option));
+    throw option_error("{} has {} columns, numbered from 0, so there is no column {} for {}.",
+                       layout.file, width, *index, option);
   }
   const auto& name = std::get<std::string>(column.id);
   const auto matches = std::ranges::count(layout.names, name);
@@ -26,11 +24,11 @@ std::size_t resolve(const TextLayout& layout, const Column& column, Option optio
   std::vector<std::string> shown;
   shown.reserve(layout.names.size());
   for (const std::string& other : layout.names) shown.push_back(in_quotes(other));
-  throw OptionError(formatted(
+  throw option_error(
       "{} has {} named {} for {}. {}", layout.file, matches == 0 ? "no column" : "several columns",
       in_quotes(name), option,
       shown.empty() ? formatted("No header was found; give an index, or set {}.", Option("header"))
-                    : formatted("Its columns are {}.", list_of(shown))));
+                    : formatted("Its columns are {}.", list_of(shown)));
 }
 
 // As pandas and R head their row index.
@@ -75,10 +73,10 @@ void choose_labels(TextLayout& layout, const std::vector<Use>& uses, const CsvOp
   layout.label_columns = {named.size() == 1 ? named[0] : kept.back()};
   layout.label_guessed = true;
   if (kept.size() > 1 && is_unnamed(layout, layout.label_columns[0])) {
-    throw DataError(
-        formatted("{}: the last column has no name in the header, so it may be a row index and not "
-                  "the label. Choose one with {}, or leave column {} out with {}.",
-                  layout.file, Option("label"), kept.back(), Option("skip")));
+    throw data_error(
+        "{}: the last column has no name in the header, so it may be a row index and not the "
+        "label. Choose one with {}, or leave column {} out with {}.",
+        layout.file, Option("label"), kept.back(), Option("skip"));
   }
   layout.guesses +=
       guess_line(formatted("label: {}", column_name(layout, layout.label_columns[0])), "label");
@@ -127,8 +125,8 @@ void assign_columns(TextLayout& layout, const CsvOptions& options, std::size_t w
   std::vector<std::size_t> label_place(layout.width);
   for (std::size_t place = 0; const std::size_t column : layout.label_columns) {
     if (asked[column] == Use::skip || uses[column] == Use::label) {
-      throw OptionError(formatted("{}: {} is named twice in {} and {}. Name it once.", layout.file,
-                                  column_name(layout, column), Option("label"), Option("skip")));
+      throw option_error("{}: {} is named twice in {} and {}. Name it once.", layout.file,
+                         column_name(layout, column), Option("label"), Option("skip"));
     }
     uses[column] = Use::label;
     label_place[column] = place++;
@@ -142,8 +140,8 @@ void assign_columns(TextLayout& layout, const CsvOptions& options, std::size_t w
 
   form_stretches(layout, uses, label_place);
   if (layout.data_columns == 0 && layout.label_columns.empty()) {
-    throw OptionError(formatted("{}: every column is skipped. Take some out of {}.", layout.file,
-                                Option("skip")));
+    throw option_error("{}: every column is skipped. Take some out of {}.", layout.file,
+                       Option("skip"));
   }
 }
 

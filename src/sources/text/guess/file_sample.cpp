@@ -4,8 +4,7 @@
 #include <set>
 #include <span>
 
-#include "core/text.hpp"
-#include "stoker/error.hpp"
+#include "core/messages.hpp"
 
 namespace stoker {
 namespace {

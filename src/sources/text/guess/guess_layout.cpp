@@ -2,11 +2,10 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "sources/signature.hpp"
 #include "sources/text/guess/column_uses.hpp"
 #include "sources/text/guess/heading.hpp"
-#include "stoker/error.hpp"
 
 namespace stoker {
 namespace {
@@ -16,16 +15,15 @@ using Use = TextLayout::Stretch::Use;
 void check_options(const CsvOptions& options) {
   constexpr std::string_view kInNumbersOrLines("0123456789+-.eE\"\r\n\0", 19);
   if (options.delimiter && kInNumbersOrLines.find(*options.delimiter) != std::string_view::npos) {
-    throw OptionError(formatted("{} is {}, which cannot separate numbers. Give another.",
-                                Option("delimiter"), in_quotes(std::string{*options.delimiter})));
+    throw option_error("{} is {}, which cannot separate numbers. Give another.",
+                       Option("delimiter"), in_quotes(std::string{*options.delimiter}));
   }
   if (options.decimal && options.decimal != '.' && options.decimal != ',') {
-    throw OptionError(formatted("{} is {}. Give '.' or ','.", Option("decimal"),
-                                in_quotes(std::string{*options.decimal})));
+    throw option_error("{} is {}. Give '.' or ','.", Option("decimal"),
+                       in_quotes(std::string{*options.decimal}));
   }
   if (options.skip_lines.value_or(0) < 0) {
-    throw OptionError(
-        formatted("{} is {}. Give 0 or more.", Option("skip_lines"), *options.skip_lines));
+    throw option_error("{} is {}. Give 0 or more.", Option("skip_lines"), *options.skip_lines);
   }
 }
 
@@ -85,10 +83,10 @@ TextFile examine_text(InputFile file, const CsvOptions& options) {
   const Table table = find_table(file_sample, options, layout.file);
   const Heading heading = table.width > 0 ? find_heading(table, options, layout.file) : Heading{};
   if (table.width == 0 || heading.first_data_row == table.rows.size()) {
-    throw DataError(formatted(
+    throw data_error(
         "{} has no rows of data{}. Check that whatever wrote it finished, and {}, {} and {}.",
         layout.file, heading.header_line > 0 ? ", only a header" : "", Option("header"),
-        Option("skip_lines"), Option("comments")));
+        Option("skip_lines"), Option("comments"));
   }
   const Row& first = table.rows[heading.first_data_row];
   layout.syntax = table.syntax;

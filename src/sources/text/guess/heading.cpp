@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "sources/text/guess/numbered_header.hpp"
-#include "stoker/error.hpp"
 
 namespace stoker {
 namespace {
@@ -180,10 +179,10 @@ class HeadingFinder {
         table_, index,
         {.known_name = is_named(row), .word_over_numbers = text_over_numbers(row) > 0});
     if (likeness != Likeness::either || options_.header) return likeness != Likeness::sample;
-    throw DataError(
-        formatted("{}, line {}: {} could be a sample, or a header of numbers as pandas writes. Say "
-                  "which with {}.",
-                  file_, row.line, in_quotes(row.text), Option("header")));
+    throw data_error(
+        "{}, line {}: {} could be a sample, or a header of numbers as pandas writes. Say which "
+        "with {}.",
+        file_, row.line, in_quotes(row.text), Option("header"));
   }
 
   // R leaves out the name of its column of row names.
@@ -203,21 +202,20 @@ class HeadingFinder {
   void refuse_title_in_doubt(std::size_t first) const {
     const Row& above = rows_[first - 1];
     if (options_.header == true) {
-      throw DataError(
-          formatted("{}, line {}: {} is no header of {} columns. If it is a title, count it in {}; "
-                    "if there is no header, correct {}.",
-                    file_, above.line, in_quotes(above.text), width_, Option("skip_lines"),
-                    Option("header")));
+      throw data_error(
+          "{}, line {}: {} is no header of {} columns. If it is a title, count it in {}; if there "
+          "is no header, correct {}.",
+          file_, above.line, in_quotes(above.text), width_, Option("skip_lines"), Option("header"));
     }
     if (options_.header || width_ <= 2 || !is_one_name_short(first - 1) ||
         above.next_line != rows_[first].line || !starts_whole(first) ||
         !first_cells_differ(table_, first)) {
       return;
     }
-    throw DataError(
-        formatted("{}, line {}: {} could be a title, or a header that leaves a row index unnamed. "
-                  "Say which with {}.",
-                  file_, above.line, in_quotes(above.text), Option("header")));
+    throw data_error(
+        "{}, line {}: {} could be a title, or a header that leaves a row index unnamed. Say which "
+        "with {}.",
+        file_, above.line, in_quotes(above.text), Option("header"));
   }
 
   // A word above rows such as 1,5 is a title over two columns, or a header over decimal commas.
@@ -232,9 +230,9 @@ class HeadingFinder {
         !std::ranges::all_of(std::span(rows_).subspan(first), is_pair)) {
       return;
     }
-    throw DataError(formatted(
-        "{}, line {}: {} could be two columns or one number. Set {} or {} to ','.", file_,
-        rows_[first].line, in_quotes(rows_[first].text), Option("delimiter"), Option("decimal")));
+    throw data_error("{}, line {}: {} could be two columns or one number. Set {} or {} to ','.",
+                     file_, rows_[first].line, in_quotes(rows_[first].text), Option("delimiter"),
+                     Option("decimal"));
   }
 
   [[nodiscard]] std::vector<std::string> names_of(const std::vector<Cell>& cells) const {
@@ -258,10 +256,10 @@ class HeadingFinder {
     if (!has_known_name(row)) {
       if (!options_.header || below.count(CellKind::text) > 0) return {};
       if (below.text.find_first_of(".eE-") == std::string_view::npos) {
-        throw DataError(
-            formatted("{}, line {}: the header could be this line or the comment above. Count the "
-                      "comment in {}, or unset {}.",
-                      file_, below.line, Option("skip_lines"), Option("header")));
+        throw data_error(
+            "{}, line {}: the header could be this line or the comment above. Count the comment in "
+            "{}, or unset {}.",
+            file_, below.line, Option("skip_lines"), Option("header"));
       }
     }
     if (row.cells[0].text.empty()) row.cells[0].text = "#";

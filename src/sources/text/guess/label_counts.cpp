@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "sources/signature.hpp"
 #include "sources/text/numbers.hpp"
-#include "stoker/error.hpp"
 
 namespace stoker {
 namespace {
@@ -79,11 +78,11 @@ void LabelCounts::count(const Cell& cell) {
   if (is_dressed_number(cell.text)) ++numeric_words_;
   if (!options_.classes.empty() || names_.contains(cell.text)) return;
   if (names_.size() == kMaxClasses || name_bytes_ + cell.text.size() > kMaxClassBytes) {
-    throw DataError(
-        formatted("{}: {} holds more names than the limit of {} classes or {}. Choose another "
-                  "column with {}.",
-                  layout_.file, column_name(layout_, layout_.label_columns[0]), kMaxClasses,
-                  readable_bytes(kMaxClassBytes), Option("label")));
+    throw data_error(
+        "{}: {} holds more names than the limit of {} classes or {}. Choose another column with "
+        "{}.",
+        layout_.file, column_name(layout_, layout_.label_columns[0]), kMaxClasses,
+        readable_bytes(kMaxClassBytes), Option("label"));
   }
   if (names_.insert(name_in(cell)).second) name_bytes_ += cell.text.size();
 }
@@ -118,12 +117,12 @@ void LabelCounts::require_sensible_guess() const {
   const std::string remedy =
       formatted("Choose the column with {}: 0 for the first, or none.", Option("label"));
   if (!varies_) {
-    throw DataError(
-        formatted("{}, but it is {} in all {} rows. {}", label, in_quotes(first_), cells_, remedy));
+    throw data_error("{}, but it is {} in all {} rows. {}", label, in_quotes(first_), cells_,
+                     remedy);
   }
   if (needs_classes() && std::ssize(names_) == cells_) {
-    throw DataError(formatted("{}, but it holds other text in each of the {} rows, such as {}. {}",
-                              label, cells_, in_quotes(first_), remedy));
+    throw data_error("{}, but it holds other text in each of the {} rows, such as {}. {}", label,
+                     cells_, in_quotes(first_), remedy);
   }
 }
 

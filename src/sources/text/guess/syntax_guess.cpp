@@ -1,9 +1,8 @@
 #include <algorithm>
 #include <map>
 
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "sources/text/guess/file_sample.hpp"
-#include "stoker/error.hpp"
 
 namespace stoker {
 namespace {
@@ -22,10 +21,10 @@ std::vector<Row> cut_rows(const FileSample& file_sample, const Syntax& syntax,
       Row row{file_sample.offset + at, line, line + record.lines, record.text, comment, {}, {}};
       for (CellCutter cutter(record.text, syntax); !cutter.done();) {
         if (row.cells.size() == kMaxColumns) {
-          throw DataError(
-              formatted("{}, line {} has more than the limit of {} columns. Put each sample on a "
-                        "line of its own, or use npy.",
-                        file, line, kMaxColumns));
+          throw data_error(
+              "{}, line {} has more than the limit of {} columns. Put each sample on a line of its "
+              "own, or use npy.",
+              file, line, kMaxColumns);
         }
         row.cells.push_back(cutter.next());
       }
@@ -154,11 +153,11 @@ void refuse_ambiguous_marks(const Table& table, std::string_view file) {
   }
   for (std::size_t i = 0; i < table.width; ++i) {
     if (has_marked[i] == nullptr || (semicolons && !has_bare[i])) continue;
-    throw DataError(
-        formatted("{}, line {}, column {}: in {} the '{}' could mark decimals or thousands. If "
-                  "decimals, set {} to '{}'; if thousands, save the file without them.",
-                  file, has_marked[i]->line, i, in_quotes(has_marked[i]->cells[i].text), mark,
-                  Option("decimal"), mark));
+    throw data_error(
+        "{}, line {}, column {}: in {} the '{}' could mark decimals or thousands. If decimals, set "
+        "{} to '{}'; if thousands, save the file without them.",
+        file, has_marked[i]->line, i, in_quotes(has_marked[i]->cells[i].text), mark,
+        Option("decimal"), mark);
   }
 }
 

@@ -5,10 +5,9 @@
 #include "core/convert.hpp"
 #include "core/elements.hpp"
 #include "core/fields.hpp"
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "sources/text/numbers.hpp"
 #include "sources/text/parse/plain_cells.hpp"
-#include "stoker/error.hpp"
 
 namespace stoker {
 namespace {
@@ -39,14 +38,14 @@ RowParser::RowParser(TextLayout layout, LabelCoding labels, const CsvOptions& op
     try {
       schema_[0] = reshaped(schema_[0], options.shape);
     } catch (const OptionError& error) {
-      throw OptionError(formatted("{}: {} Or check {} and {}.", layout_.file, error,
-                                  Option("label"), Option("skip")));
+      throw option_error("{}: {} Or check {} and {}.", layout_.file, error, Option("label"),
+                         Option("skip"));
     }
   }
   for (const std::string& name : labels_.classes) {
     if (!class_numbers_.emplace(name, class_numbers_.size()).second) {
-      throw OptionError(
-          formatted("{} has {} twice. Name each class once.", Option("classes"), in_quotes(name)));
+      throw option_error("{} has {} twice. Name each class once.", Option("classes"),
+                         in_quotes(name));
     }
   }
 }
@@ -187,7 +186,7 @@ std::string RowParser::explain(const Record& record, const Cell& cell, std::size
 }
 
 void RowParser::refuse(std::int64_t line, std::string_view fault) const {
-  throw DataError(formatted("{}, line {}{}", layout_.file, line, fault));
+  throw data_error("{}, line {}{}", layout_.file, line, fault);
 }
 
 }  // namespace stoker

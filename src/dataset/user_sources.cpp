@@ -1,6 +1,6 @@
 // The public kinds of source, as the library reads them.
-#include "core/text.hpp"
-#include "dataset/dataset_access.hpp"
+#include "core/messages.hpp"
+#include "dataset/internals.hpp"
 
 namespace stoker {
 namespace {
@@ -33,6 +33,7 @@ class SourceAdapter final : public Adapter<Source, RandomAccessSource> {
       source_->read(rows, columns);
     } catch (...) {
       if (rows.size() == 1) return out.fail(0, std::current_exception());
+      if (out.on_failure() == OnFailure::stop) throw;
       std::size_t good = 0;
       for (std::size_t i = 0; i < rows.size(); ++i) {
         out.attempt(i, [&] {

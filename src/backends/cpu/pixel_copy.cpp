@@ -1,11 +1,11 @@
-#include "backends/cpu/movers.hpp"
+#include "backends/cpu/pixel_copy.hpp"
 
 #include <algorithm>
 #include <cstring>
 
 // Highway compiles this file once for each instruction set.
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "backends/cpu/movers.cpp"
+#define HWY_TARGET_INCLUDE "backends/cpu/pixel_copy.cpp"
 #include <hwy/foreach_target.h>
 
 #include <hwy/highway.h>

@@ -10,7 +10,7 @@
 namespace stoker {
 
 /// An array as a file holds it. Samples lie along its first axis.
-struct DenseLayout {
+struct ArrayLayout {
   DType dtype{};
   std::int64_t rows = 0;
   Shape shape{};               ///< Of one sample.
@@ -27,7 +27,7 @@ struct DenseLayout {
 };
 
 /// One field, `data`, read where it lies.
-Dataset dense_dataset(SharedBytes array, DenseLayout layout, std::string description);
+Dataset array_dataset(SharedBytes array, ArrayLayout layout, std::string description);
 
 /// Reverses the bytes of each element.
 void swap_bytes(std::span<std::byte> elements, std::size_t element_bytes);

@@ -1,10 +1,9 @@
-#include "loader/state.hpp"
+#include "loader/saved_state.hpp"
 
 #include <algorithm>
 #include <charconv>
 
-#include "core/text.hpp"
-#include "stoker/error.hpp"
+#include "core/messages.hpp"
 
 namespace stoker {
 namespace {
@@ -39,10 +38,10 @@ std::string spell_order(const Dataset& data, const LoaderOptions& options) {
 }
 
 [[noreturn]] void refuse_damaged(std::string_view state) {
-  throw DataError(
-      formatted("load_state: {} is not a whole loader state: it is cut short, altered, or "
-                "something else. Use an earlier checkpoint.",
-                in_quotes(state)));
+  throw data_error(
+      "load_state: {} is not a whole loader state: it is cut short, altered, or something else. "
+      "Use an earlier checkpoint.",
+      in_quotes(state));
 }
 
 // The text after " name=", up to the next space.
@@ -66,8 +65,8 @@ void require_same(std::string_view state, std::string_view name, std::string_vie
                   std::string_view remedy) {
   const std::string_view saved = value_of(state, name);
   if (saved == here) return;
-  throw DataError(formatted("load_state: the state has {} {}, but this loader has {}. {}", name,
-                            in_quotes(saved), in_quotes(here), remedy));
+  throw data_error("load_state: the state has {} {}, but this loader has {}. {}", name,
+                   in_quotes(saved), in_quotes(here), remedy);
 }
 
 }  // namespace
@@ -95,10 +94,10 @@ Position StateFormat::read(std::string_view state) const {
   }
   const std::string_view rest = state.substr(kStateMagic.size());
   if (const std::string_view version = rest.substr(0, rest.find(' ')); version != kVersion) {
-    throw DataError(
-        formatted("load_state: the state is of format {}, and this release reads format {}. Use a "
-                  "later release.",
-                  in_quotes(version), kVersion));
+    throw data_error(
+        "load_state: the state is of format {}, and this release reads format {}. Use a later "
+        "release.",
+        in_quotes(version), kVersion);
   }
   require_same(state, "rows", rows_, "Open the data that it was saved from.");
   require_same(state, "schema", schema_, "Open the data with the same fields, dtypes and shapes.");

@@ -8,8 +8,7 @@
 #include <optional>
 #include <sstream>
 
-#include "core/text.hpp"
-#include "stoker/error.hpp"
+#include "core/messages.hpp"
 #include "stoker/loader_options.hpp"
 
 namespace stoker {
@@ -46,9 +45,8 @@ std::string_view variable(const char* name) {
 bool is_set(const char* name) { return !variable(name).empty(); }
 
 [[noreturn]] void refuse_variables(std::string_view why) {
-  throw OptionError(
-      formatted("Shard::from_environment: {}. Mend the variables, or set {} yourself.", why,
-                Option("shard")));
+  throw option_error("Shard::from_environment: {}. Mend the variables, or set {} yourself.", why,
+                     Option("shard"));
 }
 
 std::optional<int> number_in(const char* name) {

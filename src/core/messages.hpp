@@ -42,10 +42,21 @@ decltype(auto) printable(const Value& value) {
 }
 
 template <class... Values>
-std::string formatted(
-    fmt::format_string<decltype(printable(std::declval<const Values&>()))...> format,
-    const Values&... values) {
+using FormatFor = fmt::format_string<decltype(printable(std::declval<const Values&>()))...>;
+
+template <class... Values>
+std::string formatted(FormatFor<Values...> format, const Values&... values) {
   return fmt::format(format, printable(values)...);
+}
+
+template <class... Values>
+DataError data_error(FormatFor<Values...> format, const Values&... values) {
+  return DataError(formatted(format, values...));
+}
+
+template <class... Values>
+OptionError option_error(FormatFor<Values...> format, const Values&... values) {
+  return OptionError(formatted(format, values...));
 }
 
 /// The items, separated by commas. Those past the first `most` are only counted.

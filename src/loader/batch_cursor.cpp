@@ -1,4 +1,4 @@
-#include "loader/pipeline.hpp"
+#include "loader/batch_cursor.hpp"
 
 #include "loader/bottleneck.hpp"
 #include "loader/option_checks.hpp"
@@ -26,8 +26,8 @@ std::shared_ptr<Ring> build_ring(const Dataset& data, const LoaderOptions& optio
 
 }  // namespace
 
-Pipeline::Pipeline(const Dataset& data, const LoaderOptions& options,
-                   const std::shared_ptr<Backend>& backend)
+BatchCursor::BatchCursor(const Dataset& data, const LoaderOptions& options,
+                         const std::shared_ptr<Backend>& backend)
     : ring_(build_ring(data, options, backend)) {
   LoaderContext& context = ring_->context();
   if (!backend->is_host()) stall_timer_ = std::make_unique<StallTimer>(context);
@@ -41,13 +41,13 @@ Pipeline::Pipeline(const Dataset& data, const LoaderOptions& options,
   }
 }
 
-Batch Pipeline::next() {
+Batch BatchCursor::next() {
   while (true) {
     if (std::optional<Batch> batch = next_in(position_.epoch)) return std::move(*batch);
   }
 }
 
-std::optional<Batch> Pipeline::next_in(std::int64_t epoch) {
+std::optional<Batch> BatchCursor::next_in(std::int64_t epoch) {
   if (position_.epoch != epoch) return std::nullopt;
   const LoaderContext& context = ring_->context();
   if (context.backend->is_capturing(context.stream)) {
@@ -77,7 +77,7 @@ std::optional<Batch> Pipeline::next_in(std::int64_t epoch) {
   return batch;
 }
 
-bool Pipeline::reach_step() {
+bool BatchCursor::reach_step() {
   if (!started_) restart();
   if (slot_ != nullptr) return true;
   Slot& slot = ring_->front(stats_.reading_wait_seconds);
@@ -91,7 +91,7 @@ bool Pipeline::reach_step() {
   return true;
 }
 
-void Pipeline::leave_step() {
+void BatchCursor::leave_step() {
   failed_ = false;
   position_ = position_after(slot_->run(), ++step_);
   if (step_ < slot_->run().step_count) return;
@@ -99,14 +99,14 @@ void Pipeline::leave_step() {
   ring_->pop();
 }
 
-void Pipeline::restart() {
+void BatchCursor::restart() {
   slot_ = nullptr;
   failed_ = false;
   started_ = true;
   ring_->restart(position_);
 }
 
-void Pipeline::seek(Position target) {
+void BatchCursor::seek(Position target) {
   const Steps& steps = memory_plan().steps;
   target = checked_position(steps, target);
   if (target == position_ && !failed_) return;
@@ -122,9 +122,9 @@ void Pipeline::seek(Position target) {
   if (started_) restart();
 }
 
-Plan Pipeline::plan() const { return ring_->context().plan(ring_->slot_count()); }
+Plan BatchCursor::plan() const { return ring_->context().plan(ring_->slot_count()); }
 
-Stats Pipeline::stats() const {
+Stats BatchCursor::stats() const {
   Stats stats = stats_;
   if (stall_timer_) stall_timer_->report(stats);
   return with_bottleneck(stats, plan(), is_sequential());

@@ -1,26 +1,24 @@
 // Select, reshape and cast: some fields of a source, under other names, shapes or dtypes.
-#include "dataset/field_view.hpp"
-
 #include <algorithm>
 #include <array>
 #include <memory_resource>
 #include <numeric>
 
 #include "core/convert.hpp"
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "dataset/view.hpp"
 
 namespace stoker {
 namespace {
 
-class FieldView final : public View {
+class SelectedFields final : public View {
  public:
   /// `picks` has the field of `base` that each of `schema` is made from.
-  FieldView(const SourcePtr& base, Schema schema, std::vector<std::size_t> picks)
+  SelectedFields(const SourcePtr& base, Schema schema, std::vector<std::size_t> picks)
       : View(base, std::move(schema), base->size()),
         picks_(std::move(picks)),
         has_classes_(find_field(schema_, "label")) {
-    const auto* inner = same_view<FieldView>(*base);
+    const auto* inner = same_view<SelectedFields>(*base);
     for (std::size_t field = 0; field < picks_.size() && inner != nullptr; ++field) {
       if (converts(field) && inner->converts(picks_[field])) inner = nullptr;  // both round
     }
@@ -59,13 +57,13 @@ class FieldView final : public View {
   std::size_t read(Reader& base, RowNumbers rows, RowRefs out) const override {
     std::array<std::byte, 4096> stack;  // enough for labels, so that they allocate nothing
     std::pmr::monotonic_buffer_resource spare(stack.data(), stack.size());
-    std::array<const std::byte*, kMaxRowsPerRead> unused;
+    std::array<std::array<const std::byte*, kMaxRowsPerRead>, kMaxFields> left_out;
     std::array<FieldRefs, kMaxFields> fields;
     const Schema& all = base_->schema();
     for (std::size_t pick = 0; pick < all.size(); ++pick) {
       const std::size_t field = std::ranges::find(picks_, pick) - picks_.begin();
       const bool kept = field < picks_.size();
-      fields[pick] = kept ? out[field] : FieldRefs{unused.data(), nullptr, 0, nullptr};
+      fields[pick] = kept ? out[field] : FieldRefs{left_out[pick].data(), nullptr, 0, nullptr};
       if (kept && !converts(field)) continue;
       fields[pick].row_bytes = size_of(all[pick]);
       fields[pick].scratch =
@@ -93,9 +91,9 @@ class FieldView final : public View {
       std::string value;
       append_element(value, in + done * size_of(from), from);
       out.some_fields(field, 1).fail(
-          i, std::make_exception_ptr(DataError(formatted(
+          i, std::make_exception_ptr(data_error(
                  "{}: {} has the value {}, which {} cannot hold. Choose another {}.",
-                 origin(rows[i]), in_quotes(to.name), value, to.dtype, Option("dtype")))));
+                 origin(rows[i]), in_quotes(to.name), value, to.dtype, Option("dtype"))));
     }
   }
 
@@ -105,7 +103,7 @@ class FieldView final : public View {
 
 Dataset view_fields(const Dataset& data, Schema schema, std::vector<std::size_t> picks) {
   if (schema == data.schema()) return data;
-  return make_dataset<FieldView>(source_of(data), std::move(schema), std::move(picks));
+  return make_dataset<SelectedFields>(source_of(data), std::move(schema), std::move(picks));
 }
 
 Dataset with_field(const Dataset& data, std::size_t index, Field field) {

@@ -1,4 +1,4 @@
-#include "core/text.hpp"
+#include "core/messages.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -21,8 +21,8 @@ std::string escaped(char byte) {
   return formatted("\\x{:02x}", static_cast<unsigned char>(byte));
 }
 
-// Around an option. They are controls, so `in_quotes` keeps them out of any text from a file.
-constexpr char kOptionStart = '\x02';
+// Around an option. They hold controls, so `in_quotes` keeps them out of any text from a file.
+constexpr std::string_view kOptionStart = "\x02option:";
 constexpr char kOptionEnd = '\x03';
 
 }  // namespace
@@ -37,12 +37,21 @@ std::string spell_options(std::string_view text, const OptionSpelling& spelling)
     const std::size_t start = text.find(kOptionStart);
     const std::size_t end = text.find(kOptionEnd, start);
     if (end == std::string_view::npos) return spelled.append(text);
-    spelled.append(text, 0, start).append(spelling(text.substr(start + 1, end - start - 1)));
+    spelled.append(text, 0, start)
+        .append(spelling(text.substr(0, end).substr(start + kOptionStart.size())));
     text.remove_prefix(end + 1);
   }
 }
 
 std::string in_backticks(std::string_view option) { return formatted("`{}`", option); }
+
+Error::Error(const std::string& message)
+    : std::runtime_error(spell_options(message, in_backticks)),
+      message_(std::make_shared<const std::string>(message)) {}
+
+std::string Error::what_with(const OptionSpelling& spelling) const {
+  return spell_options(*message_, spelling);
+}
 
 std::string printable(const Shape& shape) {
   return shape.empty() ? "scalar" : fmt::to_string(fmt::join(shape, "x"));

@@ -24,6 +24,9 @@ Dataset make_dataset(Arguments&&... arguments) {
   return DatasetAccess::wrap(std::make_shared<const Source>(std::forward<Arguments>(arguments)...));
 }
 
+/// Presents the only field of `data` as `label`: integers become i64, and a lone value a scalar.
+Dataset as_labels(const Dataset& data);
+
 /// For a format that is read one row after another, as a user's SequentialSource is.
 std::unique_ptr<Reader> adapt_reader(std::unique_ptr<SequentialSource::Reader> reader);
 

@@ -9,9 +9,9 @@ namespace stoker {
 /// One stream that stands for all those of Batch::use_on. Theirs may be destroyed once a batch has
 /// ended, so what they have queued is noted here at that moment.
 /// Threading: any thread. Errors: DeviceError.
-class SideReaders {
+class SideStreams {
  public:
-  explicit SideReaders(Backend& backend) : backend_(backend), stream_(backend.make_stream()) {}
+  explicit SideStreams(Backend& backend) : backend_(backend), stream_(backend.make_stream()) {}
 
   /// Makes `stream()` wait for what is queued on `reader`, and records that in `done`.
   void join(StreamView reader, Event* done) const {

@@ -6,7 +6,7 @@
 
 #include "backends/cpu/assemble.hpp"
 #include "backends/cpu/kernels.hpp"
-#include "backends/cpu/movers.hpp"
+#include "backends/cpu/pixel_copy.hpp"
 
 namespace stoker {
 namespace {

@@ -10,13 +10,13 @@
 namespace stoker {
 
 /// A Loader on any back end: it steps through the ring's runs, and keeps the position.
-class Pipeline {
+class BatchCursor {
  public:
-  Pipeline(const Dataset& data, const LoaderOptions& options,
-           const std::shared_ptr<Backend>& backend);
-  ~Pipeline() { ring_->stop(); }
-  Pipeline(const Pipeline&) = delete;
-  Pipeline& operator=(const Pipeline&) = delete;
+  BatchCursor(const Dataset& data, const LoaderOptions& options,
+              const std::shared_ptr<Backend>& backend);
+  ~BatchCursor() { ring_->stop(); }
+  BatchCursor(const BatchCursor&) = delete;
+  BatchCursor& operator=(const BatchCursor&) = delete;
 
   [[nodiscard]] Batch next();
 

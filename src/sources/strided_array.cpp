@@ -1,4 +1,4 @@
-#include "sources/dense.hpp"
+#include "sources/strided_array.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -6,8 +6,8 @@
 
 #include "core/elements.hpp"
 #include "core/gather.hpp"
-#include "core/text.hpp"
-#include "dataset/dataset_access.hpp"
+#include "core/messages.hpp"
+#include "dataset/internals.hpp"
 #include "stoker/arrays.hpp"
 #include "stoker/detail/strided.hpp"
 
@@ -49,11 +49,11 @@ Shape extents_of(std::int64_t rows, Shape shape) {
 }
 
 // One array with any strides. A sample that is packed is read where it lies.
-class DenseSource final : public RandomAccessSource {
+class StridedArray final : public RandomAccessSource {
  public:
   /// `array` starts with the first element, and is empty if it is not of a file.
-  DenseSource(SharedBytes array, const Field& field, std::int64_t rows, Shape strides, bool swapped,
-              std::string description)
+  StridedArray(SharedBytes array, const Field& field, std::int64_t rows, Shape strides,
+               bool swapped, std::string description)
       : RandomAccessSource({field}, rows),
         array_(std::move(array)),
         strides_(std::move(strides)),
@@ -65,7 +65,8 @@ class DenseSource final : public RandomAccessSource {
   void advise(Access access) const override { advise_pages(array_.bytes, access); }
 
   Storage storage() const override {
-    return {static_cast<double>(array_.bytes.size()), packed_ && is_in_memory(array_.bytes)};
+    const std::size_t bytes = array_.bytes.empty() ? 0 : *size_ * size_of(schema_[0]);
+    return {static_cast<double>(bytes), packed_ && is_in_memory(array_.bytes)};
   }
 
   void prefetch(RowNumbers rows) const override {
@@ -129,41 +130,40 @@ class DenseSource final : public RandomAccessSource {
 
 }  // namespace
 
-std::string DenseLayout::summary() const {
+std::string ArrayLayout::summary() const {
   return formatted("{} {}", extents_of(rows, shape), dtype);
 }
 
-std::size_t DenseLayout::checked_bytes(std::string_view name) const {
+std::size_t ArrayLayout::checked_bytes(std::string_view name) const {
   if (const auto objection = objection_to(dtype, shape)) {
-    throw DataError(formatted(
+    throw data_error(
         "{}: {}. Check that samples lie along the first axis, and that the header is not damaged.",
-        name, *objection));
+        name, *objection);
   }
   if (rows < 1) {
-    throw DataError(formatted("{} holds no samples. Check that whatever wrote it finished.", name));
+    throw data_error("{} holds no samples. Check that whatever wrote it finished.", name);
   }
   const std::size_t row_bytes = size_of(Field{"", dtype, shape});
   if (static_cast<std::size_t>(rows) > (std::size_t{1} << 60) / row_bytes) {
-    throw DataError(
-        formatted("{} claims to hold {}, which no file can. Its header is damaged; copy it again.",
-                  name, summary()));
+    throw data_error(
+        "{} claims to hold {}, which no file can. Its header is damaged; copy it again.", name,
+        summary());
   }
   return rows * row_bytes;
 }
 
-Dataset dense_dataset(SharedBytes array, DenseLayout layout, std::string description) {
+Dataset array_dataset(SharedBytes array, ArrayLayout layout, std::string description) {
   Shape strides =
       strides_of(extents_of(layout.rows, layout.shape), layout.dtype, layout.fortran_order);
   if (layout.stride != 0) strides[0] = static_cast<std::int64_t>(layout.stride);
-  return make_dataset<DenseSource>(
+  return make_dataset<StridedArray>(
       std::move(array), Field{"data", layout.dtype, std::move(layout.shape)}, layout.rows,
       std::move(strides), layout.swapped, std::move(description));
 }
 
 Dataset detail::from_strided(std::string name, Strided array) {
   if (array.extents.empty()) {
-    throw OptionError(
-        formatted("{} is a single number. Give an array of samples.", in_quotes(name)));
+    throw option_error("{} is a single number. Give an array of samples.", in_quotes(name));
   }
   Field field{std::move(name), array.dtype, {array.extents.begin() + 1, array.extents.end()}};
   check_schema({field});
@@ -174,8 +174,8 @@ Dataset detail::from_strided(std::string name, Strided array) {
   if (rows == 0 || is_packed(array.extents, array.strides, array.dtype, 0)) {
     return from_arrays({Array(field, {start, rows * size_of(field)}, std::move(array.owner))});
   }
-  return make_dataset<DenseSource>(SharedBytes{{start, 0}, std::move(array.owner)}, field, rows,
-                                   std::move(array.strides), false, "a strided array in memory");
+  return make_dataset<StridedArray>(SharedBytes{{start, 0}, std::move(array.owner)}, field, rows,
+                                    std::move(array.strides), false, "a strided array in memory");
 }
 
 void swap_bytes(std::span<std::byte> elements, std::size_t element_bytes) {

@@ -3,7 +3,7 @@
 #include <array>
 #include <cmath>
 
-#include "core/text.hpp"
+#include "core/messages.hpp"
 #include "dataset/view.hpp"
 #include "order/row_order.hpp"
 
@@ -13,35 +13,35 @@ namespace {
 // Turns rows of a view into rows of what lies beneath it, in place.
 using RowMap = std::function<void(std::span<std::int64_t>)>;
 
-class RowView final : public View {
+class SelectedRows final : public View {
  public:
-  explicit RowView(const SourcePtr& base) : View(base, base->schema(), base->size()) {}
+  explicit SelectedRows(const SourcePtr& base) : View(base, base->schema(), base->size()) {}
 
-  static RowView of(const Dataset& data) {
-    const auto* view = same_view<RowView>(*source_of(data));
-    return view != nullptr ? *view : RowView(source_of(data));
+  static SelectedRows of(const Dataset& data) {
+    const auto* view = same_view<SelectedRows>(*source_of(data));
+    return view != nullptr ? *view : SelectedRows(source_of(data));
   }
 
   [[nodiscard]] Dataset slice(std::int64_t begin, std::int64_t end) const {
-    RowView view = *this;
+    SelectedRows view = *this;
     view.first_ += begin;
     view.size_ = end - begin;
     view.sliced_ = true;
-    return make_dataset<RowView>(std::move(view));
+    return make_dataset<SelectedRows>(std::move(view));
   }
 
   [[nodiscard]] Dataset subset(std::vector<std::int64_t> rows) const {
     to_base(rows);
-    RowView view(base_);
+    SelectedRows view(base_);
     view.size_ = std::ssize(rows);
     view.add_map("a subset of ", [chosen = std::move(rows)](std::span<std::int64_t> wanted) {
       for (std::int64_t& row : wanted) row = chosen[row];
     });
-    return make_dataset<RowView>(std::move(view));
+    return make_dataset<SelectedRows>(std::move(view));
   }
 
-  [[nodiscard]] RowView shuffled(std::uint64_t seed) const {
-    RowView view = *this;
+  [[nodiscard]] SelectedRows shuffled(std::uint64_t seed) const {
+    SelectedRows view = *this;
     const Permutation permutation(*size_, key_for(Purpose::split, seed, 0));
     view.add_map(formatted("a shuffle (seed {}) of ", seed),
                  [permutation, first = first_](std::span<std::int64_t> rows) {
@@ -52,6 +52,13 @@ class RowView final : public View {
   }
 
   std::string describe() const override { return prefix() + base_->describe(); }
+
+  Storage storage() const override {
+    Storage storage = base_->storage();
+    if (size_ < base_->size())
+      storage.bytes *= static_cast<double>(*size_) / static_cast<double>(*base_->size());
+    return storage;
+  }
 
   std::string origin(std::int64_t row) const override {
     to_base({&row, 1});
@@ -101,33 +108,33 @@ class RowView final : public View {
 
 Dataset Dataset::slice(std::int64_t begin, std::int64_t end) const {
   if (begin < 0 || begin > end || end > size()) {
-    throw OptionError(formatted("slice: rows [{}, {}) do not lie within the {} rows of {}.", begin,
-                                end, size(), title_of(*this)));
+    throw option_error("slice: rows [{}, {}) do not lie within the {} rows of {}.", begin, end,
+                       size(), title_of(*this));
   }
-  return RowView::of(*this).slice(begin, end);
+  return SelectedRows::of(*this).slice(begin, end);
 }
 
 Dataset Dataset::subset(std::vector<std::int64_t> rows) const {
   const std::int64_t available = size();
   for (std::size_t i = 0; i < rows.size(); ++i) {
     if (rows[i] < 0 || rows[i] >= available) {
-      throw OptionError(formatted("subset: entry {} is row {}, but {} has rows [0, {}).", i,
-                                  rows[i], title_of(*this), available));
+      throw option_error("subset: entry {} is row {}, but {} has rows [0, {}).", i, rows[i],
+                         title_of(*this), available);
     }
   }
-  return RowView::of(*this).subset(std::move(rows));
+  return SelectedRows::of(*this).subset(std::move(rows));
 }
 
 std::pair<Dataset, Dataset> Dataset::split(double fraction, std::uint64_t seed) const {
   const std::int64_t all = size();
   const double first = std::round(fraction * static_cast<double>(all));
   if (!(first >= 1 && first < static_cast<double>(all))) {
-    throw OptionError(
-        formatted("split: a fraction of {} of the {} rows of {} leaves one part empty. Give one "
-                  "between 0 and 1 that leaves each a row.",
-                  fraction, all, title_of(*this)));
+    throw option_error(
+        "split: a fraction of {} of the {} rows of {} leaves one part empty. Give one between 0 "
+        "and 1 that leaves each a row.",
+        fraction, all, title_of(*this));
   }
-  const RowView shuffled = RowView::of(*this).shuffled(seed);
+  const SelectedRows shuffled = SelectedRows::of(*this).shuffled(seed);
   const auto boundary = static_cast<std::int64_t>(first);
   return {shuffled.slice(0, boundary), shuffled.slice(boundary, all)};
 }
