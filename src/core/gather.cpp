@@ -37,7 +37,6 @@ struct CopyWords {
 
 void gather_rows(std::span<const std::byte* const> rows, std::size_t row_bytes, std::byte* out,
                  const std::byte* const* next_field) {
-  if (rows.size() == 1 && rows[0] == out) return;  // as from a stream
   if (row_bytes == 8) return gather_scalars<8>(rows, out);
   if (row_bytes == 4) return gather_scalars<4>(rows, out);
   const auto gather = [&](const auto& copy) {

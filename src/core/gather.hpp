@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -13,6 +14,11 @@ namespace stoker {
 /// has the same rows of the field that is done next, to prefetch.
 void gather_rows(std::span<const std::byte* const> rows, std::size_t row_bytes, std::byte* out,
                  const std::byte* const* next_field);
+
+/// How many rows to decode in one read, so that they are still in the cache when they are used.
+inline std::int64_t rows_per_decoding(std::size_t row_bytes) {
+  return std::clamp<std::int64_t>((std::size_t{64} << 10) / row_bytes, 1, kMaxRowsPerRead);
+}
 
 /// One read of rows that have the schema's shape, and the reader's answer.
 class LocatedRows {

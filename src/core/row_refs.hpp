@@ -16,8 +16,8 @@ inline constexpr std::size_t kMaxRowsPerRead = 256;
 /// What each bad row threw, by its number or by its place in a read.
 using BadRows = std::map<std::int64_t, std::exception_ptr>;
 
-/// For a source that can only find its bad rows by reading each again: whether that is wanted, or
-/// the failure may as well be thrown.
+/// Whether the caller wants every bad row, or a reader may throw rather than go to lengths for
+/// them.
 enum class OnFailure { stop, find_rows };
 
 /// One field of the rows of a read. All of it is the caller's memory.

@@ -42,19 +42,18 @@ void for_each_chunk(const Dataset& data,
       std::clamp<std::size_t>(kChunkBytes / sample_bytes(data.schema()), 1, 4096);
   const RowBuffer buffer(data.schema(), capacity);
   const auto reader = source_of(data)->open(Access::usual);
-  std::int64_t row = 0;
-  // A stream is read no further than its first bad row, which may be slow to get past.
-  const auto read_on = [&](std::size_t held) -> std::size_t {
-    const std::size_t left = data.has_size() ? data.size() - row : 1;
-    const std::size_t wanted = std::min({left, capacity - held, kMaxRowsPerRead});
-    if (wanted == 0) return 0;
-    const auto count = read_packed(*reader, row, wanted, buffer.columns().rows(held, wanted));
-    row += static_cast<std::int64_t>(count);
-    return count;
-  };
-  for (std::size_t held = capacity; held == capacity;) {
-    held = 0;
-    while (const std::size_t count = read_on(held)) held += count;
+  std::int64_t left = source_of(data)->size().value_or(INT64_MAX);
+  for (std::int64_t row = 0; left > 0;) {
+    std::size_t held = 0;
+    while (left > 0 && held < capacity) {
+      const auto wanted =
+          std::min<std::size_t>({std::size_t(left), capacity - held, kMaxRowsPerRead});
+      const std::size_t count =
+          read_packed(*reader, row, wanted, buffer.columns().rows(held, wanted));
+      held += count;
+      row += static_cast<std::int64_t>(count);
+      left = count < wanted ? 0 : left - static_cast<std::int64_t>(count);
+    }
     if (held > 0) use(buffer.columns().rows(0, held), held);
   }
 }

@@ -61,10 +61,15 @@ class ReaderAdapter final : public Reader {
       : reader_(std::move(reader)) {}
 
   std::size_t read(RowNumbers rows, RowRefs out) override {
+    std::array<std::span<std::byte>, kMaxFields> row;
     for (std::size_t i = 0; i < rows.size(); ++i) {
+      for (std::size_t field = 0; field < out.fields(); ++field) {
+        row[field] = {out[field].claim(i), out[field].row_bytes};
+      }
       try {
-        if (!breakdown_ && !reader_->read(out.from_row(i).claim(1))) return i;
+        if (!breakdown_ && !reader_->read({row.data(), out.fields()})) return i;
       } catch (const DataError&) {
+        if (out.on_failure() == OnFailure::stop) throw;  // there may be no quick way past it
         out.fail(i, std::current_exception());
       } catch (...) {
         breakdown_ = std::current_exception();

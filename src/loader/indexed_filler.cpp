@@ -33,10 +33,7 @@ class IndexedFiller final : public SlotFiller {
     reader_ = source_->open(access_);
     // Twice as many parts as workers evens out rows of unequal cost.
     part_rows_ = divide_up(memory_plan_.slot.rows, std::max(1, 2 * memory_plan_.threads));
-    // Rows that had to be decoded should still be in the cache when they are converted.
-    constexpr std::size_t kDecodedBytes = std::size_t{64} << 10;
-    piece_rows_ = std::clamp<std::int64_t>(
-        storage.cheap ? kMaxRowsPerRead : kDecodedBytes / row_bytes, 1, kMaxRowsPerRead);
+    piece_rows_ = storage.cheap ? kMaxRowsPerRead : rows_per_decoding(row_bytes);
   }
 
   int parts_of(const Run& run) const override {

@@ -1,4 +1,3 @@
-#include <cstring>
 #include <new>
 #include <optional>
 
@@ -8,13 +7,6 @@
 
 namespace stoker {
 namespace {
-
-void copy_row(const ColumnSet& from, std::int64_t from_row, const ColumnSet& to,
-              std::int64_t to_row) {
-  for (std::size_t field = 0; field < from.fields(); ++field) {
-    std::memcpy(to.at(field, to_row), from.at(field, from_row), from.row_bytes(field));
-  }
-}
 
 std::int64_t window_of(const LoaderOptions& options) {
   return options.order == Order::sequential ? 1 : options.shuffle_window;

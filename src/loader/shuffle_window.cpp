@@ -8,7 +8,11 @@
 namespace stoker {
 
 ShuffleWindow::ShuffleWindow(const Schema& schema, std::int64_t window, std::int64_t capacity)
-    : window_(window), capacity_(capacity), held_(schema, capacity) {
+    : window_(window),
+      capacity_(capacity),
+      held_(schema, capacity),
+      most_per_read_(rows_per_decoding(sample_bytes(schema))),
+      arrivals_(schema, most_per_read_) {
   places_.reserve(capacity);
 }
 
@@ -20,17 +24,20 @@ void ShuffleWindow::start(std::unique_ptr<Reader> reader, std::uint64_t key) {
 }
 
 void ShuffleWindow::refill() {
-  for (; reader_ && read_ < taken_ + capacity_; ++read_) {
-    if (read_ == std::ssize(places_) && read_ < capacity_) {
-      places_.push_back(read_);
-      held_.notes.emplace_back();
-    }
-    const std::int64_t place = places_[read_ % capacity_];
+  while (reader_ && read_ < taken_ + capacity_) {
+    const std::size_t wanted = std::min(most_per_read_, taken_ + capacity_ - read_);
     BadRows bad;
-    if (read_packed(*reader_, read_, 1, held_.buffer.columns().rows(place, 1), &bad) == 0) {
-      return reader_.reset();
+    const std::size_t count = read_packed(*reader_, read_, wanted, arrivals_.columns(), &bad);
+    for (std::size_t i = 0; i < count; ++i, ++read_) {
+      if (read_ == std::ssize(places_) && read_ < capacity_) {
+        places_.push_back(read_);
+        held_.notes.emplace_back();
+      }
+      const std::int64_t place = places_[read_ % capacity_];
+      copy_row(arrivals_.columns(), i, held_.buffer.columns(), place);
+      held_.notes[place] = {read_, bad.contains(read_) ? bad[read_] : nullptr};
     }
-    held_.notes[place] = {read_, bad.empty() ? nullptr : bad.begin()->second};
+    if (count < wanted) reader_.reset();
   }
 }
 

@@ -53,6 +53,8 @@ class ShuffleWindow {
   std::int64_t window_;
   std::int64_t capacity_;
   HeldRows held_;
+  std::int64_t most_per_read_;
+  RowBuffer arrivals_;                // rows come side by side, and their places are scattered
   std::vector<std::int64_t> places_;  // circular, by position
 
   std::unique_ptr<Reader> reader_;
