@@ -1,5 +1,6 @@
 #include <fmt/ostream.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cstdio>
 
@@ -17,12 +18,10 @@ double seconds_since(Clock::time_point start) {
 
 // A copy to pageable memory returns only when the batch, and so each one before it, has arrived.
 void wait_for(const Batch& batch, const Schema& schema) {
-  const Field* smallest = &schema.front();
-  for (const Field& field : schema) {
-    smallest = size_of(field) < size_of(*smallest) ? &field : smallest;
-  }
-  std::vector<std::byte> host(batch[smallest->name].bytes().size());
-  batch[smallest->name].copy_to(host.data());
+  const auto bytes_in = [](const Field& field) { return size_of(field); };
+  const Tensor& smallest = batch[std::ranges::min_element(schema, {}, bytes_in)->name];
+  std::vector<std::byte> host(smallest.bytes().size());
+  smallest.copy_to(host.data());
 }
 
 void measure(const Dataset& data, const LoaderOptions& options, double seconds, bool one_pass) {

@@ -1,5 +1,6 @@
 #include "cli/canvas.hpp"
 
+#include <fmt/core.h>
 #include <png.h>
 
 #include <algorithm>
@@ -59,7 +60,7 @@ void Canvas::save_png(const std::filesystem::path& path) const {
   png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
   std::string png(size, '\0');
   if (png_image_write_to_memory(&image, png.data(), &size, 0, pixels_.data(), 0, nullptr) == 0) {
-    throw DataError("cannot write " + path.string() + ": " + image.message + '.');
+    throw DataError(fmt::format("cannot write {}: {}.", path.string(), image.message));
   }
   png.resize(size);
   std::ofstream file(path, std::ios::binary);
@@ -70,7 +71,7 @@ void Canvas::save_png(const std::filesystem::path& path) const {
   if (opened && std::filesystem::is_regular_file(path, ignored)) {
     std::filesystem::remove(path, ignored);
   }
-  throw DataError("cannot write " + path.string() + ": " + cause + ". Choose another place.");
+  throw DataError(fmt::format("cannot write {}: {}. Choose another place.", path.string(), cause));
 }
 
 }  // namespace stoker::cli

@@ -6,19 +6,16 @@
 namespace stoker::cli {
 namespace {
 
-template <class T>
-bool append_if_holds(std::string& line, const Tensor& tensor) {
-  if (tensor.dtype() != dtype_of<T>()) return false;
-  for (const T value : std::span(tensor.data<T>(), tensor.bytes().size() / sizeof(T))) {
+// Tries each of the types in turn.
+template <class T, class... Others>
+void append_values(std::string& line, const Tensor& tensor) {
+  if constexpr (sizeof...(Others) > 0) {
+    if (tensor.dtype() != dtype_of<T>()) return append_values<Others...>(line, tensor);
+  }
+  for (const T value : values_of<T>(tensor)) {
     append_number(line, value);
     line += ',';
   }
-  return true;
-}
-
-template <class... Types>
-void append_values(std::string& line, const Tensor& tensor) {
-  (append_if_holds<Types>(line, tensor) || ...);
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <stoker/stoker.hpp>
 #include <string>
@@ -17,9 +16,9 @@ void bench(const SourceFlags& source, LoaderOptions options, double seconds);
 void devices();
 
 struct ConvertFlags {
-  std::filesystem::path output;
+  std::string output;
   std::string format;  ///< By the output's name if empty.
-  std::filesystem::path labels_output;
+  std::string labels_output;
   bool force = false;
 };
 

@@ -12,16 +12,17 @@ std::string format_named_by(const std::filesystem::path& output) {
   const std::string name = (output.has_filename() ? output : output.parent_path()).filename();
   if (name.ends_with(".csv")) return "csv";
   if (name.ends_with(".npz")) return "npz";
-  if (name.ends_with("lmdb") || name.find('.') == std::string::npos) {
-    return name.find("idx") == std::string::npos || name.ends_with("lmdb") ? "lmdb" : "idx";
-  }
+  if (name.ends_with("lmdb")) return "lmdb";
+  const auto has = [&](const char* part) { return name.find(part) != std::string::npos; };
+  if (!has(".")) return has("idx") ? "idx" : "lmdb";
   if (name.ends_with(".idx") || name.ends_with("-ubyte")) return "idx";
-  throw OptionError("the name " + output.string() + " does not tell the format. End it in .lmdb, " +
-                    ".csv, .npz or .idx, or give --to.");
+  throw OptionError(fmt::format(
+      "the name {} does not tell the format. End it in .lmdb, .csv, .npz or .idx, or give --to.",
+      output.string()));
 }
 
 // train-images-idx3-ubyte has train-labels-idx1-ubyte beside it, and x.idx has x-labels.idx.
-std::filesystem::path labels_beside(const std::filesystem::path& images) {
+std::string labels_beside(const std::filesystem::path& images) {
   std::string name = images.filename();
   const std::size_t word = name.rfind("images");
   if (word == std::string::npos) {
@@ -57,7 +58,7 @@ Dataset open_losslessly(SourceFlags source) {
     return open_source(source);
   }
   Dataset usual = open_source(source);
-  if (!format_of(usual).ends_with("text") && source.labels_path.empty()) return usual;
+  if (!is_text(usual) && source.labels_path.empty()) return usual;
   source.wide_text = true;
   Dataset wide = open_source(source);
   std::vector<std::string> doubtful;
@@ -72,9 +73,7 @@ Dataset open_losslessly(SourceFlags source) {
   for (const Batch& batch : loader.epoch()) {
     bar.update(loader.position().sample, wide.has_size() ? wide.size() : 0);
     for (const std::string& name : doubtful) {
-      const std::span values(batch[name].data<double>(),
-                             batch[name].bytes().size() / sizeof(double));
-      if (!std::ranges::all_of(values, survives_as_float)) return wide;
+      if (!std::ranges::all_of(values_of<double>(batch[name]), survives_as_float)) return wide;
     }
   }
   return usual;

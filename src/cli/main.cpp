@@ -11,7 +11,6 @@ namespace {
 
 constexpr int kBadData = 1;
 constexpr int kBadUsage = 2;
-constexpr std::int64_t kMostShown = 1024;
 
 // Only one command runs, so they can share what their flags fill.
 struct Request {
@@ -21,8 +20,7 @@ struct Request {
   LoaderOptions bench{.batch_size = 100};
   ConvertFlags convert;
   std::optional<Layout> stored_layout;
-  std::string output;
-  std::string labels_output;
+  std::string png;
   double seconds = 1;
   bool json = false;
 };
@@ -47,30 +45,20 @@ void add_commands(CLI::App& app, Request& request) {
 
   CLI::App& show_command =
       add_command(app, "show", "Draw one batch as a model would get it", request);
-  show_command.add_option("-o,--output", request.output, "The PNG file to write")->required();
+  show_command.add_option("-o,--output", request.png, "The PNG file to write")->required();
   add_order_flags(show_command, request.show);
   add_batch_flags(show_command, request.show);
-  show_command.callback([&] {
-    if (request.show.batch_size > kMostShown) {
-      throw OptionError("a sheet holds up to 1024 samples. Lower --batch-size.");
-    }
-    show(request.source, request.show, request.output);
-  });
+  show_command.callback([&] { show(request.source, request.show, request.png); });
 
   CLI::App& convert_command =
       add_command(app, "convert", "Write as LMDB, CSV, npz or IDX", request);
-  convert_command.add_option("output", request.output, "Its ending tells the format")->required();
-  convert_command
-      .add_option("--to", request.convert.format, "The format, if the name does not tell")
+  ConvertFlags& flags = request.convert;
+  convert_command.add_option("output", flags.output, "Its ending tells the format")->required();
+  convert_command.add_option("--to", flags.format, "The format, if the name does not tell")
       ->check(CLI::IsMember({"lmdb", "csv", "npz", "idx"}));
-  convert_command.add_option("--labels-output", request.labels_output,
-                             "For IDX: the file of labels");
-  convert_command.add_flag("--force", request.convert.force, "Replace the output if it exists");
-  convert_command.callback([&] {
-    request.convert.output = request.output;
-    request.convert.labels_output = request.labels_output;
-    convert(request.source, request.convert);
-  });
+  convert_command.add_option("--labels-output", flags.labels_output, "For IDX: the file of labels");
+  convert_command.add_flag("--force", flags.force, "Replace the output if it exists");
+  convert_command.callback([&] { convert(request.source, request.convert); });
 
   CLI::App& bench_command = add_command(app, "bench", "Measure samples per second", request);
   bench_command.add_option("--seconds", request.seconds, "For each placement")
@@ -89,7 +77,7 @@ int complain(const std::string& message, int status) {
   return status;
 }
 
-int run(int argc, char** argv) {
+int run(int argc, char** argv) try {
   Request request;
   CLI::App app("Looks into, converts and times data sets for training.", "stoker");
   app.set_version_flag("--version", "stoker " STOKER_VERSION);
@@ -102,25 +90,20 @@ int run(int argc, char** argv) {
   }
   flush_output();
   return 0;
+} catch (const OptionError& error) {
+  return complain(error.what_with(flag_for), kBadUsage);
+} catch (const Error& error) {
+  return complain(error.what_with(flag_for), kBadData);
+} catch (const std::bad_alloc&) {
+  return complain("out of memory. Raise the memory limit, or use smaller samples.", kBadData);
+} catch (const std::exception& error) {
+  return complain(error.what(), kBadData);
 }
 
 }  // namespace
 }  // namespace stoker::cli
 
 int main(int argc, char** argv) {
-  using stoker::cli::complain;
-  using stoker::cli::flag_for;
   std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file size is an error, which cleans up
-  try {
-    return stoker::cli::run(argc, argv);
-  } catch (const stoker::OptionError& error) {
-    return complain(error.what_with(flag_for), stoker::cli::kBadUsage);
-  } catch (const stoker::Error& error) {
-    return complain(error.what_with(flag_for), stoker::cli::kBadData);
-  } catch (const std::bad_alloc&) {
-    return complain("out of memory. Raise the memory limit, or use smaller samples.",
-                    stoker::cli::kBadData);
-  } catch (const std::exception& error) {
-    return complain(error.what(), stoker::cli::kBadData);
-  }
+  return stoker::cli::run(argc, argv);
 }

@@ -13,8 +13,8 @@ namespace stoker::cli {
 namespace {
 
 [[noreturn]] void refuse_output() {
-  throw DataError("cannot write to standard output: " + std::generic_category().message(errno) +
-                  ".");
+  throw DataError(
+      fmt::format("cannot write to standard output: {}.", std::generic_category().message(errno)));
 }
 
 }  // namespace

@@ -13,12 +13,13 @@ constexpr Colour kPaper = {40, 44, 52};
 constexpr Colour kInk = {235, 235, 235};
 constexpr Colour kNotFinite = {255, 0, 255};
 constexpr int kGap = 6;
+constexpr std::int64_t kMostShown = 1024;
 
 // The pictures of a batch of f64, whose range is stretched from black to white.
 class Pictures {
  public:
   Pictures(const Tensor& tensor, Layout layout)
-      : values_(tensor.data<double>(), tensor.bytes().size() / sizeof(double)), layout_(layout) {
+      : values_(values_of<double>(tensor)), layout_(layout) {
     const Shape& shape = tensor.shape();
     const bool last = layout == Layout::hwc && shape.size() == 4;
     channels_ = shape.size() == 3 ? 1 : static_cast<int>(shape[last ? 3 : 1]);
@@ -62,8 +63,8 @@ class Pictures {
 
 std::string caption(const Batch& batch, std::int64_t sample,
                     const std::vector<std::string>& names) {
-  const Tensor& labels = batch["label"];
-  const double label = labels.data<double>()[labels.bytes().size() / 8 / batch.size() * sample];
+  const std::span labels = values_of<double>(batch["label"]);
+  const double label = labels[labels.size() / batch.size() * sample];
   const bool named = label >= 0 && label < static_cast<double>(names.size());
   return named ? names[static_cast<std::size_t>(label)] : fmt::format("{:g}", label);
 }
@@ -76,13 +77,17 @@ Dataset as_pictures(const Dataset& data) {
   if (field.shape.size() == 1 && side * side == elements_of(field)) {
     return data.reshape({1, side, side});
   }
-  throw OptionError("a sample has " + std::to_string(elements_of(field)) +
-                    " values, which make no picture. Give --shape, such as 3x32x32.");
+  throw OptionError(
+      fmt::format("a sample has {} values, which make no picture. Give --shape, such as 3x32x32.",
+                  elements_of(field)));
 }
 
 }  // namespace
 
 void show(const SourceFlags& source, LoaderOptions options, const std::filesystem::path& png) {
+  if (options.batch_size > kMostShown) {
+    throw OptionError("a sheet holds up to 1024 samples. Lower --batch-size.");
+  }
   std::error_code ignored;
   if (png.extension() != ".png" && std::filesystem::is_regular_file(png, ignored)) {
     throw OptionError(png.string() + " exists, and only a .png is replaced. Choose another name.");

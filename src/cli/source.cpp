@@ -27,8 +27,6 @@ bool wants_no_label(const SourceFlags& flags) {
   return says_no_label(flags) || !flags.labels_path.empty();
 }
 
-bool is_text(const Dataset& data) { return format_of(data).ends_with("text"); }
-
 OpenOptions options_for(const SourceFlags& flags, const Progress& progress) {
   OpenOptions options = flags.options;
   if (wants_no_label(flags)) {
@@ -56,9 +54,9 @@ OpenOptions options_for(const SourceFlags& flags, const Progress& progress) {
 void refuse_idle_flags(const SourceFlags& flags, const Dataset& data, const Dataset& labels) {
   const auto refuse = [&](const std::string& flag, bool of_labels) {
     const bool other_file = of_labels && !flags.labels_path.empty();
-    throw OptionError(flag + " has no meaning for " +
-                      (other_file ? flags.labels_path : flags.path).string() + ", which is " +
-                      format_of(other_file ? labels : data) + ". Leave it out.");
+    throw OptionError(fmt::format("{} has no meaning for {}, which is {}. Leave it out.", flag,
+                                  (other_file ? flags.labels_path : flags.path).string(),
+                                  format_of(other_file ? labels : data)));
   };
   for (const auto& [flag, meant_for] : flags.format_bound) {
     const bool for_labels = meant_for == "text" && flag != "--stream" && is_text(labels);
@@ -140,6 +138,8 @@ std::string format_of(const Dataset& data) {
   const std::string text = data.describe();
   return text.substr(0, std::min(text.find(" \""), text.find(" standard input")));
 }
+
+bool is_text(const Dataset& data) { return format_of(data).ends_with("text"); }
 
 Layout layout_to_show(const Field& field, std::optional<Layout> given) {
   const Shape& shape = field.shape;

@@ -30,10 +30,17 @@ Dataset open_source(const SourceFlags& flags);
 
 /// Such as "indexed text" or "LMDB".
 std::string format_of(const Dataset& data);
+bool is_text(const Dataset& data);
 
 /// Unless `given` says otherwise, no picture has many channels and a width of three.
 Layout layout_to_show(const Field& field, std::optional<Layout> given);
 
 bool has_field(const Dataset& data, std::string_view name);
+
+/// Of a tensor on the CPU.
+template <class T>
+std::span<const T> values_of(const Tensor& tensor) {
+  return {tensor.data<T>(), tensor.bytes().size() / sizeof(T)};
+}
 
 }  // namespace stoker::cli

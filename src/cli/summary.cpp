@@ -20,7 +20,7 @@ std::int64_t channel_count(const Field& field, Layout layout) {
 }
 
 void add_sample(FieldSummary& summary, const Tensor& tensor) {
-  const std::span values(tensor.data<double>(), tensor.bytes().size() / sizeof(double));
+  const std::span values = values_of<double>(tensor);
   const std::size_t run =
       summary.layout == Layout::hwc ? 1 : values.size() / summary.channels.size();
   for (auto at = values.begin(); at != values.end();) {
@@ -69,9 +69,7 @@ Summary summarise(const Dataset& data, std::optional<Layout> stored_layout) {
   while (loader.position().epoch == 0 && result.errors.size() < kMostErrors) {
     try {
       for (const Batch& batch : loader.epoch()) {
-        for (FieldSummary& field : result.fields) {
-          add_sample(field, batch[field.field.name]);
-        }
+        for (FieldSummary& field : result.fields) add_sample(field, batch[field.field.name]);
         if (counts_classes) ++result.class_counts[*batch["label"].data<double>()];
         if (result.class_counts.size() > kMostClasses) {
           counts_classes = false;
