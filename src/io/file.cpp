@@ -13,27 +13,13 @@ namespace stoker {
 namespace {
 
 const char* remedy_for(int code) {
-  switch (code) {
-    case ENOENT:
-    case ENOTDIR:
-      return " Check the path.";
-    case EISDIR:
-      return " Name a file in it.";
-    case EACCES:
-    case EPERM:
-    case EROFS:
-      return " Check the permissions.";
-    case ENOSPC:
-    case EDQUOT:
-    case EFBIG:
-      return " Make room, or write elsewhere.";
-    case ENOMEM:
-      return " Raise the memory limit, or use a smaller file.";
-    case EMFILE:
-      return " Raise the limit with `ulimit -n`.";
-    default:
-      return "";
-  }
+  if (code == ENOENT || code == ENOTDIR) return " Check the path.";
+  if (code == EISDIR) return " Name a file in it.";
+  if (code == EACCES || code == EPERM || code == EROFS) return " Check the permissions.";
+  if (code == ENOSPC || code == EDQUOT || code == EFBIG) return " Make room, or write elsewhere.";
+  if (code == ENOMEM) return " Raise the memory limit, or use a smaller file.";
+  if (code == EMFILE) return " Raise the limit with `ulimit -n`.";
+  return "";
 }
 
 struct stat status_of(const File& file) {

@@ -47,16 +47,6 @@ std::size_t BufferedInput::read(std::span<std::byte> buffer) {
   return count;
 }
 
-std::size_t read_fully(Input& input, std::span<std::byte> buffer) {
-  std::size_t done = 0;
-  while (done < buffer.size()) {
-    const std::size_t count = input.read(buffer.subspan(done));
-    if (count == 0) break;
-    done += count;
-  }
-  return done;
-}
-
 SharedBytes spool(Input& input) {
   const char* folder = std::getenv("TMPDIR");
   const File file = File::create_nameless(folder != nullptr && *folder != 0 ? folder : "/tmp");

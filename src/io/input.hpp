@@ -46,9 +46,6 @@ class BufferedInput final : public Input {
   bool ended_ = false;
 };
 
-/// Reads until `buffer` is full or the input ends. Returns the count.
-std::size_t read_fully(Input& input, std::span<std::byte> buffer);
-
 /// The most that deflate can shrink anything.
 inline constexpr std::size_t kMaxDeflateRatio = 1032;
 

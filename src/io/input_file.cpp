@@ -63,7 +63,12 @@ SharedBytes unpack_exactly(Input& input, std::size_t size, std::string_view name
                            std::string_view header) {
   // Asking for one byte more reaches the end, where the checksum is verified.
   const std::shared_ptr<std::byte> memory = reserve_memory(size + 1, name);
-  const std::size_t found = read_fully(input, {memory.get(), size + 1});
+  std::size_t found = 0;
+  while (found <= size) {
+    const std::size_t count = input.read({memory.get() + found, size + 1 - found});
+    if (count == 0) break;
+    found += count;
+  }
   if (found > size) {
     throw data_error(
         "{} has more than the {} bytes that its header ({}) implies. Check the program that wrote "
@@ -77,10 +82,10 @@ SharedBytes unpack_exactly(Input& input, std::size_t size, std::string_view name
 void require_size(std::size_t found, std::size_t implied, std::string_view name,
                   std::string_view header) {
   if (found == implied) return;
-  throw data_error("{} has {} bytes, but its header ({}) implies {}{}", name, found, header,
+  throw data_error("{} has {} bytes, but its header ({}) implies {}. {}", name, found, header,
                    implied,
-                   found < implied ? ". The file looks truncated; copy it again."
-                                   : ". Check the program that wrote it.");
+                   found < implied ? "The file looks truncated; copy it again."
+                                   : "Check the program that wrote it.");
 }
 
 }  // namespace stoker

@@ -1,9 +1,9 @@
 #include "stoker/cifar.hpp"
 
-#include "core/messages.hpp"
 #include "sources/openers.hpp"
 #include "sources/signature.hpp"
 #include "sources/strided_array.hpp"
+#include "sources/wording.hpp"
 
 namespace stoker {
 namespace {
@@ -89,7 +89,7 @@ Dataset read_cifar(InputFile& file, const CifarOptions& options) {
   };
   std::string description = formatted("{} {}", edition.name(), file.name());
   if (!options.classes) {
-    description += guess_line(edition.labels == 1 ? "10 classes" : "100 classes", "classes");
+    description += guess_line(Option("classes"), "{} classes", edition.labels == 1 ? 10 : 100);
   }
   return zip(column(edition.labels, {3, 32, 32}, description),
              column(options.classes == 20 ? 0 : edition.labels - 1, {}, ""));

@@ -124,8 +124,4 @@ void refuse_format(InputFile& file, std::string_view expected) {
                    in_quotes(file.head(), 16), found.what, found.remedy);
 }
 
-std::string guess_line(std::string_view what, std::string_view option) {
-  return formatted("\n  guessed {} (option {})", what, Option(option));
-}
-
 }  // namespace stoker

@@ -24,7 +24,4 @@ Signature signature_of(std::string_view head);
 /// By its byte-order mark, or else by where its zero bytes are, or else "utf-8".
 std::string encoding_of(std::string_view head);
 
-/// A line of a source's description, for something that was guessed.
-std::string guess_line(std::string_view what, std::string_view option);
-
 }  // namespace stoker

@@ -80,15 +80,15 @@ class StridedArray final : public RandomAccessSource {
     const FieldRefs refs = out[0];
     refs.point_at(rows, array_.bytes.data(), strides_[0]);
     if (packed_ && !swapped_) return;
+    const DType dtype = schema_[0].dtype;
     if (packed_) {
       gather_rows({refs.bytes, rows.size()}, refs.row_bytes, refs.scratch, nullptr);
     } else {
-      visit_dtype(schema_[0].dtype,
+      visit_dtype(dtype,
                   [&]<class T>(T) { gather_axis<T>(0, 0, refs, rows.size(), refs.scratch); });
     }
     static_cast<void>(out.claim(rows.size()));
-    if (swapped_)
-      swap_bytes({refs.scratch, rows.size() * refs.row_bytes}, size_of(schema_[0].dtype));
+    if (swapped_) swap_bytes({refs.scratch, rows.size() * refs.row_bytes}, size_of(dtype));
   }
 
  private:
@@ -100,8 +100,9 @@ class StridedArray final : public RandomAccessSource {
     const std::int64_t extent = schema_[0].shape[axis];
     const std::int64_t stride = strides_[axis + 1];
     if (axis + 1 < schema_[0].shape.size()) {
-      for (std::int64_t i = 0; i < extent; ++i)
+      for (std::int64_t i = 0; i < extent; ++i) {
         to = gather_axis<T>(axis + 1, offset + i * stride, refs, rows, to);
+      }
       return to;
     }
     const auto copy = [&](std::size_t row, std::int64_t i) {
@@ -167,8 +168,8 @@ Dataset detail::from_strided(std::string name, Strided array) {
   }
   Field field{std::move(name), array.dtype, {array.extents.begin() + 1, array.extents.end()}};
   check_schema({field});
-  for (std::int64_t& stride : array.strides)
-    stride *= static_cast<std::int64_t>(size_of(array.dtype));
+  const auto element_bytes = static_cast<std::int64_t>(size_of(array.dtype));
+  for (std::int64_t& stride : array.strides) stride *= element_bytes;
   const auto* start = static_cast<const std::byte*>(array.start);
   const std::int64_t rows = array.extents[0];
   if (rows == 0 || is_packed(array.extents, array.strides, array.dtype, 0)) {

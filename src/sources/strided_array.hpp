@@ -26,6 +26,12 @@ struct ArrayLayout {
   [[nodiscard]] std::size_t checked_bytes(std::string_view name) const;
 };
 
+/// What the start of a file says about the array in it.
+struct ArrayHeader {
+  ArrayLayout layout;
+  std::size_t bytes = 0;  ///< The array follows at this offset.
+};
+
 /// One field, `data`, read where it lies.
 Dataset array_dataset(SharedBytes array, ArrayLayout layout, std::string description);
 

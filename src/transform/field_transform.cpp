@@ -9,8 +9,11 @@
 namespace stoker {
 namespace {
 
-[[noreturn]] void refuse_transform(const Transform& transform, std::string_view why) {
-  throw option_error("the transform of {}: {}", in_quotes(transform.field), why);
+template <class... Values>
+OptionError unsuitable(const Transform& transform, FormatFor<Values...> why,
+                       const Values&... values) {
+  return option_error("the transform of {}: {}", in_quotes(transform.field),
+                      formatted(why, values...));
 }
 
 bool normalizes(const Transform& transform) {
@@ -42,18 +45,18 @@ DType delivered_dtype(const Field& stored, const Transform& transform) {
 
 void check_one_hot(const Field& stored, const Transform& transform) {
   if (transform.one_hot < 0) {
-    refuse_transform(transform, formatted("{} is {}. Give the number of classes.",
-                                          Option("one_hot"), transform.one_hot));
+    throw unsuitable(transform, "{} is {}. Give the number of classes.", Option("one_hot"),
+                     transform.one_hot);
   }
   if (!is_integer(stored.dtype) || elements_of(stored) != 1) {
-    refuse_transform(
+    throw unsuitable(
         transform,
-        formatted("{} needs one integer for each sample, but the field is {}. Set {} to the label.",
-                  Option("one_hot"), stored, Option("field")));
+        "{} needs one integer for each sample, but the field is {}. Set {} to the label.",
+        Option("one_hot"), stored, Option("field"));
   }
   if (normalizes(transform) || moves_elements(transform)) {
-    refuse_transform(transform, formatted("{} combines only with {}. Remove the other options.",
-                                          Option("one_hot"), Option("dtype")));
+    throw unsuitable(transform, "{} combines only with {}. Remove the other options.",
+                     Option("one_hot"), Option("dtype"));
   }
 }
 
@@ -79,10 +82,10 @@ Extents stored_extents(const Field& stored, const Transform& transform) {
   const Shape& shape = stored.shape;
   if (shape.size() == 2) return {1, shape[0], shape[1]};
   if (shape.size() != 3) {
-    refuse_transform(transform, formatted("{}, {} and {} need a picture of 2 or 3 dimensions, but "
-                                          "the field is {}. Give the source a {}.",
-                                          Option("crop"), Option("flip"), Option("layout"), stored,
-                                          Option("shape")));
+    throw unsuitable(transform,
+                     "{}, {} and {} need a picture of 2 or 3 dimensions, but the field is {}. Give "
+                     "the source a {}.",
+                     Option("crop"), Option("flip"), Option("layout"), stored, Option("shape"));
   }
   if (layout_in(transform) == Layout::hwc) return {shape[2], shape[0], shape[1]};
   return {shape[0], shape[1], shape[2]};
@@ -92,18 +95,17 @@ Extents cropped_extents(const Extents& in, const Transform& transform) {
   constexpr std::int64_t kMaxPad = 1 << 16;
   const Crop& crop = transform.crop;
   if (crop.height < 0 || crop.width < 0 || crop.pad < 0 || crop.pad > kMaxPad) {
-    refuse_transform(
-        transform,
-        formatted("the crop is {}x{} with pad {}. None may be negative, and the pad at most {}.",
-                  crop.height, crop.width, crop.pad, kMaxPad));
+    throw unsuitable(transform,
+                     "the crop is {}x{} with pad {}. None may be negative, and the pad at most {}.",
+                     crop.height, crop.width, crop.pad, kMaxPad);
   }
   const Extents out{in.channels, crop.height > 0 ? crop.height : in.height,
                     crop.width > 0 ? crop.width : in.width};
   if (out.height > in.height + 2 * crop.pad || out.width > in.width + 2 * crop.pad) {
-    refuse_transform(transform, formatted("a crop of {}x{} does not fit pictures of {}x{} with pad "
-                                          "{}. Crop less, pad more, or check {}.",
-                                          out.height, out.width, in.height, in.width, crop.pad,
-                                          Option("stored_layout")));
+    throw unsuitable(transform,
+                     "a crop of {}x{} does not fit pictures of {}x{} with pad {}. Crop less, pad "
+                     "more, or check {}.",
+                     out.height, out.width, in.height, in.width, crop.pad, Option("stored_layout"));
   }
   return out;
 }
@@ -142,11 +144,11 @@ class Coefficients {
     const Channels channels = channels_of(stored, layout_in(transform));
     const std::int64_t count = std::ssize(values_);
     if (count != 1 && count != elements && count != channels.count) {
-      refuse_transform(
-          transform, formatted("{} has {} values, but the field is {}. Give 1, one for each of its "
-                               "{} channels (see {}), or one for each of its {} elements.",
-                               Option(name), count, stored, channels.count, Option("stored_layout"),
-                               elements));
+      throw unsuitable(transform,
+                       "{} has {} values, but the field is {}. Give 1, one for each of its {} "
+                       "channels (see {}), or one for each of its {} elements.",
+                       Option(name), count, stored, channels.count, Option("stored_layout"),
+                       elements);
     }
     run_ = count == 1 ? elements : count == elements ? 1 : channels.run;
   }
@@ -176,10 +178,10 @@ std::vector<std::byte> tabulate(const Field& stored, const Transform& transform,
     const auto mean = static_cast<Real>(means.at(i * run));
     const auto scale = static_cast<Real>(scales.at(i * run));
     if (!std::isfinite(mean) || !std::isfinite(scale) || scale == 0) {
-      refuse_transform(transform,
-                       formatted("element {} has mean {} and scale {}. Both must be finite in {}, "
-                                 "and the scale not zero.",
-                                 i * run, means.at(i * run), scales.at(i * run), dtype_of<Real>()));
+      throw unsuitable(
+          transform,
+          "element {} has mean {} and scale {}. Both must be finite in {}, and the scale not zero.",
+          i * run, means.at(i * run), scales.at(i * run), dtype_of<Real>());
     }
     store(&table[i * sizeof(Real)], mean);
     store(&table[(entries + i) * sizeof(Real)], scale);
@@ -216,7 +218,7 @@ FieldTransform::FieldTransform(const Field& stored, const Transform& transform) 
   delivered_ = {stored.name, delivered_dtype(stored, transform),
                 delivered_shape(stored, transform)};
   if (const auto objection = objection_to(delivered_.dtype, delivered_.shape)) {
-    refuse_transform(transform, formatted("{}.", *objection));
+    throw unsuitable(transform, "{}.", *objection);
   }
 
   recipe_.in = stored.dtype;
@@ -266,7 +268,7 @@ std::vector<FieldTransform> compile_transforms(const Schema& schema,
   for (const Transform& transform : transforms) {
     const Transform*& place =
         chosen[require_field(schema, transform.field, printable(Option("transforms")))];
-    if (place != nullptr) refuse_transform(transform, "there are two. Merge them into one.");
+    if (place != nullptr) throw unsuitable(transform, "there are two. Merge them into one.");
     place = &transform;
   }
   const Transform none;

@@ -11,12 +11,7 @@
 namespace stoker {
 namespace {
 
-struct Header {
-  ArrayLayout layout;
-  std::size_t bytes;
-};
-
-Header read_header(InputFile& file) {
+ArrayHeader read_header(InputFile& file) {
   const std::string_view head = file.head();
   if (signature_of(head).format != Format::idx) refuse_format(file, "an IDX file");
   const std::size_t rank = static_cast<unsigned char>(head[3]);
@@ -26,8 +21,9 @@ Header read_header(InputFile& file) {
         file.name());
   }
   const std::size_t bytes = 4 + 4 * rank;
-  if (head.size() < bytes)
+  if (head.size() < bytes) {
     require_size(head.size(), bytes, file.name(), formatted("{} dimensions", rank));
+  }
   Shape extents;
   for (std::size_t at = 4; at < bytes; at += 4) {
     extents.push_back(__builtin_bswap32(load<std::uint32_t>(&head[at])));
@@ -43,7 +39,7 @@ Header read_header(InputFile& file) {
 
 bool looks_like_idx(InputFile& file) {
   try {
-    const Header header = read_header(file);
+    const ArrayHeader header = read_header(file);
     const std::size_t size = header.bytes + header.layout.checked_bytes(file.name());
     return !file.is_plain() || size == file.size_on_disk();
   } catch (const DataError&) {

@@ -1,4 +1,3 @@
-#include <array>
 
 #include "core/fields.hpp"
 #include "core/messages.hpp"
@@ -47,8 +46,7 @@ Blob parse_blob(std::span<const std::byte> bytes) {
 
 std::vector<double> read_caffe_mean(const std::filesystem::path& path) {
   InputFile file(path);
-  const Format format = signature_of(file.head()).format;
-  if (format != Format::unknown) refuse_format(file, "a Caffe mean file");
+  if (signature_of(file.head()).format != Format::unknown) refuse_format(file, "a Caffe mean file");
   Blob blob;
   try {
     blob = parse_blob(file.whole().bytes);

@@ -5,9 +5,9 @@
 #include <limits>
 
 #include "core/elements.hpp"
-#include "core/messages.hpp"
 #include "io/input_file.hpp"
 #include "sources/signature.hpp"
+#include "sources/wording.hpp"
 
 namespace stoker {
 namespace {
@@ -33,33 +33,35 @@ void check_header(const fs::path& path, const std::string& name) {
   InputFile file(path);
   const std::string_view head = file.head();
   if (signature_of(head).format != Format::lmdb) refuse_format(file, "an LMDB database");
-  const auto refuse = [&](std::string_view why, std::string_view remedy = "") {
-    throw data_error("{}{}{}", name, why, remedy);
-  };
-  if (!file.is_plain()) refuse(" is gzipped or a pipe, and LMDB needs a plain file. Unpack it.");
+  if (!file.is_plain()) {
+    throw data_error("{} is gzipped or a pipe, and LMDB needs a plain file. Unpack it.", name);
+  }
   const auto word = [&](std::size_t at) {
     return at + 4 <= head.size() ? load<std::uint32_t>(&head[at]) : 0;
   };
   if (word(12) == kLmdbMagic) {
-    refuse(" was written by a 32-bit LMDB, which this one cannot read. ", kReload);
+    throw data_error("{} was written by a 32-bit LMDB, which this one cannot read. {}", name,
+                     kReload);
   }
   if (word(16) == __builtin_bswap32(kLmdbMagic)) {
-    refuse(" was written on a big-endian machine. ", kReload);
+    throw data_error("{} was written on a big-endian machine. {}", name, kReload);
   }
   if (word(16) != kLmdbMagic && MDB_VERSION_MAJOR == 0) {
-    refuse(" was written by LMDB 1.0, whose format this LMDB 0.9 cannot read. Copy it with 1.0's ",
-           "mdb_dump and 0.9's mdb_load.");
+    throw data_error(
+        "{} was written by LMDB 1.0, whose format this LMDB 0.9 cannot read. Copy it with 1.0's "
+        "mdb_dump and 0.9's mdb_load.",
+        name);
   }
   if (word(16) != kLmdbMagic) return;
   const std::size_t page = word(40);
   if (file.size_on_disk() < std::max<std::size_t>(2 * page, 1024)) {
-    refuse(formatted(" has only {} bytes, so it looks truncated. Copy it again.",
-                     file.size_on_disk()));
+    throw data_error("{} has only {} bytes, so it looks truncated. Copy it again.", name,
+                     file.size_on_disk());
   }
   const SharedBytes contents = file.whole();
   if (!std::has_single_bit(page) || page < 512 || page > 65536 ||
       load<std::uint32_t>(&contents.bytes[page + 40]) != page) {
-    refuse(" is damaged: its header gives no valid page size. Copy it again.");
+    throw data_error("{} is damaged: its header gives no valid page size. Copy it again.", name);
   }
 }
 
@@ -95,13 +97,6 @@ void prefetch_like(const MDB_val& key, std::size_t page_bytes) {
   __builtin_prefetch(record + key.mv_size + 16);
 }
 
-std::string list_names(const std::vector<std::string>& names) {
-  std::vector<std::string> shown;
-  shown.reserve(names.size());
-  for (const std::string& name : names) shown.push_back(in_quotes(name));
-  return list_of(shown);
-}
-
 }  // namespace
 
 void check_lmdb(int status, std::string_view verb, std::string_view name) {
@@ -128,18 +123,18 @@ Database::Database(const fs::path& path)
 void Database::scan(const LmdbOptions& options, const Visitor& visit) {
   const std::vector<std::string> named = walk(options.database, options, visit);
   if (!visited_ && named.size() == 1 && !options.key_filter) {
-    guesses_ = guess_line(formatted("sub-database: {}", in_quotes(named[0])), "database");
+    guesses_ = guess_line(Option("database"), "sub-database: {}", in_quotes(named[0]));
     walk(named[0], options, visit);
   } else if (!visited_ && !named.empty()) {
     throw data_error("{} holds the named sub-databases {}. Choose one with {}.", name_,
-                     list_names(named), Option("database"));
+                     quoted_list(named), Option("database"));
   }
-  if (!visited_) {
-    throw data_error("{} holds no records{}", name_,
-                     options.key_filter
-                         ? formatted(" that {} accepts. Check the filter.", Option("key_filter"))
-                         : ". Check that whatever wrote it committed its work.");
+  if (visited_) return;
+  if (options.key_filter) {
+    throw data_error("{} holds no records that {} accepts. Check the filter.", name_,
+                     Option("key_filter"));
   }
+  throw data_error("{} holds no records. Check that whatever wrote it committed its work.", name_);
 }
 
 void Database::open_environment(const fs::path& file) {
@@ -178,7 +173,7 @@ MDB_dbi Database::open_database(const std::string& database) {
   if (!database.empty() && (opened == MDB_NOTFOUND || opened == MDB_INCOMPATIBLE)) {
     throw option_error("{} has no sub-database {}. It has [{}]. Correct {}, or leave it unset.",
                        name_, in_quotes(database),
-                       list_names(walk("", {}, [](auto... /*record*/) {})), Option("database"));
+                       quoted_list(walk("", {}, [](auto... /*record*/) {})), Option("database"));
   }
   check_lmdb(opened, "read", name_);
   return handle;
@@ -223,8 +218,9 @@ std::vector<std::string> Database::walk(const std::string& database, const LmdbO
     }
   }
   if (found != MDB_NOTFOUND) check_lmdb(found, "read", name_);
-  if (seen != total)
+  if (seen != total) {
     refuse_damaged(formatted("it claims {} records, but a scan finds {}", total, seen));
+  }
   return named;
 }
 

@@ -125,14 +125,15 @@ class RawDatumFormat final : public RecordFormat {
     }
     const std::size_t width = datum.data.size() % values == 0 ? datum.data.size() / values : 0;
     const char* hint = width == 4 ? "f32" : width == 8 ? "f64" : width == 2 ? "u16" : nullptr;
-    throw data_error(
-        "the Datum declares shape {} ({} values of {}), but has {}{}", shape, values,
-        schema[0].dtype,
-        datum.data.empty() ? formatted("{} values in float_data", datum.floats)
-                           : formatted("{} bytes in its data field", datum.data.size()),
-        hint != nullptr ? formatted(". If those are wider elements, set {}, perhaps to {}.",
+    const std::string found = datum.data.empty()
+                                  ? formatted("{} values in float_data", datum.floats)
+                                  : formatted("{} bytes in its data field", datum.data.size());
+    const std::string remedy =
+        hint != nullptr ? formatted("If those are wider elements, set {}, perhaps to {}.",
                                     Option("dtype"), hint)
-                        : ". Check the program that wrote it.");
+                        : "Check the program that wrote it.";
+    throw data_error("the Datum declares shape {} ({} values of {}), but has {}. {}", shape, values,
+                     schema[0].dtype, found, remedy);
   }
 
   std::array<std::int32_t, 3> extents_;

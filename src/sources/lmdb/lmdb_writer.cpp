@@ -63,7 +63,7 @@ class DatumEncoder {
 
 // Eight digits, as Caffe's tools write. Longer numbers gain a letter, so that they sort later.
 std::string key_of(std::int64_t row) {
-  const std::string digits = formatted("{:08}", row);
+  std::string digits = formatted("{:08}", row);
   if (digits.size() <= 8) return digits;
   return static_cast<char>('a' + digits.size() - 9) + digits;
 }
@@ -79,8 +79,8 @@ class Appender {
   }
 
   void append(std::int64_t first, std::vector<std::string>& values) {
-    int status = try_append(first, values);
-    for (; status == MDB_MAP_FULL; status = try_append(first, values)) {
+    int status = 0;
+    while ((status = try_append(first, values)) == MDB_MAP_FULL) {
       map_bytes_ *= 2;
       check_lmdb(mdb_env_set_mapsize(environment_.get(), map_bytes_), "write", name_);
     }

@@ -15,8 +15,7 @@ class CustomFormat final : public RecordFormat {
   }
 
   void decode(std::string_view key, Value value, const RowRefs& to) const override {
-    const ColumnSet row = to.claim(1);
-    decoder_(key, value, row);
+    decoder_(key, value, to.claim(1));
   }
 
  private:

@@ -137,7 +137,7 @@ class DictParser {
 
 }  // namespace
 
-NpyHeader peek_npy_header(BufferedInput& input, std::string_view name) {
+ArrayHeader peek_npy_header(BufferedInput& input, std::string_view name) {
   const auto peek = [&](std::size_t count) {
     const std::string_view text = input.peek(count);
     if (text.size() >= count) return text;
@@ -175,8 +175,9 @@ std::string make_npy_header(const Field& field, std::int64_t rows) {
   const std::size_t longest = dict.size() - std::to_string(rows).size() + kMostDigits;
   dict.resize(round_up(10 + longest + 1, 64) - 11, ' ');
   dict += '\n';
-  return formatted("{}{}{}{}{}{}", kNpyMagic, '\1', '\0', static_cast<char>(dict.size()),
-                   static_cast<char>(dict.size() >> 8), dict);
+  const std::string version = {1, 0};
+  const std::string length = {static_cast<char>(dict.size()), static_cast<char>(dict.size() >> 8)};
+  return std::string(kNpyMagic) + version + length + dict;
 }
 
 }  // namespace stoker

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <string>
 #include <string_view>
 
@@ -9,14 +8,9 @@
 
 namespace stoker {
 
-struct NpyHeader {
-  ArrayLayout layout;
-  std::size_t bytes = 0;  ///< The array follows at this offset.
-};
-
 /// Looks at the start of `input` without consuming it. Throws a DataError that starts with `name`
 /// if the header is malformed, or describes anything but a numeric array with a first axis.
-NpyHeader peek_npy_header(BufferedInput& input, std::string_view name);
+ArrayHeader peek_npy_header(BufferedInput& input, std::string_view name);
 
 /// A version 1 header, whose length does not depend on `rows`. NumPy has no bf16.
 std::string make_npy_header(const Field& field, std::int64_t rows);

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <array>
 
-#include "core/messages.hpp"
 #include "io/zip_archive.hpp"
 #include "sources/numpy/npy_header.hpp"
 #include "sources/openers.hpp"
 #include "sources/signature.hpp"
+#include "sources/wording.hpp"
 
 namespace stoker {
 namespace {
@@ -37,7 +37,6 @@ class Archive {
     }
   }
 
-  [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const std::vector<ZipMember>& members() const { return members_; }
 
   [[nodiscard]] const ZipMember& member(std::string_view name, std::string_view option) const {
@@ -50,7 +49,7 @@ class Archive {
   [[nodiscard]] Dataset open(const ZipMember& member, std::string description) const {
     const std::string place = place_of(member);
     BufferedInput input(unpack(member));
-    const NpyHeader header = peek_npy_header(input, place);
+    const ArrayHeader header = peek_npy_header(input, place);
     const std::size_t bytes = header.layout.checked_bytes(place);
     require_size(member.size, header.bytes + bytes, place, header.layout.summary());
     const bool stored = member.compression == ZipMember::Compression::none;
@@ -165,17 +164,16 @@ Dataset read_npz(InputFile& file, const NpzOptions& options) {
       options.data ? &archive.member(*options.data, "data") : guess_data(archive, label);
   if (data == nullptr) {
     throw data_error("{} has the members {}. Choose one with {}, and its labels, if any, with {}.",
-                     archive.name(), archive.listing(), Option("data"), Option("label"));
+                     file.name(), archive.listing(), Option("data"), Option("label"));
   }
 
-  std::string description = formatted("npz {}", archive.name());
-  if (!options.data) {
-    description += guess_line(formatted("data: {}", in_quotes(data->name)), "data");
-  }
+  std::string description = formatted("npz {}", file.name());
+  if (!options.data) description += guess_line(Option("data"), "data: {}", in_quotes(data->name));
   if (!options.label) {
     label = usual_label_for(archive, *data);
-    description += guess_line(
-        label != nullptr ? formatted("label: {}", in_quotes(label->name)) : "no label", "label");
+    description += label != nullptr
+                       ? guess_line(Option("label"), "label: {}", in_quotes(label->name))
+                       : guess_line(Option("label"), "no label");
   }
   Dataset features = archive.open(*data, description);
   if (label == nullptr) return features;
@@ -183,14 +181,14 @@ Dataset read_npz(InputFile& file, const NpzOptions& options) {
     throw data_error(
         "{}: {} was taken for the label, but holds no numbers. Save class numbers, or set {} to "
         "none.",
-        archive.name(), in_quotes(label->name), Option("label"));
+        file.name(), in_quotes(label->name), Option("label"));
   }
   const Dataset labels = archive.open(*label, "");
   if (labels.size() != features.size()) {
     throw data_error(
         "{}: {} has length {}, but {} has {}. Choose members that belong together with {} and {}.",
-        archive.name(), in_quotes(data->name), features.size(), in_quotes(label->name),
-        labels.size(), Option("data"), Option("label"));
+        file.name(), in_quotes(data->name), features.size(), in_quotes(label->name), labels.size(),
+        Option("data"), Option("label"));
   }
   return zip(features, labels);
 }

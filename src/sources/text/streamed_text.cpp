@@ -1,8 +1,8 @@
 #include <mutex>
 
-#include "core/messages.hpp"
 #include "sources/openers.hpp"
 #include "sources/text/text_sources.hpp"
+#include "sources/wording.hpp"
 
 namespace stoker {
 namespace {
@@ -109,12 +109,10 @@ Dataset stream_text(TextFile file, const CsvOptions& options) {
   const LabelCounts counts = count_sampled_labels(file, options);
   if (file.sampled_all) counts.require_sensible_guess();
   if (counts.needs_classes()) {
-    std::vector<std::string> names = counts.names();
-    for (std::string& name : names) name = in_quotes(name);
     throw option_error(
         "{} has text labels, which a stream cannot number before it has seen them all. List them "
         "in {} (so far: {}), or use open_csv.",
-        file.layout.file, Option("classes"), list_of(names));
+        file.layout.file, Option("classes"), quoted_list(counts.names()));
   }
   return make_dataset<StreamedText>(std::move(file.contents),
                                     RowParser(file.layout, counts.coding(), options), options);

@@ -30,8 +30,7 @@ std::string header_line(const Schema& schema, const std::vector<std::size_t>& or
   for (const std::size_t index : order) {
     const Field& field = schema[index];
     for (std::int64_t i = 0; i < elements_of(field); ++i) {
-      line +=
-          header_cell(field.shape.empty() ? field.name : formatted("{}{}", field.name, i)) + ',';
+      line += header_cell(field.shape.empty() ? field.name : field.name + std::to_string(i)) + ',';
     }
   }
   line.back() = '\n';

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "core/messages.hpp"
-#include "sources/signature.hpp"
 #include "sources/text/guess/heading.hpp"
+#include "sources/wording.hpp"
 
 namespace stoker {
 namespace {
@@ -21,14 +20,14 @@ std::size_t resolve(const TextLayout& layout, const Column& column, Option optio
   const auto& name = std::get<std::string>(column.id);
   const auto matches = std::ranges::count(layout.names, name);
   if (matches == 1) return std::ranges::find(layout.names, name) - layout.names.begin();
-  std::vector<std::string> shown;
-  shown.reserve(layout.names.size());
-  for (const std::string& other : layout.names) shown.push_back(in_quotes(other));
-  throw option_error(
-      "{} has {} named {} for {}. {}", layout.file, matches == 0 ? "no column" : "several columns",
-      in_quotes(name), option,
-      shown.empty() ? formatted("No header was found; give an index, or set {}.", Option("header"))
-                    : formatted("Its columns are {}.", list_of(shown)));
+  if (layout.names.empty()) {
+    throw option_error(
+        "{} has no column named {} for {}. No header was found; give an index, or set {}.",
+        layout.file, in_quotes(name), option, Option("header"));
+  }
+  throw option_error("{} has {} named {} for {}. Its columns are {}.", layout.file,
+                     matches == 0 ? "no column" : "several columns", in_quotes(name), option,
+                     quoted_list(layout.names));
 }
 
 // As pandas and R head their row index.
@@ -58,8 +57,9 @@ void choose_labels(TextLayout& layout, const std::vector<Use>& uses, const CsvOp
   }
   if (auto written = labels_as_written(layout.names); written && options.skip.empty()) {
     layout.label_columns = std::move(*written);
-    layout.guesses += guess_line(
-        layout.label_columns.empty() ? "no label" : "label: the columns from label0 on", "label");
+    layout.guesses += layout.label_columns.empty()
+                          ? guess_line(Option("label"), "no label")
+                          : guess_line(Option("label"), "label: the columns from label0 on");
     return;
   }
   std::vector<std::size_t> kept;
@@ -79,7 +79,7 @@ void choose_labels(TextLayout& layout, const std::vector<Use>& uses, const CsvOp
         layout.file, Option("label"), kept.back(), Option("skip"));
   }
   layout.guesses +=
-      guess_line(formatted("label: {}", column_name(layout, layout.label_columns[0])), "label");
+      guess_line(Option("label"), "label: {}", column_name(layout, layout.label_columns[0]));
 }
 
 // A MultiIndex has several, and so has a frame that was saved, read and saved again.
@@ -133,9 +133,9 @@ void assign_columns(TextLayout& layout, const CsvOptions& options, std::size_t w
   }
   for (std::size_t column = 0; column < index_columns && !options.index_column; ++column) {
     if (asked[column] == Use::skip || uses[column] != Use::skip) continue;
-    layout.guesses += guess_line(
-        formatted("that column {}, which has no name, is a row index, and skipped it", column),
-        "index_column");
+    layout.guesses +=
+        guess_line(Option("index_column"),
+                   "that column {}, which has no name, is a row index, and skipped it", column);
   }
 
   form_stretches(layout, uses, label_place);

@@ -4,8 +4,6 @@
 #include <set>
 #include <span>
 
-#include "core/messages.hpp"
-
 namespace stoker {
 namespace {
 

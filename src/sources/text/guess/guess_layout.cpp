@@ -1,11 +1,9 @@
 #include "sources/text/guess/guess_layout.hpp"
 
-#include <algorithm>
-
-#include "core/messages.hpp"
 #include "sources/signature.hpp"
 #include "sources/text/guess/column_uses.hpp"
 #include "sources/text/guess/heading.hpp"
+#include "sources/wording.hpp"
 
 namespace stoker {
 namespace {
@@ -35,22 +33,22 @@ std::string delimiter_name(char delimiter) {
 
 void note_guesses(TextLayout& layout, const Heading& heading, const std::string& encoding,
                   const CsvOptions& options) {
+  const Syntax& syntax = layout.syntax;
   std::string& lines = layout.guesses;
-  if (!options.encoding) lines += guess_line("encoding: " + encoding, "encoding");
+  if (!options.encoding) lines += guess_line(Option("encoding"), "encoding: {}", encoding);
   if (!options.delimiter) {
-    lines += guess_line("delimiter: " + delimiter_name(layout.syntax.delimiter), "delimiter");
+    lines += guess_line(Option("delimiter"), "delimiter: {}", delimiter_name(syntax.delimiter));
   }
   if (!options.decimal) {
-    lines +=
-        guess_line(layout.syntax.decimal == ',' ? "decimal comma" : "decimal point", "decimal");
+    lines += guess_line(Option("decimal"), "decimal {}", syntax.decimal == ',' ? "comma" : "point");
   }
   if (heading.title_lines > 0 && !options.skip_lines) {
-    lines += guess_line(formatted("title lines: {}", heading.title_lines), "skip_lines");
+    lines += guess_line(Option("skip_lines"), "title lines: {}", heading.title_lines);
   }
   if (!options.header) {
-    lines += guess_line(
-        heading.header_line > 0 ? formatted("header: line {}", heading.header_line) : "no header",
-        "header");
+    lines += heading.header_line > 0
+                 ? guess_line(Option("header"), "header: line {}", heading.header_line)
+                 : guess_line(Option("header"), "no header");
   }
 }
 

@@ -8,6 +8,13 @@
 namespace stoker {
 namespace {
 
+bool is_named_in(const std::vector<Column>& columns, std::string_view name) {
+  return std::ranges::any_of(columns, [&](const Column& column) {
+    const auto* given = std::get_if<std::string>(&column.id);
+    return given != nullptr && *given == name;
+  });
+}
+
 class HeadingFinder {
  public:
   HeadingFinder(const Table& table, const CsvOptions& options, std::string_view file)
@@ -15,11 +22,10 @@ class HeadingFinder {
     // A column is numeric if it is so in most rows that hold a number at all.
     std::vector<std::int64_t> lead(width_);
     for (const Row& row : rows_) {
-      for (std::size_t i = 0; i < width_ && row.fits(width_); ++i) {
+      if (!row.fits(width_) || row.numbers() == 0) continue;
+      for (std::size_t i = 0; i < width_; ++i) {
         if (is_number(row.kinds[i])) lead[i] += 2;
-      }
-      if (row.fits(width_) && row.numbers() > 0) {
-        for (std::size_t i = 0; i < width_; ++i) lead[i] -= row.kinds[i] == CellKind::text ? 1 : 0;
+        if (row.kinds[i] == CellKind::text) lead[i] -= 1;
       }
     }
     for (const std::int64_t votes : lead) numeric_.push_back(votes > 0);
@@ -68,11 +74,9 @@ class HeadingFinder {
     }
     if (header) return;
     // With no header to end the titles, one that is mostly numbers is taken for damaged data.
-    data =
-        std::ranges::find_if_not(rows_.begin(), rows_.begin() + static_cast<std::ptrdiff_t>(data),
-                                 [&](const Row& row) { return is_title(row); }) -
-        rows_.begin();
-    if (data == rows_.size()) data = 0;
+    std::size_t titles = 0;
+    while (titles < data && is_title(rows_[titles])) ++titles;
+    data = titles < rows_.size() ? titles : 0;
   }
 
   // Two rows of names, one under the other, are a header and a bad row. But a title can have as
@@ -93,10 +97,10 @@ class HeadingFinder {
     return false;
   }
 
-  [[nodiscard]] std::size_t text_over_numbers(const Row& row, std::size_t shift = 0) const {
+  [[nodiscard]] std::size_t text_over_numbers(const Row& row) const {
     std::size_t count = 0;
-    for (std::size_t i = 0; i < row.cells.size() && i + shift < width_; ++i) {
-      if (row.kinds[i] == CellKind::text && numeric_[i + shift]) ++count;
+    for (std::size_t i = 0; i < row.cells.size() && i < width_; ++i) {
+      if (row.kinds[i] == CellKind::text && numeric_[i]) ++count;
     }
     return count;
   }
@@ -122,15 +126,9 @@ class HeadingFinder {
   }
 
   [[nodiscard]] bool has_known_name(const Row& row) const {
-    std::vector<Column> asked = options_.skip;
-    if (const auto& labels = options_.label.columns) {
-      asked.insert(asked.end(), labels->begin(), labels->end());
-    }
     return std::ranges::any_of(row.cells, [&](const Cell& cell) {
-      return is_label_name(cell.text) || std::ranges::any_of(asked, [&](const Column& column) {
-               const auto* name = std::get_if<std::string>(&column.id);
-               return name != nullptr && *name == cell.text;
-             });
+      return is_label_name(cell.text) || is_named_in(options_.skip, cell.text) ||
+             (options_.label.columns && is_named_in(*options_.label.columns, cell.text));
     });
   }
 

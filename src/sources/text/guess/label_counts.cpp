@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/messages.hpp"
-#include "sources/signature.hpp"
 #include "sources/text/numbers.hpp"
+#include "sources/wording.hpp"
 
 namespace stoker {
 namespace {
@@ -24,9 +23,6 @@ bool is_dressed_number(std::string_view text) {
 }
 
 }  // namespace
-
-LabelCounts::LabelCounts(const TextLayout& layout, const CsvOptions& options)
-    : layout_(layout), options_(options) {}
 
 std::optional<Cell> LabelCounts::cell_of(const Record& record, std::size_t column) const {
   const Syntax& syntax = layout_.syntax;
@@ -103,9 +99,10 @@ LabelCoding LabelCounts::coding() const {
   coding.dtype = options_.label_dtype.value_or(real ? options_.target_dtype : DType::i64);
   if (needs_classes()) {
     coding.guesses =
-        guess_line(formatted("{} classes, numbered in sorted order", names_.size()), "classes");
+        guess_line(Option("classes"), "{} classes, numbered in sorted order", names_.size());
   } else if (coding.classes.empty() && !options_.label_dtype) {
-    coding.guesses = guess_line(real ? "real-valued targets" : "integer labels", "label_dtype");
+    coding.guesses =
+        guess_line(Option("label_dtype"), "{}", real ? "real-valued targets" : "integer labels");
   }
   return coding;
 }

@@ -16,7 +16,8 @@ namespace stoker {
 class LabelCounts {
  public:
   /// Both must outlive the counts.
-  LabelCounts(const TextLayout& layout, const CsvOptions& options);
+  LabelCounts(const TextLayout& layout, const CsvOptions& options)
+      : layout_(layout), options_(options) {}
 
   /// Ignores a row that is too broken to have a label.
   void count(const Record& record);

@@ -39,7 +39,7 @@ std::vector<Row> cut_rows(const FileSample& file_sample, const Syntax& syntax,
 
 // Classifies every cell under the decimal mark that makes more numbers.
 char classify(std::vector<Row>& rows, std::optional<char> given) {
-  char decimal = given.value_or('.');
+  const char decimal = given.value_or('.');
   std::int64_t commas_ahead = 0;
   for (Row& row : rows) {
     for (const Cell& cell : row.cells) {
@@ -49,13 +49,11 @@ char classify(std::vector<Row>& rows, std::optional<char> given) {
     }
   }
   if (given || commas_ahead <= 0) return decimal;
-  decimal = ',';
   for (Row& row : rows) {
-    for (std::size_t i = 0; i < row.cells.size(); ++i) {
-      row.kinds[i] = kind_of(row.cells[i].text, decimal);
-    }
+    std::ranges::transform(row.cells, row.kinds.begin(),
+                           [](const Cell& cell) { return kind_of(cell.text, ','); });
   }
-  return decimal;
+  return ',';
 }
 
 // A lone "true" above a column of other numbers is its name.

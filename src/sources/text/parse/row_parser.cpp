@@ -20,6 +20,11 @@ bool store_value(double value, DType dtype, std::byte* out) {
                           Fidelity::rounded) == 1;
 }
 
+bool is_missing_or_nan(const Cell& cell, char decimal) {
+  return kind_of(cell.text, decimal) == CellKind::missing ||
+         std::isnan(parse_double(cell.text, decimal).value_or(0));
+}
+
 }  // namespace
 
 RowParser::RowParser(TextLayout layout, LabelCoding labels, const CsvOptions& options)
@@ -91,9 +96,7 @@ bool RowParser::parse_cell(const Cell& cell, DType dtype, std::byte* out) const 
   const char decimal = layout_.syntax.decimal;
   const bool parsed = parse_element(cell.text, decimal, dtype, out);
   if (!missing_ || (parsed && !std::isnan(load_as_double(out, dtype)))) return parsed;
-  const bool absent = kind_of(cell.text, decimal) == CellKind::missing ||
-                      std::isnan(parse_double(cell.text, decimal).value_or(0));
-  return absent && store_value(*missing_, dtype, out);
+  return is_missing_or_nan(cell, decimal) && store_value(*missing_, dtype, out);
 }
 
 bool RowParser::missing_is_a_class() const {
@@ -140,8 +143,7 @@ std::string RowParser::explain(const Record& record, const Cell& cell, std::size
   const DType dtype = is_label ? labels_.dtype : dtype_;
   const Option dtype_option(is_label ? "label_dtype" : "dtype");
   const char decimal = layout_.syntax.decimal;
-  const CellKind kind = kind_of(cell.text, decimal);
-  if (kind == CellKind::missing || std::isnan(parse_double(cell.text, decimal).value_or(0))) {
+  if (is_missing_or_nan(cell, decimal)) {
     if (is_label && !class_numbers_.empty() && (!missing_ || missing_is_a_class())) {
       return formatted(
           "{} is a missing label. Mend the cell, set {} to a number that is no class's, such as "
@@ -165,7 +167,7 @@ std::string RowParser::explain(const Record& record, const Cell& cell, std::size
     return formatted("{} is not one of the {} classes. List them all in {}, or mend the cell.",
                      start, class_numbers_.size(), Option("classes"));
   }
-  if (is_number(kind)) {
+  if (is_number(kind_of(cell.text, decimal))) {
     return formatted("{} does not fit {}. Set {} to a type that holds it.", start, dtype,
                      dtype_option);
   }
@@ -176,13 +178,12 @@ std::string RowParser::explain(const Record& record, const Cell& cell, std::size
         "thousands, save the file without them.",
         start, decimal, other_mark, Option("decimal"));
   }
-  return formatted("{} is not a number. {}. If the line is no sample, see {} and {}.", start,
-                   is_label
-                       ? formatted("Mend the cell, name the classes with {}, or choose another {}",
-                                   Option("classes"), Option("label"))
-                       : formatted("Mend the cell, leave the column out with {}, or make it the {}",
-                                   Option("skip"), Option("label")),
-                   Option("header"), Option("skip_lines"));
+  const std::string remedy =
+      is_label ? formatted("name the classes with {}, or choose another", Option("classes"))
+               : formatted("leave the column out with {}, or make it the", Option("skip"));
+  return formatted(
+      "{} is not a number. Mend the cell, {} {}. If the line is no sample, see {} and {}.", start,
+      remedy, Option("label"), Option("header"), Option("skip_lines"));
 }
 
 void RowParser::refuse(std::int64_t line, std::string_view fault) const {
