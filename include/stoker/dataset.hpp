@@ -28,10 +28,7 @@ class STOKER_API Dataset {
   requires(std::derived_from<S, Source> || std::derived_from<S, SequentialSource>)
       // NOLINTNEXTLINE(google-explicit-constructor)
       Dataset(std::shared_ptr<S> source)
-      : Dataset(
-            adapt(std::shared_ptr<
-                  const std::conditional_t<std::derived_from<S, Source>, Source, SequentialSource>>(
-                std::move(source)))) {}
+      : Dataset(Internal{}, adapt(std::shared_ptr<const KindOf<S>>(std::move(source)))) {}
 
   [[nodiscard]] const Schema& schema() const&;
   [[nodiscard]] Schema schema() const&& { return schema(); }
@@ -78,7 +75,11 @@ class STOKER_API Dataset {
  private:
   friend struct DatasetAccess;
 
-  explicit Dataset(std::shared_ptr<const RowSource> source);
+  struct Internal {};
+  template <class S>
+  using KindOf = std::conditional_t<std::derived_from<S, Source>, Source, SequentialSource>;
+
+  Dataset(Internal /*tag*/, std::shared_ptr<const RowSource> source);
   static std::shared_ptr<const RowSource> adapt(const std::shared_ptr<const Source>& source);
   static std::shared_ptr<const RowSource> adapt(
       const std::shared_ptr<const SequentialSource>& source);

@@ -37,7 +37,7 @@ struct DlpackExport {
   std::shared_ptr<const Batch> lease;
   Shape extents;
   Shape strides;
-  Managed managed{};
+  Managed managed;
 };
 
 inline DLDataType dlpack_type(DType dtype) {

@@ -36,8 +36,9 @@ class Starts {
 class ConcatReader final : public Reader {
  public:
   ConcatReader(const std::vector<SourcePtr>& parts, Access access) : parts_(parts), starts_(parts) {
-    for (const SourcePtr& part : parts)
+    for (const SourcePtr& part : parts) {
       readers_.push_back(part->size() ? part->open(access) : nullptr);
+    }
   }
 
   std::size_t read(RowNumbers rows, RowRefs out) override {
@@ -140,8 +141,9 @@ void require_one_column_order(const std::vector<Dataset>& parts) {
     std::vector<std::string> theirs = all_column_names(part);
     if (ours.empty()) std::tie(first, ours) = std::pair(&part, theirs);
     if (ours.size() != theirs.size() || ours == theirs) continue;
-    if (std::multiset(ours.begin(), ours.end()) != std::multiset(theirs.begin(), theirs.end()))
+    if (std::multiset(ours.begin(), ours.end()) != std::multiset(theirs.begin(), theirs.end())) {
       continue;
+    }
     const auto [our_name, their_name] = std::ranges::mismatch(ours, theirs);
     throw data_error(
         "concat: {} has the column {} where {} has {}. Save both in one order of columns.",

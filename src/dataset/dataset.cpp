@@ -8,7 +8,7 @@
 
 namespace stoker {
 
-Dataset::Dataset(SourcePtr source) : source_(std::move(source)) {
+Dataset::Dataset(Internal /*tag*/, SourcePtr source) : source_(std::move(source)) {
   check_schema(schema());
   if (has_size() && size() < 0) {
     throw option_error("Dataset: the source gives its size as {}.", size());
@@ -47,7 +47,7 @@ void for_each_chunk(const Dataset& data,
     std::size_t held = 0;
     while (left > 0 && held < capacity) {
       const auto wanted =
-          std::min<std::size_t>({std::size_t(left), capacity - held, kMaxRowsPerRead});
+          std::min<std::size_t>({static_cast<std::size_t>(left), capacity - held, kMaxRowsPerRead});
       const std::size_t count =
           read_packed(*reader, row, wanted, buffer.columns().rows(held, wanted));
       held += count;

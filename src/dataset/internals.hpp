@@ -12,7 +12,7 @@ namespace stoker {
 
 struct DatasetAccess {
   static const SourcePtr& source(const Dataset& data) { return data.source_; }
-  static Dataset wrap(SourcePtr source) { return Dataset(std::move(source)); }
+  static Dataset wrap(SourcePtr source) { return Dataset(Dataset::Internal{}, std::move(source)); }
 };
 
 inline const SourcePtr& source_of(const Dataset& data) { return DatasetAccess::source(data); }

@@ -44,14 +44,6 @@ class SelectedFields final : public View {
     return storage;
   }
 
- private:
-  [[nodiscard]] const Field& stored(std::size_t field) const {
-    return base_->schema()[picks_[field]];
-  }
-  [[nodiscard]] bool converts(std::size_t field) const {
-    return schema_[field].dtype != stored(field).dtype;
-  }
-
   // The base answers straight into `out`, except that it decodes elsewhere what `out` has no room
   // for: fields that are left out, or are yet to be converted.
   std::size_t read(Reader& base, RowNumbers rows, RowRefs out) const override {
@@ -74,6 +66,14 @@ class SelectedFields final : public View {
       if (converts(field)) convert(field, rows.first(count), out);
     }
     return count;
+  }
+
+ private:
+  [[nodiscard]] const Field& stored(std::size_t field) const {
+    return base_->schema()[picks_[field]];
+  }
+  [[nodiscard]] bool converts(std::size_t field) const {
+    return schema_[field].dtype != stored(field).dtype;
   }
 
   void convert(std::size_t field, RowNumbers rows, RowRefs out) const {

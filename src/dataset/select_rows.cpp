@@ -55,8 +55,9 @@ class SelectedRows final : public View {
 
   Storage storage() const override {
     Storage storage = base_->storage();
-    if (size_ < base_->size())
+    if (size_ < base_->size()) {
       storage.bytes *= static_cast<double>(*size_) / static_cast<double>(*base_->size());
+    }
     return storage;
   }
 
@@ -65,15 +66,15 @@ class SelectedRows final : public View {
     return base_->origin(row);
   }
 
- private:
-  using Room = std::array<std::int64_t, kMaxRowsPerRead>;
-
   std::size_t read(Reader& base, RowNumbers rows, RowRefs out) const override {
     return base.read(mapped(rows, Room()), out);
   }
   void prefetch(Reader& base, RowNumbers rows) const override {
     base.prefetch(mapped(rows, Room()));
   }
+
+ private:
+  using Room = std::array<std::int64_t, kMaxRowsPerRead>;
 
   RowNumbers mapped(RowNumbers rows, Room&& room) const {
     std::ranges::copy(rows, room.begin());

@@ -24,11 +24,11 @@ class View : public RowSource {
     return std::make_unique<ViewReader>(*this, base_->open(access));
   }
 
- protected:
   // As Reader's, given the reader of the base.
   virtual std::size_t read(Reader& base, RowNumbers rows, RowRefs out) const = 0;
   virtual void prefetch(Reader& base, RowNumbers rows) const { base.prefetch(rows); }
 
+ protected:
   SourcePtr base_;
 
  private:

@@ -6,9 +6,9 @@
 namespace stoker {
 namespace {
 
-class ZipReader final : public Reader {
+class SideBySideReader final : public Reader {
  public:
-  ZipReader(const std::vector<SourcePtr>& parts, bool forwards, Access access)
+  SideBySideReader(const std::vector<SourcePtr>& parts, bool forwards, Access access)
       : parts_(parts), forwards_(forwards) {
     for (const SourcePtr& part : parts) readers_.push_back(part->open(access));
   }
@@ -59,7 +59,7 @@ class Zip final : public MultiView {
   }
 
   std::unique_ptr<Reader> open(Access access) const override {
-    return std::make_unique<ZipReader>(parts_, !size_, access);
+    return std::make_unique<SideBySideReader>(parts_, !size_, access);
   }
 
   std::string describe() const override {

@@ -13,7 +13,6 @@ class CheckedView final : public View {
   CheckedView(const SourcePtr& base, const std::vector<FieldTransform>& transforms)
       : View(base, base->schema(), base->size()), transforms_(transforms) {}
 
- private:
   std::size_t read(Reader& base, RowNumbers rows, RowRefs out) const override {
     const std::size_t count = base.read(rows, out);
     for (std::size_t field = 0; field < transforms_.size(); ++field) {
@@ -24,6 +23,7 @@ class CheckedView final : public View {
     return count;
   }
 
+ private:
   const std::vector<FieldTransform>& transforms_;
 };
 

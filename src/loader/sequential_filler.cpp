@@ -94,8 +94,8 @@ class SequentialFiller final : public SlotFiller {
     }
   }
 
-  void stage(const HeldRows& held, std::int64_t place, Slot& slot, std::int32_t step,
-             std::int64_t index) const {
+  static void stage(const HeldRows& held, std::int64_t place, Slot& slot, std::int32_t step,
+                    std::int64_t index) {
     const HeldRows::Note& note = held.notes[place];
     if (note.error) return slot.fail(step, index, note.error);
     const std::int64_t item = slot.run().item_of(step, index);

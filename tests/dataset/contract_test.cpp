@@ -151,8 +151,9 @@ TEST_F(Contract, AStreamThatFailsToOpenSpoilsTheRestOfAConcatenation) {
 TEST_F(Contract, AViewAppliedInALoopDoesNotNest) {
   Dataset rows = numbered(4000);
   Dataset fields = numbered(2);
-  for (int i = 0; i < 3000; ++i)
+  for (int i = 0; i < 3000; ++i) {
     rows = rows.split(1 - 1 / static_cast<double>(rows.size()), i).first;
+  }
   for (int i = 0; i < 30'000; ++i) fields = fields.reshape(i % 2 == 0 ? Shape{1, 3} : Shape{3});
   Loader loader(rows, {.batch_size = 1000, .order = Order::sequential, .threads = 1});
   const Batch batch = loader.next();

@@ -158,8 +158,9 @@ __global__ void __launch_bounds__(kMostBlockThreads, kLeastBlocks)
     }
   }
   __syncthreads();
-  if (launch.counter != nullptr && launch.advances && threadIdx.x == blockDim.x - 1)
+  if (launch.counter != nullptr && launch.advances && threadIdx.x == blockDim.x - 1) {
     finish_reading(*launch.counter);
+  }
 
   const std::uint32_t in_stripe =
       (blockIdx.x - tile * launch.slices.value()) * blockDim.x + threadIdx.x;

@@ -6,8 +6,7 @@
 namespace stoker {
 namespace {
 
-using Stretch = TextLayout::Stretch;
-using Use = Stretch::Use;
+using Use = TextLayout::Stretch::Use;
 
 }  // namespace
 
@@ -20,7 +19,7 @@ std::string column_name(const TextLayout& layout, std::size_t column) {
 std::vector<std::string> names_in_use(const TextLayout& layout) {
   if (layout.names.empty()) return {};
   std::vector<std::string> used;
-  for (const Stretch& stretch : layout.stretches) {
+  for (const TextLayout::Stretch& stretch : layout.stretches) {
     for (std::size_t i = 0; i < stretch.count && stretch.use == Use::data; ++i) {
       used.push_back(layout.names[stretch.first_column + i]);
     }
@@ -33,7 +32,7 @@ void require_plain_comment(const TextLayout& layout, const Record& comment, std:
   if (!layout.samples_may_start_with_hash) return;
   CellCutter cutter(comment.text, layout.syntax);
   bool has_number = false;
-  for (const Stretch& stretch : layout.stretches) {
+  for (const TextLayout::Stretch& stretch : layout.stretches) {
     for (std::size_t i = 0; i < stretch.count; ++i) {
       if (cutter.done()) return;
       const CellKind kind = kind_of(cutter.next().text, layout.syntax.decimal);
