@@ -34,6 +34,12 @@ HWY_INLINE void move_pixels(Tag tag, const T* in, std::ptrdiff_t in_plane, T* ou
     std::memcpy(out, in, kIn * hn::Lanes(tag) * sizeof(T));
     return;
   }
+  // Stored rows have any alignment, and emulated vectors read interleaved elements in place.
+  [[maybe_unused]] T aligned[kIn * kNarrowestPatch];
+  if constexpr (kIn > 1 && (HWY_TARGET == HWY_EMU128 || HWY_TARGET == HWY_SCALAR)) {
+    std::memcpy(aligned, static_cast<const void*>(in), kIn * hn::Lanes(tag) * sizeof(T));
+    in = aligned;
+  }
   auto a = hn::LoadU(tag, in);
   auto b = a;
   auto c = a;
