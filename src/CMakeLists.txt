@@ -11,100 +11,11 @@ find_package(PNG)
 find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 
+# Every source but those that depend on what was found, so that a new view or format is one file.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(FILTER sources EXCLUDE REGEX "^(cli/|backends/cuda/|image/(jpeg|png))|without_")
 # The tests link these objects too, to reach what a shared library hides.
-add_library(stoker_objects OBJECT
-  backends/cpu/assemble.cpp
-  backends/cpu/assemble_crops.cpp
-  backends/cpu/assemble_scalar.cpp
-  backends/cpu/assemble_simd.cpp
-  backends/cpu/cpu_backend.cpp
-  backends/cpu/kernels.cpp
-  backends/cpu/pixel_copy.cpp
-  backends/cpu/uncached_gather.cpp
-  backends/device.cpp
-  core/columns.cpp
-  core/convert.cpp
-  core/fields.cpp
-  core/gather.cpp
-  core/machine.cpp
-  core/messages.cpp
-  core/parallel.cpp
-  core/row_source.cpp
-  dataset/concat.cpp
-  dataset/dataset.cpp
-  dataset/select_fields.cpp
-  dataset/select_rows.cpp
-  dataset/standardize.cpp
-  dataset/user_sources.cpp
-  dataset/zip.cpp
-  image/picture_decoder.cpp
-  image/resize.cpp
-  io/decode.cpp
-  io/file.cpp
-  io/gunzip.cpp
-  io/input.cpp
-  io/input_file.cpp
-  io/mapping.cpp
-  io/pending_output.cpp
-  io/zip_archive.cpp
-  loader/assembler.cpp
-  loader/batch_cursor.cpp
-  loader/bottleneck.cpp
-  loader/graph_loader.cpp
-  loader/indexed_filler.cpp
-  loader/launcher_variables.cpp
-  loader/lease.cpp
-  loader/loader.cpp
-  loader/memory_plan.cpp
-  loader/option_checks.cpp
-  loader/position.cpp
-  loader/reports.cpp
-  loader/resident_store.cpp
-  loader/ring.cpp
-  loader/saved_state.cpp
-  loader/sequential_filler.cpp
-  loader/shuffle_window.cpp
-  loader/slot.cpp
-  loader/stall_timer.cpp
-  loader/tensor_owner.cpp
-  order/row_order.cpp
-  sources/arrays.cpp
-  sources/cifar.cpp
-  sources/idx/idx_reader.cpp
-  sources/idx/idx_writer.cpp
-  sources/lmdb/caffe_mean.cpp
-  sources/lmdb/database.cpp
-  sources/lmdb/datum_format.cpp
-  sources/lmdb/lmdb_source.cpp
-  sources/lmdb/lmdb_writer.cpp
-  sources/lmdb/record_format.cpp
-  sources/lmdb/tensor_protos_format.cpp
-  sources/numpy/npy_header.cpp
-  sources/numpy/npy_reader.cpp
-  sources/numpy/npz_reader.cpp
-  sources/numpy/npz_writer.cpp
-  sources/open.cpp
-  sources/signature.cpp
-  sources/strided_array.cpp
-  sources/text/guess/column_uses.cpp
-  sources/text/guess/file_sample.cpp
-  sources/text/guess/guess_layout.cpp
-  sources/text/guess/heading.cpp
-  sources/text/guess/label_counts.cpp
-  sources/text/guess/numbered_header.cpp
-  sources/text/guess/syntax_guess.cpp
-  sources/text/indexed_text.cpp
-  sources/text/line_search.cpp
-  sources/text/numbers.cpp
-  sources/text/parse/plain_cells.cpp
-  sources/text/parse/row_parser.cpp
-  sources/text/parse/short_integers.cpp
-  sources/text/records.cpp
-  sources/text/streamed_text.cpp
-  sources/text/text_layout.cpp
-  sources/text/text_writer.cpp
-  sources/writing.cpp
-  transform/field_transform.cpp)
+add_library(stoker_objects OBJECT ${sources})
 set(libraries Threads::Threads ZLIB::ZLIB LibArchive::LibArchive Iconv::Iconv LMDB::LMDB
               fmt::fmt hwy::hwy)
 

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "backends/assemble_job.hpp"
+#include "core/row_refs.hpp"
 #include "stoker/device.hpp"
 #include "stoker/error.hpp"
 
@@ -93,16 +94,13 @@ class Backend {
   }
 };
 
-/// As Backend::finish, before memory is freed: one failed call is not reason enough to stop
-/// waiting.
+/// For a wait before memory is freed: one failed call is not reason enough to stop waiting.
+template <class Wait>
+void try_twice(const Wait& wait) noexcept {
+  if (error_of(wait)) error_of(wait);
+}
 inline void drain(Backend& backend, StreamView stream, Event* spare) noexcept {
-  for (int attempt = 0; attempt < 2; ++attempt) {
-    try {
-      return backend.finish(stream, spare);
-    } catch (const std::exception&) {
-      continue;
-    }
-  }
+  try_twice([&] { backend.finish(stream, spare); });
 }
 
 std::unique_ptr<Backend> make_cpu_backend();
@@ -120,14 +118,10 @@ int require_gpus();
 /// Names the work done during its life for NVIDIA's profilers. Costs next to nothing without one.
 class ProfilerRange {
  public:
-  explicit ProfilerRange(const char* name) { push(name); }
-  ~ProfilerRange() { pop(); }
+  explicit ProfilerRange(const char* name);
+  ~ProfilerRange();  // NOLINT(performance-trivially-destructible)
   ProfilerRange(const ProfilerRange&) = delete;
   ProfilerRange& operator=(const ProfilerRange&) = delete;
-
- private:
-  static void push(const char* name);
-  static void pop();
 };
 
 }  // namespace stoker

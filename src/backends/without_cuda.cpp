@@ -16,7 +16,7 @@ int require_gpus() { refuse_gpu(); }
 std::vector<GpuStatus> list_gpus() { refuse_gpu(); }
 std::unique_ptr<Backend> make_cuda_backend(Device /*device*/) { refuse_gpu(); }
 
-void ProfilerRange::push(const char* /*name*/) {}
-void ProfilerRange::pop() {}
+ProfilerRange::ProfilerRange(const char* /*name*/) {}
+ProfilerRange::~ProfilerRange() = default;
 
 }  // namespace stoker

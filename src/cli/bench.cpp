@@ -44,23 +44,18 @@ void report_not_measured(const DeviceError& error) {
   std::fprintf(stderr, "stoker: not measured: %s\n", error.what_with(flag_for).c_str());
 }
 
-// A driver that does not work is no reason to leave the CPU unmeasured.
-Device best_working_device() {
-  try {
-    return Device::best();
-  } catch (const DeviceError& error) {
-    report_not_measured(error);
-    return Device::cpu();
-  }
-}
-
 }  // namespace
 
 void bench(const SourceFlags& source, LoaderOptions options, double seconds) {
   const Dataset data = open_source(source);
   if (!has_field(data, "data")) options.transforms.clear();
   print("   samples/s   setup s  plan\n");
-  const Device best = best_working_device();
+  Device best = Device::cpu();
+  try {
+    best = Device::best();
+  } catch (const DeviceError& error) {
+    report_not_measured(error);  // a driver that does not work leaves the CPU to measure
+  }
   if (!data.has_size()) {
     if (options.shuffle_window == 0) options.order = Order::sequential;
     options.device = best;

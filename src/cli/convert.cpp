@@ -61,19 +61,17 @@ Dataset open_losslessly(SourceFlags source) {
   if (!is_text(usual) && source.labels_path.empty()) return usual;
   source.wide_text = true;
   Dataset wide = open_source(source);
-  std::vector<std::string> doubtful;
-  for (std::size_t i = 0; i < wide.schema().size(); ++i) {
-    if (wide.schema()[i].dtype != usual.schema()[i].dtype) {
-      doubtful.push_back(wide.schema()[i].name);
-    }
-  }
+  Schema doubtful = wide.schema();
+  std::erase_if(doubtful,
+                [&](const Field& field) { return std::ranges::count(usual.schema(), field) > 0; });
   if (doubtful.empty()) return usual;
   ProgressBar bar("checking precision");
   Loader loader(wide, {.batch_size = 1, .order = Order::sequential});
   for (const Batch& batch : loader.epoch()) {
     bar.update(loader.position().sample, wide.has_size() ? wide.size() : 0);
-    for (const std::string& name : doubtful) {
-      if (!std::ranges::all_of(values_of<double>(batch[name]), survives_as_float)) return wide;
+    for (const Field& field : doubtful) {
+      if (!std::ranges::all_of(values_of<double>(batch[field.name]), survives_as_float))
+        return wide;
     }
   }
   return usual;

@@ -61,10 +61,21 @@ inline void copy_row(const ColumnSet& from, std::int64_t from_row, const ColumnS
 inline constexpr std::size_t kColumnAlignment = 256;
 
 /// The size of one block of memory that holds `rows` samples, column after column.
-std::size_t block_bytes(const Schema& schema, std::size_t rows);
+inline std::size_t block_bytes(const Schema& schema, std::size_t rows) {
+  std::size_t bytes = 0;
+  for (const Field& field : schema) bytes += round_up(size_of(field) * rows, kColumnAlignment);
+  return bytes;
+}
 
 /// The columns of such a block.
-ColumnSet columns_in(std::byte* block, const Schema& schema, std::size_t rows);
+inline ColumnSet columns_in(std::byte* block, const Schema& schema, std::size_t rows) {
+  ColumnSet columns(rows);
+  for (const Field& field : schema) {
+    columns.add(block, size_of(field));
+    block += round_up(size_of(field) * rows, kColumnAlignment);
+  }
+  return columns;
+}
 
 /// Uninitialised host memory for some samples. Pages that are never written cost nothing.
 class RowBuffer {

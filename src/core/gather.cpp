@@ -13,15 +13,6 @@ void gather_scalars(std::span<const std::byte* const> rows, std::byte* out) {
   for (std::size_t i = 0; i < rows.size(); ++i) std::memmove(out + i * kBytes, rows[i], kBytes);
 }
 
-template <class Copy>
-void gather_with(const RowPrefetcher prefetcher, std::span<const std::byte* const> rows,
-                 std::size_t row_bytes, std::byte* out, const Copy& copy) {
-  for (std::size_t i = 0; i < rows.size(); ++i, out += row_bytes) {
-    prefetcher.before(i);
-    if (rows[i] != out) copy(out, rows[i], row_bytes);
-  }
-}
-
 // For rows of a few words, a call of memcpy costs as much as the copy.
 template <std::size_t kWord>
 struct CopyWords {
@@ -39,8 +30,13 @@ void gather_rows(std::span<const std::byte* const> rows, std::size_t row_bytes, 
                  const std::byte* const* next_field) {
   if (row_bytes == 8) return gather_scalars<8>(rows, out);
   if (row_bytes == 4) return gather_scalars<4>(rows, out);
-  const auto gather = [&](const auto& copy) {
-    gather_with({rows, row_bytes, next_field}, rows, row_bytes, out, copy);
+  const auto gather = [=](const auto& copy) {
+    const RowPrefetcher prefetcher(rows, row_bytes, next_field);
+    std::byte* to = out;
+    for (std::size_t i = 0; i < rows.size(); ++i, to += row_bytes) {
+      prefetcher.before(i);
+      if (rows[i] != to) copy(to, rows[i], row_bytes);
+    }
   };
   if (row_bytes < 16 || row_bytes > 256) {
     return gather(
@@ -68,16 +64,22 @@ void LocatedRows::pack(decltype(gather_rows)& gather) const {
 
 std::size_t read_packed(Reader& reader, std::int64_t first, std::size_t count, const ColumnSet& out,
                         BadRows* bad) {
-  std::array<std::int64_t, kMaxRowsPerRead> rows;
-  std::iota(rows.begin(), rows.begin() + count, first);
-  const LocatedRows located(reader, {rows.data(), count}, out,
-                            bad != nullptr ? OnFailure::find_rows : OnFailure::stop);
-  located.pack();
-  for (const auto& [index, error] : located.bad()) {
-    if (bad == nullptr) std::rethrow_exception(error);
-    bad->emplace(first + index, error);
+  for (std::size_t done = 0; done < count;) {
+    std::array<std::int64_t, kMaxRowsPerRead> rows;
+    const std::size_t wanted = std::min(count - done, rows.size());
+    std::iota(rows.begin(), rows.begin() + wanted, first + done);
+    const ColumnSet part = out.rows(done, wanted);
+    const LocatedRows located(reader, {rows.data(), wanted}, part,
+                              bad != nullptr ? OnFailure::find_rows : OnFailure::stop);
+    located.pack();
+    for (const auto& [index, error] : located.bad()) {
+      if (bad == nullptr) std::rethrow_exception(error);
+      bad->emplace(rows[index], error);
+    }
+    done += located.count();
+    if (located.count() < wanted) return done;
   }
-  return located.count();
+  return count;
 }
 
 }  // namespace stoker

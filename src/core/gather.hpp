@@ -49,7 +49,7 @@ class LocatedRows {
   std::size_t count_;
 };
 
-/// Reads up to kMaxRowsPerRead rows from `first` on into `out`, and returns how many there were.
+/// Reads `count` rows from `first` on into `out`, and returns how many there were.
 /// Adds every bad one to `bad` by its number, or if that is null, throws the error of the first.
 std::size_t read_packed(Reader& reader, std::int64_t first, std::size_t count, const ColumnSet& out,
                         BadRows* bad = nullptr);

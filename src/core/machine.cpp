@@ -35,16 +35,11 @@ std::vector<fs::path> control_groups(const fs::path& root, const std::string& co
   return folders;
 }
 
-int cores_in_affinity() {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
-}
-
 }  // namespace
 
 int usable_cores(const fs::path& root) {
-  std::int64_t least = cores_in_affinity();
+  std::int64_t least = std::max(1U, std::thread::hardware_concurrency());
+  if (cpu_set_t set; sched_getaffinity(0, sizeof set, &set) == 0) least = CPU_COUNT(&set);
   for (const fs::path& group : control_groups(root, "cpu")) {
     // No limit is spelled "max" or -1.
     std::int64_t quota = 0;

@@ -7,6 +7,8 @@
 // has. `root` is where /proc and /sys are.
 namespace stoker {
 
+/// More threads than this add nothing to work that streams through memory.
+inline constexpr int kMostCpuWorkers = 16;
 /// The cores that it may run on, or as many as its control group's quota can keep busy.
 int usable_cores(const std::filesystem::path& root = "/");
 

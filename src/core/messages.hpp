@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <cstddef>
-#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -92,6 +91,18 @@ inline std::span<const std::byte> as_bytes(std::string_view text) {
 
 inline std::string_view as_text(std::span<const std::byte> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+/// A line of a source's description, for something that was guessed and that `option` would settle.
+template <class... Values>
+std::string guess_line(Option option, FormatFor<Values...> what, const Values&... values) {
+  return formatted("\n  guessed {} (option {})", formatted(what, values...), option);
+}
+
+/// As `list_of`, for names from a file.
+inline std::string quoted_list(std::vector<std::string> names) {
+  for (std::string& name : names) name = in_quotes(name);
+  return list_of(names);
 }
 
 }  // namespace stoker

@@ -13,6 +13,15 @@ namespace stoker {
 /// The most rows in one read, so that callers can work on the stack.
 inline constexpr std::size_t kMaxRowsPerRead = 256;
 
+/// What `work` throws, if anything.
+template <class Work>
+std::exception_ptr error_of(const Work& work) noexcept try {
+  work();
+  return nullptr;
+} catch (...) {
+  return std::current_exception();
+}
+
 /// What each bad row threw, by its number or by its place in a read.
 using BadRows = std::map<std::int64_t, std::exception_ptr>;
 
@@ -78,11 +87,7 @@ class RowRefs {
   /// Calls `read_row`, and makes row `i` bad if that throws.
   template <class ReadRow>
   void attempt(std::size_t i, const ReadRow& read_row) const {
-    try {
-      read_row();
-    } catch (...) {
-      fail(i, std::current_exception());
-    }
+    if (std::exception_ptr error = error_of(read_row)) fail(i, std::move(error));
   }
 
   [[nodiscard]] RowRefs from_row(std::size_t i) const { return narrowed(fields_, i, skipped_ + i); }

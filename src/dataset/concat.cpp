@@ -9,33 +9,23 @@ namespace stoker {
 namespace {
 
 // Where each part starts, and then the end, as far as sizes are known.
-class Starts {
- public:
-  explicit Starts(const std::vector<SourcePtr>& parts) : parts_(parts) { add(0); }
+using Starts = std::vector<std::int64_t>;
 
-  void add(std::int64_t start) {
-    for (starts_.push_back(start); !is_whole() && parts_[starts_.size() - 1]->size();) {
-      starts_.push_back(starts_.back() + *parts_[starts_.size() - 1]->size());
-    }
+void add_starts(Starts& starts, std::int64_t next, const std::vector<SourcePtr>& parts) {
+  for (starts.push_back(next); starts.size() <= parts.size() && parts[starts.size() - 1]->size();) {
+    starts.push_back(starts.back() + *parts[starts.size() - 1]->size());
   }
+}
 
-  [[nodiscard]] bool is_whole() const { return starts_.size() > parts_.size(); }
-  [[nodiscard]] std::int64_t of(std::size_t part) const {
-    return part < starts_.size() ? starts_[part] : INT64_MAX;
-  }
-  [[nodiscard]] std::size_t part_with(std::int64_t row) const {
-    return std::ranges::upper_bound(starts_, row) - starts_.begin() - 1;
-  }
-
- private:
-  const std::vector<SourcePtr>& parts_;
-  std::vector<std::int64_t> starts_;
-};
+std::size_t part_with(const Starts& starts, std::int64_t row) {
+  return std::ranges::upper_bound(starts, row) - starts.begin() - 1;
+}
 
 // With a size, nothing here changes. Without, it learns where each stream ends by reaching there.
 class ConcatReader final : public Reader {
  public:
-  ConcatReader(const std::vector<SourcePtr>& parts, Access access) : parts_(parts), starts_(parts) {
+  ConcatReader(const std::vector<SourcePtr>& parts, Starts starts, Access access)
+      : parts_(parts), starts_(std::move(starts)) {
     for (const SourcePtr& part : parts) {
       readers_.push_back(part->size() ? part->open(access) : nullptr);
     }
@@ -44,22 +34,25 @@ class ConcatReader final : public Reader {
   std::size_t read(RowNumbers rows, RowRefs out) override {
     std::size_t done = 0;
     while (done < rows.size()) {
-      const std::size_t part = starts_.part_with(rows[done]);
+      const std::size_t part = part_with(starts_, rows[done]);
       if (part == parts_.size()) break;
       std::array<std::int64_t, kMaxRowsPerRead> local;
       std::size_t count = 0;
       for (const std::int64_t row : rows.subspan(done)) {
-        if (row < starts_.of(part) || row >= starts_.of(part + 1)) break;
-        local[count++] = row - starts_.of(part);
+        if (row < starts_[part] || (part + 1 < starts_.size() && row >= starts_[part + 1])) break;
+        local[count++] = row - starts_[part];
       }
-      if (!readers_[part] && !open(part)) {
+      if (!readers_[part] && !unopened_) {
+        unopened_ = error_of([&] { readers_[part] = parts_[part]->open(Access::usual); });
+      }
+      if (!readers_[part]) {
         out.fail(done++, unopened_);
         continue;
       }
       const std::size_t found = readers_[part]->read({local.data(), count}, out.from_row(done));
       done += found;
       if (found == count) continue;
-      starts_.add(rows[done]);
+      add_starts(starts_, rows[done], parts_);
       readers_[part].reset();
     }
     return done;
@@ -67,22 +60,13 @@ class ConcatReader final : public Reader {
 
   void prefetch(RowNumbers rows) override {
     for (std::int64_t row : rows) {
-      const std::size_t part = starts_.part_with(row);
-      row -= starts_.of(part);
+      const std::size_t part = part_with(starts_, row);
+      row -= starts_[part];
       readers_[part]->prefetch({&row, 1});
     }
   }
 
  private:
-  bool open(std::size_t part) {
-    try {
-      if (!unopened_) readers_[part] = parts_[part]->open(Access::usual);
-    } catch (...) {
-      unopened_ = std::current_exception();
-    }
-    return !unopened_;
-  }
-
   const std::vector<SourcePtr>& parts_;
   Starts starts_;
   std::exception_ptr unopened_;  // spoils the rest of the pass, whose rows would be out of step
@@ -92,12 +76,13 @@ class ConcatReader final : public Reader {
 class Concat final : public MultiView {
  public:
   explicit Concat(const std::vector<Dataset>& parts)
-      : MultiView(flattened<Concat>(parts), parts[0].schema()), starts_(parts_) {
-    if (starts_.is_whole()) size_ = starts_.of(parts_.size());
+      : MultiView(flattened<Concat>(parts), parts[0].schema()) {
+    add_starts(starts_, 0, parts_);
+    if (starts_.size() > parts_.size()) size_ = starts_.back();
   }
 
   std::unique_ptr<Reader> open(Access access) const override {
-    return std::make_unique<ConcatReader>(parts_, access);
+    return std::make_unique<ConcatReader>(parts_, starts_, access);
   }
 
   std::string describe() const override {
@@ -116,8 +101,8 @@ class Concat final : public MultiView {
   }
 
   std::string origin(std::int64_t row) const override {
-    const std::size_t part = starts_.part_with(row);
-    return parts_[part]->size() ? parts_[part]->origin(row - starts_.of(part))
+    const std::size_t part = part_with(starts_, row);
+    return parts_[part]->size() ? parts_[part]->origin(row - starts_[part])
                                 : MultiView::origin(row);
   }
 

@@ -35,26 +35,18 @@ std::string Dataset::describe_with(const OptionSpelling& spelling) const {
   return spell_options(text, spelling);
 }
 
-void for_each_chunk(const Dataset& data,
-                    const std::function<void(const ColumnSet&, std::size_t)>& use) {
+std::int64_t for_each_chunk(const Dataset& data, const std::function<void(const Chunk&)>& use) {
   constexpr std::size_t kChunkBytes = std::size_t{1} << 20;
-  const std::size_t capacity =
-      std::clamp<std::size_t>(kChunkBytes / sample_bytes(data.schema()), 1, 4096);
+  const auto capacity =
+      std::clamp<std::int64_t>(kChunkBytes / sample_bytes(data.schema()), 1, 4096);
   const RowBuffer buffer(data.schema(), capacity);
   const auto reader = source_of(data)->open(Access::usual);
-  std::int64_t left = source_of(data)->size().value_or(INT64_MAX);
-  for (std::int64_t row = 0; left > 0;) {
-    std::size_t held = 0;
-    while (left > 0 && held < capacity) {
-      const auto wanted =
-          std::min<std::size_t>({static_cast<std::size_t>(left), capacity - held, kMaxRowsPerRead});
-      const std::size_t count =
-          read_packed(*reader, row, wanted, buffer.columns().rows(held, wanted));
-      held += count;
-      row += static_cast<std::int64_t>(count);
-      left = count < wanted ? 0 : left - static_cast<std::int64_t>(count);
-    }
-    if (held > 0) use(buffer.columns().rows(0, held), held);
+  const std::int64_t size = source_of(data)->size().value_or(INT64_MAX);
+  for (std::int64_t done = 0;; done += capacity) {
+    const std::size_t rows =
+        read_packed(*reader, done, std::min(capacity, size - done), buffer.columns());
+    if (rows > 0) use({buffer.columns().rows(0, rows), done, rows});
+    if (std::cmp_less(rows, capacity)) return done + static_cast<std::int64_t>(rows);
   }
 }
 

@@ -30,9 +30,14 @@ Dataset as_labels(const Dataset& data);
 /// For a format that is read one row after another, as a user's SequentialSource is.
 std::unique_ptr<Reader> adapt_reader(std::unique_ptr<SequentialSource::Reader> reader);
 
-/// Reads everything in order, in constant memory, and hands it over some rows at a time. Throws the
+/// Some consecutive samples.
+struct Chunk {
+  const ColumnSet& columns;
+  std::int64_t first;
+  std::size_t rows;
+};
+/// Reads everything in order, in constant memory, and returns the number of samples. Throws the
 /// error of the first bad row.
-void for_each_chunk(const Dataset& data,
-                    const std::function<void(const ColumnSet& columns, std::size_t rows)>& use);
+std::int64_t for_each_chunk(const Dataset& data, const std::function<void(const Chunk&)>& use);
 
 }  // namespace stoker

@@ -10,29 +10,18 @@ namespace stoker {
 namespace {
 
 // Sums about the first value seen, so that a large mean does not swallow a small deviation.
-class Moments {
- public:
+struct Moments {
+  double origin = 0;
+  double count = 0;
+  double sum = 0;
+  double squares = 0;
+
   void add(double value) {
     if (!std::isfinite(value)) return;
-    if (count_ == 0) origin_ = value;
-    const double offset = value - origin_;
-    count_ += 1;
-    sum_ += offset;
-    squares_ += offset * offset;
+    if (count++ == 0) origin = value;
+    sum += value - origin;
+    squares += (value - origin) * (value - origin);
   }
-
-  [[nodiscard]] double mean() const { return count_ > 0 ? origin_ + sum_ / count_ : 0; }
-
-  [[nodiscard]] double deviation() const {
-    const double variance = count_ > 0 ? (squares_ - sum_ * sum_ / count_) / count_ : 0;
-    return variance > 0 ? std::sqrt(variance) : 0;
-  }
-
- private:
-  double origin_ = 0;
-  double count_ = 0;
-  double sum_ = 0;
-  double squares_ = 0;
 };
 
 }  // namespace
@@ -43,12 +32,10 @@ Transform standardize(const Dataset& data, std::optional<Layout> stored_layout) 
   require_plain_layout(field, stored_layout);
   const Channels channels = channels_of(field, stored_layout.value_or(Layout::chw));
   std::vector<Moments> moments(channels.count);
-  bool empty = true;
-  for_each_chunk(data, [&](const ColumnSet& columns, std::size_t rows) {
-    empty = false;
+  const std::int64_t rows = for_each_chunk(data, [&](const Chunk& chunk) {
     visit_dtype(field.dtype, [&]<class T>(T) {
-      const std::byte* const end = columns.at(index, rows);
-      for (const std::byte* at = columns.at(index, 0); at < end;) {
+      const std::byte* const end = chunk.columns.at(index, chunk.rows);
+      for (const std::byte* at = chunk.columns.at(index, 0); at < end;) {
         for (Moments& channel : moments) {
           for (std::int64_t i = 0; i < channels.run; ++i, at += sizeof(T)) {
             channel.add(widen<double>(load<T>(at)));
@@ -57,12 +44,13 @@ Transform standardize(const Dataset& data, std::optional<Layout> stored_layout) 
       }
     });
   });
-  if (empty) throw data_error("standardize: {} has no samples to measure.", title_of(data));
+  if (rows == 0) throw data_error("standardize: {} has no samples to measure.", title_of(data));
 
   Transform transform{.stored_layout = stored_layout};
-  for (const Moments& channel : moments) {
-    transform.mean.push_back(channel.mean());
-    transform.scale.push_back(channel.deviation() > 0 ? 1 / channel.deviation() : 1);
+  for (const auto& [origin, count, sum, squares] : moments) {
+    const double variance = count > 0 ? (squares - sum * sum / count) / count : 0;
+    transform.mean.push_back(count > 0 ? origin + sum / count : 0);
+    transform.scale.push_back(variance > 0 ? 1 / std::sqrt(variance) : 1);
   }
   return transform;
 }

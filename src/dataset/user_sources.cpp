@@ -34,14 +34,13 @@ class SourceAdapter final : public Adapter<Source, RandomAccessSource> {
     } catch (...) {
       if (rows.size() == 1) return out.fail(0, std::current_exception());
       if (out.on_failure() == OnFailure::stop) throw;
-      std::size_t good = 0;
+      bool some_fail = false;
       for (std::size_t i = 0; i < rows.size(); ++i) {
-        out.attempt(i, [&] {
-          source_->read(rows.subspan(i, 1), columns.rows(i, 1));
-          ++good;
-        });
+        const auto error = error_of([&] { source_->read(rows.subspan(i, 1), columns.rows(i, 1)); });
+        if (error) out.fail(i, error);
+        some_fail = some_fail || error;
       }
-      if (good == rows.size()) throw;
+      if (!some_fail) throw;
     }
   }
 };
@@ -84,10 +83,6 @@ class ReaderAdapter final : public Reader {
   std::exception_ptr breakdown_;  // spoils the rest of the pass
 };
 
-void require_source(const void* source) {
-  if (source == nullptr) throw OptionError("Dataset: the source is a null pointer.");
-}
-
 }  // namespace
 
 std::unique_ptr<Reader> adapt_reader(std::unique_ptr<SequentialSource::Reader> reader) {
@@ -95,12 +90,12 @@ std::unique_ptr<Reader> adapt_reader(std::unique_ptr<SequentialSource::Reader> r
 }
 
 SourcePtr Dataset::adapt(const std::shared_ptr<const Source>& source) {
-  require_source(source.get());
+  if (!source) throw OptionError("Dataset: the source is a null pointer.");
   return std::make_shared<SourceAdapter>(source, source->size());
 }
 
 SourcePtr Dataset::adapt(const std::shared_ptr<const SequentialSource>& source) {
-  require_source(source.get());
+  if (!source) throw OptionError("Dataset: the source is a null pointer.");
   return std::make_shared<SequentialAdapter>(source, std::nullopt);
 }
 

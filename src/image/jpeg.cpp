@@ -7,7 +7,7 @@
 #include <jpeglib.h>
 
 #include "core/messages.hpp"
-#include "image/codecs.hpp"
+#include "image/pictures.hpp"
 
 namespace stoker {
 namespace {

@@ -1,8 +1,7 @@
-#include "image/picture_decoder.hpp"
 
 #include "core/fields.hpp"
 #include "core/messages.hpp"
-#include "image/codecs.hpp"
+#include "image/pictures.hpp"
 
 namespace stoker {
 namespace {

@@ -7,7 +7,7 @@
 #include <new>
 
 #include "core/messages.hpp"
-#include "image/codecs.hpp"
+#include "image/pictures.hpp"
 
 namespace stoker {
 namespace {

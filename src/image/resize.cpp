@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "image/codecs.hpp"
+#include "image/pictures.hpp"
 
 namespace stoker {
 namespace {

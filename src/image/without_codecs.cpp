@@ -1,6 +1,6 @@
 // Stands in for jpeg.cpp and png.cpp in a build without their libraries.
 
-#include "image/codecs.hpp"
+#include "image/pictures.hpp"
 #include "stoker/error.hpp"
 
 namespace stoker {

@@ -28,15 +28,6 @@ struct stat status_of(const File& file) {
   return status;
 }
 
-template <class Write>
-void write_all(const File& file, std::span<const std::byte> bytes, const Write& write_some) {
-  for (std::size_t done = 0; done < bytes.size();) {
-    const ssize_t count = write_some(bytes.subspan(done), done);
-    if (count < 0 && errno != EINTR) throw_system_error("write", file.name(), errno);
-    if (count > 0) done += count;
-  }
-}
-
 }  // namespace
 
 void throw_system_error(std::string_view verb, std::string_view name, int code) {
@@ -75,7 +66,7 @@ File::~File() {
 bool File::is_regular() const { return S_ISREG(status_of(*this).st_mode); }
 std::size_t File::size() const { return status_of(*this).st_size; }
 
-std::size_t File::read(std::span<std::byte> buffer) const {
+std::size_t File::read(std::span<std::byte> buffer) {
   while (true) {
     const ssize_t count = ::read(descriptor_, buffer.data(), buffer.size());
     if (count >= 0) return count;
@@ -84,29 +75,23 @@ std::size_t File::read(std::span<std::byte> buffer) const {
 }
 
 void File::write(std::span<const std::byte> bytes) const {
-  write_all(*this, bytes, [&](std::span<const std::byte> rest, std::size_t /*done*/) {
-    return ::write(descriptor_, rest.data(), rest.size());
-  });
-}
-
-void File::write_at(std::size_t offset, std::span<const std::byte> bytes) const {
-  write_all(*this, bytes, [&](std::span<const std::byte> rest, std::size_t done) {
-    return pwrite(descriptor_, rest.data(), rest.size(), static_cast<off_t>(offset + done));
-  });
-}
-
-void File::rewind() const {
-  if (lseek(descriptor_, 0, SEEK_SET) < 0) throw_system_error("rewind", name_, errno);
-}
-
-void File::truncate(std::size_t size) const {
-  if (ftruncate(descriptor_, static_cast<off_t>(size)) != 0) {
-    throw_system_error("write", name_, errno);
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
+    require(count >= 0 || errno == EINTR, "write");
+    if (count > 0) bytes = bytes.subspan(count);
   }
 }
 
-void File::sync() const {
-  if (fsync(descriptor_) != 0) throw_system_error("write", name_, errno);
+void File::seek(std::int64_t offset) const {
+  require(lseek(descriptor_, offset, SEEK_SET) >= 0, "rewind");
+}
+void File::truncate(std::int64_t size) const {
+  require(ftruncate(descriptor_, size) == 0, "write");
+}
+void File::sync() const { require(fsync(descriptor_) == 0, "write"); }
+
+void File::require(bool succeeded, std::string_view verb) const {
+  if (!succeeded) throw_system_error(verb, name_, errno);
 }
 
 }  // namespace stoker

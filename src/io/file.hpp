@@ -9,8 +9,17 @@
 
 namespace stoker {
 
+/// Bytes that are read forwards. Errors: DataError.
+class Input {
+ public:
+  virtual ~Input() = default;
+
+  /// Reads up to `buffer.size()` bytes, which is not 0. Returns 0 only at the end.
+  virtual std::size_t read(std::span<std::byte> buffer) = 0;
+};
+
 /// An open file descriptor. Every failure is a DataError that names the file.
-class File {
+class File final : public Input {
  public:
   /// "-" is standard input.
   static File open(const std::filesystem::path& path);
@@ -24,7 +33,7 @@ class File {
   File(File&& other) noexcept
       : descriptor_(std::exchange(other.descriptor_, -1)), name_(std::move(other.name_)) {}
   File& operator=(File&&) = delete;
-  ~File();
+  ~File() override;
 
   [[nodiscard]] int descriptor() const { return descriptor_; }
 
@@ -35,21 +44,19 @@ class File {
   [[nodiscard]] bool is_regular() const;
   [[nodiscard]] std::size_t size() const;
 
-  /// Reads up to `buffer.size()` bytes. Returns 0 only at the end.
-  std::size_t read(std::span<std::byte> buffer) const;
+  std::size_t read(std::span<std::byte> buffer) override;
 
-  /// Writes all of `bytes`, at the end of what was written or at `offset`.
+  /// Writes all of `bytes`.
   void write(std::span<const std::byte> bytes) const;
-  void write_at(std::size_t offset, std::span<const std::byte> bytes) const;
-
-  void rewind() const;
-  void truncate(std::size_t size) const;
-
+  void seek(std::int64_t offset) const;
+  void truncate(std::int64_t size) const;
   /// Returns once the contents are on the disk.
   void sync() const;
 
  private:
   File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {}
+
+  void require(bool succeeded, std::string_view verb) const;
 
   int descriptor_;
   std::string name_;

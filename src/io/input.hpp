@@ -10,19 +10,10 @@
 
 namespace stoker {
 
-/// Bytes that are read forwards. Errors: DataError.
-class Input {
- public:
-  virtual ~Input() = default;
-
-  /// Reads up to `buffer.size()` bytes, which is not 0. Returns 0 only at the end.
-  virtual std::size_t read(std::span<std::byte> buffer) = 0;
-};
-
 /// An Input whose coming bytes can be looked at before they are consumed.
 class BufferedInput final : public Input {
  public:
-  explicit BufferedInput(std::unique_ptr<Input> source) : source_(std::move(source)) {}
+  explicit BufferedInput(std::shared_ptr<Input> source) : source_(std::move(source)) {}
 
   /// All that is buffered, which is at least `count` bytes unless the input ends first. Valid until
   /// the next `peek` or `read`.
@@ -38,7 +29,7 @@ class BufferedInput final : public Input {
  private:
   void make_room();
 
-  std::unique_ptr<Input> source_;
+  std::shared_ptr<Input> source_;
   std::shared_ptr<std::byte> buffer_;
   std::size_t capacity_ = 0;
   std::size_t begin_ = 0;

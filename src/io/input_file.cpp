@@ -3,23 +3,10 @@
 #include "core/messages.hpp"
 
 namespace stoker {
-namespace {
-
-class FileInput final : public Input {
- public:
-  explicit FileInput(std::shared_ptr<const File> file) : file_(std::move(file)) {}
-
-  std::size_t read(std::span<std::byte> buffer) override { return file_->read(buffer); }
-
- private:
-  std::shared_ptr<const File> file_;
-};
-
-}  // namespace
 
 InputFile::InputFile(const std::filesystem::path& path)
     : file_(std::make_shared<File>(File::open(path))),
-      input_(std::make_unique<BufferedInput>(std::make_unique<FileInput>(file_))),
+      input_(std::make_unique<BufferedInput>(file_)),
       // Standard input may be a file of which a part has been read.
       regular_(path != "-" && file_->is_regular()) {
   std::error_code ignored;
@@ -69,12 +56,6 @@ SharedBytes unpack_exactly(Input& input, std::size_t size, std::string_view name
     if (count == 0) break;
     found += count;
   }
-  if (found > size) {
-    throw data_error(
-        "{} has more than the {} bytes that its header ({}) implies. Check the program that wrote "
-        "it.",
-        name, size, header);
-  }
   require_size(found, size, name, header);
   return {{memory.get(), size}, memory};
 }
@@ -82,8 +63,8 @@ SharedBytes unpack_exactly(Input& input, std::size_t size, std::string_view name
 void require_size(std::size_t found, std::size_t implied, std::string_view name,
                   std::string_view header) {
   if (found == implied) return;
-  throw data_error("{} has {} bytes, but its header ({}) implies {}. {}", name, found, header,
-                   implied,
+  throw data_error("{} has {} bytes{}, but its header ({}) implies {}. {}", name, found,
+                   found > implied ? " or more" : "", header, implied,
                    found < implied ? "The file looks truncated; copy it again."
                                    : "Check the program that wrote it.");
 }

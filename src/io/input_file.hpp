@@ -51,7 +51,7 @@ class InputFile {
   static constexpr std::size_t kHeadBytes = 8192;
 
   std::filesystem::path path_;
-  std::shared_ptr<const File> file_;
+  std::shared_ptr<File> file_;
   std::unique_ptr<BufferedInput> input_;
   bool regular_;
   bool gzip_ = false;

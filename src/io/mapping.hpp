@@ -15,8 +15,8 @@ struct SharedBytes {
   std::span<const std::byte> bytes;
   std::shared_ptr<const void> owner;
 
-  [[nodiscard]] SharedBytes part(std::size_t offset, std::size_t count) const {
-    return {bytes.subspan(offset, count), owner};
+  [[nodiscard]] SharedBytes from(std::size_t offset) const {
+    return {bytes.subspan(offset), owner};
   }
 };
 

@@ -1,17 +1,13 @@
 #include "loader/batch_cursor.hpp"
 
-#include "loader/bottleneck.hpp"
-#include "loader/option_checks.hpp"
+#include "loader/memory_plan.hpp"
 
 namespace stoker {
 namespace {
 
 std::shared_ptr<Ring> build_ring(const Dataset& data, const LoaderOptions& options,
                                  const std::shared_ptr<Backend>& backend) {
-  check_options(data, options);
-  const std::vector<FieldTransform> transforms =
-      compile_transforms(data.schema(), options.transforms);
-  Requirements needs = requirements_of(data, options, transforms, *backend);
+  Requirements needs = requirements_of(data, options, *backend);
   while (true) {
     const MemoryPlan memory_plan = plan_memory(needs);
     try {

@@ -51,4 +51,7 @@ class BatchCursor {
   std::optional<Clock::time_point> first_call_;
 };
 
+/// Completes measured times with the stage to blame and what to do about it.
+Stats with_bottleneck(Stats stats, const Plan& plan, bool sequential_source);
+
 }  // namespace stoker

@@ -3,9 +3,8 @@
 #include <memory>
 
 #include "core/messages.hpp"
-#include "dataset/internals.hpp"
 #include "loader/loader_context.hpp"
-#include "loader/option_checks.hpp"
+#include "loader/memory_plan.hpp"
 #include "loader/position.hpp"
 #include "loader/saved_state.hpp"
 #include "loader/tensor_owner.hpp"
@@ -28,20 +27,16 @@ std::unique_ptr<LoaderContext> make_context(const Dataset& data, const LoaderOpt
         "GraphLoader: {} is the CPU, which has no graphs. Set it to a GPU, or use a Loader.",
         Option("device"));
   }
-  if (!data.has_size() || options.placement == Placement::streamed) {
-    throw option_error("GraphLoader: every row must be resident, but {}, or use a Loader.",
-                       data.has_size()
-                           ? formatted("{} is streamed. Leave it unset", Option("placement"))
-                           : title_of(data) +
-                                 " is read forwards only. Use an "
-                                 "indexed source, such as open_csv");
+  if (options.placement == Placement::streamed) {
+    throw option_error(
+        "GraphLoader: every row must be resident, but {} is streamed. Leave it unset, or use a "
+        "Loader.",
+        Option("placement"));
   }
   LoaderOptions resident = options;
   resident.placement = Placement::resident;
-  check_options(data, resident);
-  const auto transforms = compile_transforms(data.schema(), options.transforms);
   const std::shared_ptr<Backend> backend = make_cuda_backend(options.device);
-  Requirements needs = requirements_of(data, resident, transforms, *backend);
+  Requirements needs = requirements_of(data, resident, *backend);
   needs.for_graph = true;
   MemoryPlan memory_plan = plan_memory(needs);
   require_full_batches(memory_plan.steps, 0);
@@ -77,10 +72,7 @@ class [[gnu::visibility("hidden")]] GraphLoader::Impl final : public TensorOwner
   }
 
   ~Impl() {
-    try {
-      wait_for_batches("~GraphLoader");
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): nobody is left to tell
-    }
+    error_of([&] { wait_for_batches("~GraphLoader"); });  // nobody is left to tell
     drain(backend_, stream_.get(), spare_.get());
   }
 

@@ -2,7 +2,7 @@
 #include <array>
 
 #include "backends/cpu/assemble.hpp"
-#include "backends/cpu/uncached_gather.hpp"
+#include "backends/cpu/kernels.hpp"
 #include "core/gather.hpp"
 #include "core/machine.hpp"
 #include "loader/slot_filler.hpp"
@@ -52,10 +52,8 @@ class IndexedFiller final : public SlotFiller {
       const Piece piece{static_cast<std::int32_t>(item / batch_size), index,
                         std::span(rows).first(count)};
       run.order.rows_from(run.position_of(piece.step, index), piece.rows);
-      try {
-        fill_piece(slot, piece);
-      } catch (...) {
-        slot.fail(piece.step, index, std::current_exception());
+      if (const std::exception_ptr error = error_of([&] { fill_piece(slot, piece); })) {
+        slot.fail(piece.step, index, error);
       }
       item += count;
     }
@@ -64,21 +62,16 @@ class IndexedFiller final : public SlotFiller {
  private:
   void fill_piece(Slot& slot, const Piece& piece) const {
     if (memory_plan_.resident_rows > 0) {
-      report_bad_resident_rows(slot, piece);
+      for (std::size_t i = 0; i < piece.rows.size() && !bad_rows_.empty(); ++i) {
+        const auto bad = bad_rows_.find(piece.rows[i]);
+        if (bad != bad_rows_.end()) slot.fail(piece.step, piece.index, bad->second);
+      }
       if (!memory_plan_.all_resident()) stage_missing_rows(slot, piece);
     } else if (context_.backend->is_host()) {
       assemble_in_place(slot, piece);
     } else {
       slot.claim_staging(std::ssize(piece.rows));
       stage(slot, piece, slot.run().item_of(piece.step, piece.index));
-    }
-  }
-
-  void report_bad_resident_rows(Slot& slot, const Piece& piece) const {
-    if (bad_rows_.empty()) return;
-    for (const std::int64_t row : piece.rows) {
-      const auto bad = bad_rows_.find(row);
-      if (bad != bad_rows_.end()) slot.fail(piece.step, piece.index, bad->second);
     }
   }
 

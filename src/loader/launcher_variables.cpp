@@ -44,9 +44,10 @@ std::string_view variable(const char* name) {
 
 bool is_set(const char* name) { return !variable(name).empty(); }
 
-[[noreturn]] void refuse_variables(std::string_view why) {
-  throw option_error("Shard::from_environment: {}. Mend the variables, or set {} yourself.", why,
-                     Option("shard"));
+template <class... Values>
+[[noreturn]] void refuse_variables(FormatFor<Values...> why, const Values&... values) {
+  throw option_error("Shard::from_environment: {}. Mend the variables, or set {} yourself.",
+                     formatted(why, values...), Option("shard"));
 }
 
 std::optional<int> number_in(const char* name) {
@@ -55,7 +56,7 @@ std::optional<int> number_in(const char* name) {
   int number = -1;
   const char* const end = text.data() + text.size();
   if (std::from_chars(text.data(), end, number).ptr != end || number < 0) {
-    refuse_variables(formatted("{} is {}, not a count", name, in_quotes(text)));
+    refuse_variables("{} is {}, not a count", name, in_quotes(text));
   }
   return number;
 }
@@ -103,16 +104,16 @@ const char* rank_variable(const std::vector<Launcher>& launchers) {
   const auto found =
       std::ranges::find_if(launchers, [](const Launcher& each) { return is_set(each.rank); });
   if (found == launchers.end()) {
-    refuse_variables(formatted("{} is set, but {} is not", inner.world_size, inner.rank));
+    refuse_variables("{} is set, but {} is not", inner.world_size, inner.rank);
   }
   if (!is_set(inner.world_size)) {
-    refuse_variables(formatted("{} is set, but {} is not", inner.rank,
-                               *inner.world_size != 0 ? inner.world_size : "WORLD_SIZE"));
+    refuse_variables("{} is set, but {} is not", inner.rank,
+                     *inner.world_size != 0 ? inner.world_size : "WORLD_SIZE");
   }
   if (is_set(found->world_size) && number_in(found->world_size) != number_in(inner.world_size)) {
-    refuse_variables(formatted("{} is {} and {} is not set, but {} is {}", inner.world_size,
-                               variable(inner.world_size), inner.rank, found->world_size,
-                               variable(found->world_size)));
+    refuse_variables("{} is {} and {} is not set, but {} is {}", inner.world_size,
+                     variable(inner.world_size), inner.rank, found->world_size,
+                     variable(found->world_size));
   }
   return found->rank;
 }
@@ -131,14 +132,14 @@ void check_against_srun(const char* rank, const char* world_size) {
   if (!inside_srun() || variable(kSrun.world_size) != variable(world_size)) return;
   if (variable(kSrun.rank) != variable(rank)) {
     // Exported once in a batch script, it would give every task the same shard.
-    refuse_variables(formatted("{} is {}, but {} is {}", rank, variable(rank), kSrun.rank,
-                               variable(kSrun.rank)));
+    refuse_variables("{} is {}, but {} is {}", rank, variable(rank), kSrun.rank,
+                     variable(kSrun.rank));
   }
   if (variable(world_size) != "1" && inside_srun_shell()) {
-    refuse_variables(formatted(
+    refuse_variables(
         "this seems to be a lone process in the shell of `srun --pty`, which would get only 1 part "
         "in {} of the data. Start it with a launcher, or alone with RANK=0 WORLD_SIZE=1",
-        variable(world_size)));
+        variable(world_size));
   }
 }
 
@@ -147,15 +148,14 @@ Shard read_shard(const std::vector<Launcher>& launchers) {
   const char* const world_size = launchers.front().world_size;
   Shard shard{*number_in(rank), *number_in(world_size)};
   if (shard.rank >= shard.world_size) {
-    refuse_variables(
-        formatted("{} is {}, but {} is only {}", rank, shard.rank, world_size, shard.world_size));
+    refuse_variables("{} is {}, but {} is only {}", rank, shard.rank, world_size, shard.world_size);
   }
   const Launcher* local = local_launcher(launchers, rank);
   if (local == nullptr || *local == kSrun) check_against_srun(rank, world_size);
   shard.local_rank = local != nullptr ? *number_in(local->local_rank) : shard.rank;
   if (shard.local_rank >= shard.world_size) {
-    refuse_variables(formatted("the local rank is {}, but {} is only {}", shard.local_rank,
-                               world_size, shard.world_size));
+    refuse_variables("the local rank is {}, but {} is only {}", shard.local_rank, world_size,
+                     shard.world_size);
   }
   return shard;
 }

@@ -26,7 +26,6 @@ constexpr std::int64_t kSharingSteps = 12;
 
 // A core copies about 10 GB/s at best, and has much less where all share the memory's bandwidth.
 constexpr int kMostGpuWorkers = 32;
-constexpr int kMostCpuWorkers = 16;
 
 constexpr std::size_t kMostReserve = std::size_t{256} << 20;
 
@@ -219,19 +218,18 @@ class Planner {
 
   [[noreturn]] void refuse(std::size_t needed, std::int64_t resident_rows) const {
     const bool callers_limit = hard_limit() < needs_.memory.free;
-    const auto [what, other_remedy] =
-        needs_.for_graph ? std::pair{"GraphLoader: the rows and a batch need ", "use a Loader"}
-        : resident_rows > 0
-            ? std::pair{"Loader: the resident rows and the ring need ",
-                        formatted("set {} to automatic", Option("placement"))}
-            : std::pair{"Loader: the ring needs ",
-                        formatted("lower {} or {}", Option("batch_size"), Option("depth"))};
+    const bool resident = resident_rows > 0;
     const std::string message = formatted(
-        "{}{} bytes ({}) on {}, but {}{} bytes. {}, or {}.", what, needed, readable_bytes(needed),
-        options_.device.name(),
-        callers_limit ? formatted("{} allows ", Option("memory")) : "what is free is ",
-        hard_limit(), callers_limit ? formatted("Raise {}", Option("memory")) : "Free some memory",
-        other_remedy);
+        "{} {} bytes ({}) on {}, but {} {} bytes. {}, or {}.",
+        needs_.for_graph ? "GraphLoader: the rows and a batch need"
+        : resident       ? "Loader: the resident rows and the ring need"
+                         : "Loader: the ring needs",
+        needed, readable_bytes(needed), options_.device.name(),
+        callers_limit ? formatted("{} allows", Option("memory")) : "what is free is", hard_limit(),
+        callers_limit ? formatted("Raise {}", Option("memory")) : "Free some memory",
+        needs_.for_graph ? "use a Loader"
+        : resident       ? formatted("set {} to automatic", Option("placement"))
+                         : formatted("lower {} or {}", Option("batch_size"), Option("depth")));
     if (callers_limit) throw OptionError(message);
     throw DeviceError(message);
   }
@@ -246,14 +244,16 @@ class Planner {
 
 }  // namespace
 
-Requirements requirements_of(const Dataset& data, const LoaderOptions& options,
-                             const std::vector<FieldTransform>& transforms, Backend& backend) {
+Requirements requirements_of(const Dataset& data, const LoaderOptions& options, Backend& backend) {
+  check_options(data, options);
+  auto transforms = compile_transforms(data.schema(), options.transforms);
   MemoryInfo memory = backend.memory_info();
   if (backend.is_host() && options.placement == Placement::resident) {
     memory.free = std::min(memory.free, host_memory_allowed());
   }
-  return {data,   options,       transforms, backend.is_host(), backend.shares_host_memory(),
-          memory, usable_cores()};
+  return {
+      data,   options,       std::move(transforms), backend.is_host(), backend.shares_host_memory(),
+      memory, usable_cores()};
 }
 
 MemoryPlan plan_memory(const Requirements& needs) { return Planner(needs).make_plan(); }

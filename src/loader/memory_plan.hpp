@@ -59,7 +59,7 @@ struct MemoryPlan {
 struct Requirements {
   const Dataset& data;
   const LoaderOptions& options;
-  const std::vector<FieldTransform>& transforms;
+  std::vector<FieldTransform> transforms;
   bool on_host = true;
   bool shares_host_memory = true;
   MemoryInfo memory;
@@ -68,8 +68,8 @@ struct Requirements {
   std::int64_t most_resident_rows = kUnknownSize;  ///< Lowered after an allocation has failed.
 };
 
-Requirements requirements_of(const Dataset& data, const LoaderOptions& options,
-                             const std::vector<FieldTransform>& transforms, Backend& backend);
+/// Checks the options too.
+Requirements requirements_of(const Dataset& data, const LoaderOptions& options, Backend& backend);
 
 /// Throws OptionError if the caller's limit is too small, and DeviceError if the device is.
 MemoryPlan plan_memory(const Requirements& needs);
@@ -80,5 +80,11 @@ Access choose_access(const LoaderOptions& options, double stored_bytes, std::siz
 
 /// The device bytes that the tables of means and scales take, each aligned like a column.
 std::size_t table_bytes(const std::vector<FieldTransform>& transforms);
+
+/// Throws OptionError for options that are impossible, alone or with `data`, and DataError if
+/// `data` is empty. Transforms and memory are checked where they are worked out.
+void check_options(const Dataset& data, const LoaderOptions& options);
+/// Without one, a loader would go from epoch to epoch for ever, looking for a batch.
+void require_a_step(const RowSource& source, std::int64_t size, std::int64_t step, LastBatch last);
 
 }  // namespace stoker

@@ -1,4 +1,4 @@
-#include "loader/option_checks.hpp"
+#include "loader/memory_plan.hpp"
 
 #include "core/messages.hpp"
 #include "dataset/internals.hpp"
@@ -9,12 +9,10 @@ namespace {
 constexpr std::int64_t kMaxHeldRows = (std::int64_t{1} << 31) - 1;  // in a batch or a window
 constexpr std::int64_t kMaxDatasetRows = std::int64_t{1} << 60;
 
-[[noreturn]] void refuse_option(std::string_view why) { throw option_error("Loader: {}", why); }
-
 void require_within(const char* name, std::int64_t value, std::int64_t least, std::int64_t most) {
   if (value < least || value > most) {
-    refuse_option(
-        formatted("{} is {}. Set it to between {} and {}.", Option(name), value, least, most));
+    throw option_error("Loader: {} is {}. Set it to between {} and {}.", Option(name), value, least,
+                       most);
   }
 }
 
@@ -25,43 +23,41 @@ void require_named(const char* name, Enum value, Enum last) {
 
 void check_memory(const MemoryLimit& memory) {
   if (!(memory.fraction >= 0 && memory.fraction <= 1)) {
-    refuse_option(formatted("{} is {}. Set it to between 0 and 1.", Option("memory.fraction"),
-                            memory.fraction));
+    throw option_error("Loader: {} is {}. Set it to between 0 and 1.", Option("memory.fraction"),
+                       memory.fraction);
   }
   if (memory.bytes != 0 && memory.fraction != 0) {
-    refuse_option(formatted("{} has both {} and {}. Set one.", Option("memory"), Option("bytes"),
-                            Option("fraction")));
+    throw option_error("Loader: {} has both {} and {}. Set one.", Option("memory"), Option("bytes"),
+                       Option("fraction"));
   }
 }
 
 void check_sequential(const Dataset& data, const LoaderOptions& options) {
   if (options.placement == Placement::resident) {
-    refuse_option(
-        formatted("{} is read forwards only, so it cannot be resident. Use an indexed source, such "
-                  "as open_csv.",
-                  title_of(data)));
+    throw option_error(
+        "Loader: {} is read forwards only, so it cannot be resident. Use an indexed source, such "
+        "as open_csv.",
+        title_of(data));
   }
   if (options.order != Order::sequential && options.shuffle_window == 0) {
-    refuse_option(
-        formatted("{} is read forwards only, so it can be shuffled only within a window. Set {} to "
-                  "the number of rows to hold, or {} to sequential.",
-                  title_of(data), Option("shuffle_window"), Option("order")));
-  }
-}
-
-void check_indexed(const Dataset& data, const LoaderOptions& options) {
-  if (data.size() == 0) throw data_error("Loader: {} has no samples.", title_of(data));
-  require_within("size()", data.size(), 1, kMaxDatasetRows);
-  const std::int64_t step = options.batch_size * options.shard.world_size;
-  if (options.last_batch == LastBatch::drop && data.size() < step) {
-    refuse_option(
-        formatted("a step takes {} samples and {} has {}, so LastBatch::drop would leave none. "
-                  "Lower {}, or keep or pad.",
-                  step, title_of(data), data.size(), Option("batch_size")));
+    throw option_error(
+        "Loader: {} is read forwards only, so it can be shuffled only within a window. Set {} to "
+        "the number of rows to hold, or {} to sequential.",
+        title_of(data), Option("shuffle_window"), Option("order"));
   }
 }
 
 }  // namespace
+
+void require_a_step(const RowSource& source, std::int64_t size, std::int64_t step, LastBatch last) {
+  if (size == 0) throw data_error("Loader: {} has no samples.", source.title());
+  if (last == LastBatch::drop && size < step) {
+    throw option_error(
+        "Loader: a step takes {} samples and {} has {}, so LastBatch::drop would leave none. Lower "
+        "{}, or keep or pad.",
+        step, source.title(), size, Option("batch_size"));
+  }
+}
 
 void check_options(const Dataset& data, const LoaderOptions& options) {
   require_within("batch_size", options.batch_size, 1, kMaxHeldRows);
@@ -75,7 +71,10 @@ void check_options(const Dataset& data, const LoaderOptions& options) {
   require_within("shuffle_window", options.shuffle_window, 0, kMaxHeldRows);
   require_within("block_size", options.block_size, 1, kMaxDatasetRows);
   check_memory(options.memory);
-  (data.has_size() ? check_indexed : check_sequential)(data, options);
+  if (!data.has_size()) return check_sequential(data, options);
+  require_a_step(*source_of(data), data.size(), options.batch_size * options.shard.world_size,
+                 options.last_batch);
+  require_within("size()", data.size(), 1, kMaxDatasetRows);
 }
 
 }  // namespace stoker

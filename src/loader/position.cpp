@@ -14,15 +14,6 @@ Run first_run(const Steps& steps, const LoaderOptions& options) {
   return run;
 }
 
-Run longest_run(const Run& first, Position start, std::int32_t most_steps) {
-  Run run = first;
-  run.set_epoch(start.epoch);
-  run.start = start.sample;
-  run.step_count = static_cast<std::int32_t>(
-      std::min<std::int64_t>(most_steps, run.steps.count_from(start.sample)));
-  return run;
-}
-
 Position checked_position(const Steps& steps, Position target) {
   if (target.epoch < 0 || target.epoch >= kUnknownSize || target.sample < 0 ||
       target.sample - steps.stride >= std::min(steps.epoch_size, kUnknownSize / 2)) {

@@ -11,9 +11,6 @@ namespace stoker {
 /// An empty run at the start of epoch 0.
 Run first_run(const Steps& steps, const LoaderOptions& options);
 
-/// The run like `first` that starts at `start`, as long as the epoch and `most_steps` allow.
-Run longest_run(const Run& first, Position start, std::int32_t most_steps);
-
 /// Where the loader stands after the first `steps` steps of `run`.
 inline Position position_after(const Run& run, std::int32_t steps) {
   const std::int64_t next = run.start_of(steps);

@@ -19,9 +19,6 @@ class ResidentStore {
   [[nodiscard]] const BadRows& bad_rows() const { return bad_rows_; }
 
  private:
-  void read(Reader& reader, std::int64_t first, std::size_t count, const ColumnSet& out,
-            int threads);
-
   Backend& backend_;
   Schema schema_;
   std::int64_t rows_;

@@ -6,19 +6,6 @@
 #include "core/messages.hpp"
 
 namespace stoker {
-namespace {
-
-template <class Work>
-std::exception_ptr error_of(const Work& work) noexcept {
-  try {
-    work();
-    return nullptr;
-  } catch (...) {
-    return std::current_exception();
-  }
-}
-
-}  // namespace
 
 Ring::Ring(std::unique_ptr<LoaderContext> context) : context_(std::move(context)) {
   const MemoryPlan& memory_plan = context_->memory_plan;
@@ -52,12 +39,10 @@ void Ring::start(std::unique_ptr<SlotFiller> filler) {
 
 void Ring::stop() noexcept {
   discard_queue();
-  {
-    const Lock lock(mutex_);
-    stopping_ = true;
-  }
+  Lock lock(mutex_);
+  stopping_ = true;
+  lock.unlock();
   work_waiting_.notify_all();
-  for (std::thread& worker : workers_) worker.join();
   workers_.clear();
   filler_.reset();
 }
@@ -133,7 +118,8 @@ void Ring::pop() {
 
 void Ring::release(Slot& slot) noexcept {
   if (!slot.drop_holder()) return;
-  const bool reusable = slot.take_back();
+  bool reusable = false;
+  error_of([&] { reusable = slot.settle(); });  // `front` reports a failure that happens again
   const Lock lock(mutex_);
   (reusable ? free_ : unsettled_).push_back(&slot);
   schedule();

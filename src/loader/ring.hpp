@@ -74,7 +74,7 @@ class Ring {
   std::vector<std::unique_ptr<Slot>> slots_;
   std::size_t most_queued_;
   std::unique_ptr<SlotFiller> filler_;
-  std::vector<std::thread> workers_;
+  std::vector<std::jthread> workers_;
 
   std::mutex mutex_;  // for what follows
   std::condition_variable work_waiting_;

@@ -1,6 +1,5 @@
 #include "loader/saved_state.hpp"
 
-#include <algorithm>
 #include <charconv>
 
 #include "core/messages.hpp"

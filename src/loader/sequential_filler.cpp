@@ -31,7 +31,7 @@ class SequentialFiller final : public SlotFiller {
   void fill(Slot& slot, int /*part*/) override {
     Run& run = slot.run();
     move_to(run.epoch, run.start);
-    if (run.start == 0) require_a_step();
+    if (run.start == 0) require_a_step(*source_, window_.size(), steps_.stride, steps_.last_batch);
     std::int32_t step = 0;
     for (; step < run.step_count; ++step) {
       window_.refill();
@@ -54,17 +54,6 @@ class SequentialFiller final : public SlotFiller {
     for (window_.refill(); window_.position() < std::min(position, window_.size());
          window_.refill()) {
       take();
-    }
-  }
-
-  // Otherwise the loader would go from epoch to epoch for ever, looking for a batch.
-  void require_a_step() const {
-    if (window_.size() == 0) throw data_error("Loader: {} has no samples.", source_->title());
-    if (steps_.last_batch == LastBatch::drop && window_.size() < steps_.stride) {
-      throw option_error(
-          "Loader: a step takes {} samples and {} has {}, so LastBatch::drop would leave none. "
-          "Lower {}, or keep or pad.",
-          steps_.stride, source_->title(), window_.size(), Option("batch_size"));
     }
   }
 

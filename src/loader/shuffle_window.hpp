@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/row_source.hpp"
-#include "order/steps.hpp"
+#include "order/run.hpp"
 
 namespace stoker {
 

@@ -3,19 +3,6 @@
 #include <algorithm>
 
 namespace stoker {
-namespace {
-
-// What is not done is left to Slot::settle, which reports a failure that happens again.
-template <class Work>
-bool done_without_error(const Work& work) noexcept {
-  try {
-    return work();
-  } catch (const std::exception&) {
-    return false;
-  }
-}
-
-}  // namespace
 
 Slot::Slot(const LoaderContext& context)
     : context_(context),
@@ -39,16 +26,10 @@ Slot::Slot(const LoaderContext& context)
 }
 
 Slot::~Slot() {
-  // Memory is freed next, so one failed call is not reason enough to stop waiting.
-  for (int attempt = 0; attempt < 2; ++attempt) {
-    try {
-      static_cast<void>(settle());
-      wait_for_readers();
-      break;
-    } catch (const std::exception&) {
-      continue;
-    }
-  }
+  try_twice([&] {
+    static_cast<void>(settle());
+    wait_for_readers();
+  });
   drain(backend_, stream_.get(), ready_.get());
 }
 
@@ -125,8 +106,6 @@ void Slot::hand_over() {
   handed_over_ = true;
 }
 
-void Slot::make_ready_on(StreamView reader) { backend_.wait(reader, ready_.get()); }
-
 // An event recorded in a capture would pull whoever waits for it into the caller's graph.
 bool Slot::try_to_join(StreamView reader) {
   if (backend_.is_capturing(reader)) return false;
@@ -136,13 +115,9 @@ bool Slot::try_to_join(StreamView reader) {
 
 void Slot::add_side_stream(StreamView reader) noexcept {
   const std::scoped_lock lock(mutex_);
-  if (!done_without_error([&] { return try_to_join(reader); })) {
-    unsettled_readers_.push_back(reader);
-  }
-}
-
-bool Slot::take_back() noexcept {
-  return done_without_error([&] { return settle(); });
+  bool joined = false;
+  error_of([&] { joined = try_to_join(reader); });  // `settle` reports a failure that happens again
+  if (!joined) unsettled_readers_.push_back(reader);
 }
 
 bool Slot::settle() {

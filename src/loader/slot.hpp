@@ -15,7 +15,7 @@ namespace stoker {
 
 /// The memory of one run, and the events that order its reuse. A lap goes:
 ///
-///   begin -> reclaim -> (a filler fills it) -> submit -> hand_over -> take_back
+///   begin -> reclaim -> (a filler fills it) -> submit -> hand_over -> settle
 ///
 /// Each slot has its own stream, so one slot's copy overlaps another's kernel, and a slot that
 /// waits for the caller holds up no other. Only the kernel waits for the last lap's readers: the
@@ -43,17 +43,14 @@ class Slot {
   /// Makes the caller's stream wait for the batches. Once a lap is enough.
   void hand_over();
   [[nodiscard]] bool is_handed_over() const { return handed_over_; }
-  void make_ready_on(StreamView reader);
+  void make_ready_on(StreamView reader) { backend_.wait(reader, ready_.get()); }
 
   /// Makes the next lap wait for what is queued on `reader`. If that cannot be done now, because
   /// the stream is capturing or CUDA fails, it is left to `settle`.
   void add_side_stream(StreamView reader) noexcept;
 
-  /// The same for the caller's stream, if it was handed over. Returns whether the slot can be
-  /// reused.
-  [[nodiscard]] bool take_back() noexcept;
-
-  /// Tries again what was left over. Returns whether the slot can be reused.
+  /// The same for the caller's stream, if it was handed over, and for what was left over. Returns
+  /// whether the slot can be reused.
   [[nodiscard]] bool settle();
 
   // The ring holds a slot from `begin` until its last batch is delivered, and so does each batch.

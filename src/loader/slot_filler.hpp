@@ -20,7 +20,12 @@ class SlotFiller {
 
   /// The run that starts at `start`. If the epoch's size is unknown, `fill` may cut it short.
   [[nodiscard]] Run run_from(Position start) const {
-    return longest_run(first_run_, start, context_.memory_plan.slot.steps);
+    Run run = first_run_;
+    run.set_epoch(start.epoch);
+    run.start = start.sample;
+    run.step_count = static_cast<std::int32_t>(
+        std::min<std::int64_t>(context_.memory_plan.slot.steps, run.steps.count_from(run.start)));
+    return run;
   }
 
   /// How many parts of the run can be filled at once.

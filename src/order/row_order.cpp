@@ -5,7 +5,6 @@
 #include <numeric>
 
 // Highway compiles this file once for each instruction set.
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "order/row_order.cpp"
 #include <hwy/foreach_target.h>
 

@@ -1,9 +1,8 @@
 #include "stoker/cifar.hpp"
 
-#include "sources/openers.hpp"
-#include "sources/signature.hpp"
+#include "core/messages.hpp"
+#include "sources/formats.hpp"
 #include "sources/strided_array.hpp"
-#include "sources/wording.hpp"
 
 namespace stoker {
 namespace {
@@ -58,7 +57,7 @@ bool looks_like_cifar(InputFile& file) {
   return kTen.fits(head, size) || kHundred.fits(head, size);
 }
 
-Dataset read_cifar(InputFile& file, const CifarOptions& options) {
+Dataset read_cifar(InputFile file, const CifarOptions& options) {
   const Format format = signature_of(file.head()).format;
   if (format != Format::unknown && !options.classes && !looks_like_cifar(file)) {
     refuse_format(file, "a CIFAR binary file");
@@ -80,11 +79,12 @@ Dataset read_cifar(InputFile& file, const CifarOptions& options) {
   }
 
   const auto column = [&](std::size_t offset, Shape shape, std::string description) {
-    return array_dataset(contents.part(offset, size - offset),
+    return array_dataset(contents,
                          {.dtype = DType::u8,
                           .rows = static_cast<std::int64_t>(size / edition.record()),
                           .shape = std::move(shape),
-                          .stride = edition.record()},
+                          .stride = edition.record(),
+                          .offset = offset},
                          std::move(description));
   };
   std::string description = formatted("{} {}", edition.name(), file.name());
@@ -96,8 +96,7 @@ Dataset read_cifar(InputFile& file, const CifarOptions& options) {
 }
 
 Dataset open_cifar(const std::filesystem::path& path, const CifarOptions& options) {
-  InputFile file(path);
-  return read_cifar(file, options);
+  return read_cifar(InputFile(path), options);
 }
 
 }  // namespace stoker

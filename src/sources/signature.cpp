@@ -1,10 +1,10 @@
-#include "sources/signature.hpp"
+#include "sources/formats.hpp"
 
 #include <algorithm>
 #include <array>
 
 #include "core/messages.hpp"
-#include "image/codecs.hpp"
+#include "image/pictures.hpp"
 
 namespace stoker {
 namespace {
@@ -56,7 +56,7 @@ constexpr auto kMagics = std::to_array<Magic>({
 
 bool is_idx(std::string_view head) {
   return head.size() >= 4 && head.starts_with("\0\0"sv) &&
-         "\x08\x09\x0b\x0c\x0d\x0e"sv.find(head[2]) != std::string_view::npos && head[3] >= 0 &&
+         std::ranges::count(kIdxTypes, head[2], &IdxType::code) > 0 && head[3] >= 0 &&
          head[3] <= 33;
 }
 

@@ -16,13 +16,6 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "formats are read as little-endian");
 
-template <std::size_t kBytes>
-void swap_each(std::span<std::byte> elements) {
-  for (auto at = elements.begin(); at != elements.end(); at += kBytes) {
-    std::reverse(at, at + kBytes);
-  }
-}
-
 // Bytes from one element to the next along each axis of an array, the rows' first.
 Shape strides_of(const Shape& extents, DType dtype, bool fortran_order) {
   Shape strides(extents.size());
@@ -34,10 +27,10 @@ Shape strides_of(const Shape& extents, DType dtype, bool fortran_order) {
   return strides;
 }
 
-// Whether the axes from `first` on are packed in C order.
-bool is_packed(const Shape& extents, const Shape& strides, DType dtype, std::size_t first) {
+// Whether each sample is packed in C order.
+bool is_packed(const Shape& extents, const Shape& strides, DType dtype) {
   const Shape packed = strides_of(extents, dtype, false);
-  for (std::size_t axis = first; axis < extents.size(); ++axis) {
+  for (std::size_t axis = 1; axis < extents.size(); ++axis) {
     if (extents[axis] > 1 && strides[axis] != packed[axis]) return false;
   }
   return true;
@@ -57,7 +50,7 @@ class StridedArray final : public RandomAccessSource {
       : RandomAccessSource({field}, rows),
         array_(std::move(array)),
         strides_(std::move(strides)),
-        packed_(is_packed(extents_of(rows, field.shape), strides_, field.dtype, 1)),
+        packed_(is_packed(extents_of(rows, field.shape), strides_, field.dtype)),
         swapped_(swapped && size_of(field.dtype) > 1),
         description_(std::move(description)) {}
 
@@ -88,7 +81,7 @@ class StridedArray final : public RandomAccessSource {
                   [&]<class T>(T) { gather_axis<T>(0, 0, refs, rows.size(), refs.scratch); });
     }
     static_cast<void>(out.claim(rows.size()));
-    if (swapped_) swap_bytes({refs.scratch, rows.size() * refs.row_bytes}, size_of(dtype));
+    if (swapped_) swap_bytes({refs.scratch, rows.size() * refs.row_bytes}, dtype);
   }
 
  private:
@@ -150,16 +143,16 @@ std::size_t ArrayLayout::checked_bytes(std::string_view name) const {
         "{} claims to hold {}, which no file can. Its header is damaged; copy it again.", name,
         summary());
   }
-  return rows * row_bytes;
+  return offset + rows * row_bytes;
 }
 
-Dataset array_dataset(SharedBytes array, ArrayLayout layout, std::string description) {
+Dataset array_dataset(const SharedBytes& contents, ArrayLayout layout, std::string description) {
   Shape strides =
       strides_of(extents_of(layout.rows, layout.shape), layout.dtype, layout.fortran_order);
   if (layout.stride != 0) strides[0] = static_cast<std::int64_t>(layout.stride);
   return make_dataset<StridedArray>(
-      std::move(array), Field{"data", layout.dtype, std::move(layout.shape)}, layout.rows,
-      std::move(strides), layout.swapped, std::move(description));
+      contents.from(layout.offset), Field{"data", layout.dtype, std::move(layout.shape)},
+      layout.rows, std::move(strides), layout.swapped, std::move(description));
 }
 
 Dataset detail::from_strided(std::string name, Strided array) {
@@ -170,19 +163,48 @@ Dataset detail::from_strided(std::string name, Strided array) {
   check_schema({field});
   const auto element_bytes = static_cast<std::int64_t>(size_of(array.dtype));
   for (std::int64_t& stride : array.strides) stride *= element_bytes;
-  const auto* start = static_cast<const std::byte*>(array.start);
-  const std::int64_t rows = array.extents[0];
-  if (rows == 0 || is_packed(array.extents, array.strides, array.dtype, 0)) {
-    return from_arrays({Array(field, {start, rows * size_of(field)}, std::move(array.owner))});
-  }
-  return make_dataset<StridedArray>(SharedBytes{{start, 0}, std::move(array.owner)}, field, rows,
-                                    std::move(array.strides), false, "a strided array in memory");
+  if (array.extents[0] == 0) throw data_error("{} is empty.", in_quotes(field.name));
+  return make_dataset<StridedArray>(
+      SharedBytes{{static_cast<const std::byte*>(array.start), 0}, std::move(array.owner)}, field,
+      array.extents[0], std::move(array.strides), false, "arrays in memory");
 }
 
-void swap_bytes(std::span<std::byte> elements, std::size_t element_bytes) {
-  if (element_bytes == 2) swap_each<2>(elements);
-  if (element_bytes == 4) swap_each<4>(elements);
-  if (element_bytes == 8) swap_each<8>(elements);
+Dataset from_arrays(std::vector<Array> arrays) {
+  Schema schema(arrays.size());
+  std::ranges::transform(arrays, schema.begin(), &Array::field);
+  check_schema(schema);
+  std::optional<Dataset> all;
+  for (const Array& array : arrays) {
+    const Field& field = array.field();
+    const std::size_t bytes = array.bytes().size();
+    const auto rows = static_cast<std::int64_t>(bytes / size_of(field));
+    if (bytes == 0) throw data_error("from_arrays: {} is empty.", in_quotes(field.name));
+    if (bytes % size_of(field) != 0) {
+      throw data_error(
+          "from_arrays: {} has {} elements, which is no whole number of samples of shape {}. Give "
+          "the shape of one sample.",
+          in_quotes(field.name), bytes / size_of(field.dtype), field.shape);
+    }
+    if (all && rows != all->size()) {
+      throw data_error(
+          "from_arrays: {} has {} samples, but {} has {}. Check that each shape is that of one "
+          "sample.",
+          in_quotes(field.name), rows, in_quotes(schema[0].name), all->size());
+    }
+    const Dataset column = make_dataset<StridedArray>(
+        SharedBytes{array.bytes().first(0), std::make_shared<Array>(array)}, field, rows,
+        strides_of(extents_of(rows, field.shape), field.dtype, false), false,
+        all ? "" : "arrays in memory");
+    all = all ? zip(*all, column) : column;
+  }
+  return *all;
+}
+
+void swap_bytes(std::span<std::byte> elements, DType dtype) {
+  visit_dtype(dtype, [&]<class T>(T) {
+    for (auto at = elements.begin(); at != elements.end(); at += sizeof(T))
+      std::reverse(at, at + sizeof(T));
+  });
 }
 
 }  // namespace stoker

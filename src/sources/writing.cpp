@@ -2,17 +2,16 @@
 
 #include "core/convert.hpp"
 #include "core/messages.hpp"
-#include "dataset/internals.hpp"
 
 namespace stoker {
 
 std::int64_t write_chunks(const Dataset& data, const WriteOptions& options,
                           const std::function<void(const Chunk&)>& write) {
-  std::int64_t done = 0;
-  for_each_chunk(data, [&](const ColumnSet& columns, std::size_t rows) {
-    write({columns, done, rows});
-    done += static_cast<std::int64_t>(rows);
-    if (options.progress) options.progress(done, data.has_size() ? data.size() : 0);
+  const std::int64_t done = for_each_chunk(data, [&](const Chunk& chunk) {
+    write(chunk);
+    const std::int64_t total = data.has_size() ? data.size() : 0;
+    if (options.progress)
+      options.progress(chunk.first + static_cast<std::int64_t>(chunk.rows), total);
   });
   if (done == 0) throw data_error("{} has no samples to write.", title_of(data));
   return done;
@@ -20,7 +19,7 @@ std::int64_t write_chunks(const Dataset& data, const WriteOptions& options,
 
 void convert_exactly(const Chunk& chunk, const Schema& schema, std::size_t field, DType to,
                      std::vector<std::byte>& out, std::string_view output) {
-  const std::span<const std::byte> in = chunk.bytes(field);
+  const std::span<const std::byte> in = Columns(chunk.columns)[field];
   const DType from = schema[field].dtype;
   if (from == to) return out.assign(in.begin(), in.end());
   const std::size_t count = in.size() / size_of(from);

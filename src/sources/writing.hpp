@@ -3,26 +3,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <span>
 #include <string_view>
 
-#include "core/columns.hpp"
-#include "stoker/dataset.hpp"
+#include "dataset/internals.hpp"
 #include "stoker/write_options.hpp"
 
 // What the writers of all formats share.
 namespace stoker {
-
-/// Some consecutive samples.
-struct Chunk {
-  const ColumnSet& columns;
-  std::int64_t first;
-  std::size_t rows;
-
-  [[nodiscard]] std::span<const std::byte> bytes(std::size_t field) const {
-    return Columns(columns)[field];
-  }
-};
 
 /// Hands all of `data` to `write` in order, and reports progress. Returns the number of samples.
 /// Throws DataError if there are none.

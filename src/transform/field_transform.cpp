@@ -189,10 +189,6 @@ std::vector<std::byte> tabulate(const Field& stored, const Transform& transform,
   return table;
 }
 
-bool needs_double(DType dtype) {
-  return visit_dtype(dtype, []<class T>(T) { return kNeedsDouble<T>; });
-}
-
 }  // namespace
 
 void require_plain_layout(const Field& field, std::optional<Layout> given) {
@@ -224,7 +220,9 @@ FieldTransform::FieldTransform(const Field& stored, const Transform& transform) 
   recipe_.in = stored.dtype;
   recipe_.out = delivered_.dtype;
   recipe_.exact = recipe_.in == recipe_.out && !normalizes(transform);
-  recipe_.in_double = needs_double(recipe_.in) || needs_double(recipe_.out);
+  const auto needs_double = []<class T>(T) { return kNeedsDouble<T>; };
+  recipe_.in_double =
+      visit_dtype(recipe_.in, needs_double) || visit_dtype(recipe_.out, needs_double);
   recipe_.in_elements = static_cast<std::uint32_t>(elements_of(stored));
   recipe_.out_elements = static_cast<std::uint32_t>(elements_of(delivered_));
   recipe_.in_bytes = static_cast<std::uint32_t>(size_of(stored));

@@ -10,19 +10,19 @@ void stoker::fuzz::examine(std::string_view input) {
 
   const std::size_t half = input.size() / 2;
   const auto format = choose_record_format(as_bytes(input.substr(0, half)), {});
-  check_schema(format->schema);
-  if (sample_bytes(format->schema) > 1 << 20) return;
+  check_schema(format.schema);
+  if (sample_bytes(format.schema) > 1 << 20) return;
 
-  const RowBuffer scratch(format->schema, 1);
-  const RowBuffer copy(format->schema, 1);
+  const RowBuffer scratch(format.schema, 1);
+  const RowBuffer copy(format.schema, 1);
   std::array<const std::byte*, kMaxFields> bytes{};
-  std::vector<FieldRefs> fields(format->schema.size());
+  std::vector<FieldRefs> fields(format.schema.size());
   for (std::size_t i = 0; i < fields.size(); ++i) {
     fields[i] = {&bytes[i], scratch.columns().at(i, 0), scratch.columns().row_bytes(i), nullptr};
   }
   BadRows bad;
   for (const std::string_view value : {input.substr(0, half), input.substr(half)}) {
-    format->decode("key", as_bytes(value), {fields, bad});
+    format.decode("key", as_bytes(value), {fields, bad});
     for (std::size_t i = 0; i < fields.size(); ++i) {
       gather_rows({&bytes[i], 1}, fields[i].row_bytes, copy.columns().at(i, 0), nullptr);
     }

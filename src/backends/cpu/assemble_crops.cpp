@@ -6,7 +6,6 @@
 
 #include "backends/cpu/assemble.hpp"
 #include "backends/cpu/kernels.hpp"
-#include "backends/cpu/pixel_copy.hpp"
 
 namespace stoker {
 namespace {

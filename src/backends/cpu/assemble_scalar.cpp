@@ -1,7 +1,6 @@
 #include <array>
 
 #include "backends/cpu/assemble.hpp"
-#include "core/cache_prefetch.hpp"
 
 namespace stoker {
 namespace {
@@ -41,20 +40,9 @@ void convert_block(const Recipe& recipe, const std::byte* in, Origins origins, s
 }
 
 void assemble_block(const Recipe& recipe, const std::byte* in, Origins origins, std::byte* out) {
-  if (!recipe.exact) {
-    (recipe.in_double ? convert_block<double> : convert_block<float>)(recipe, in, origins, out);
-    return;
-  }
-  switch (size_of(recipe.in)) {
-    case 1:
-      return move_block<std::uint8_t>(in, origins, out);
-    case 2:
-      return move_block<std::uint16_t>(in, origins, out);
-    case 4:
-      return move_block<std::uint32_t>(in, origins, out);
-    default:
-      return move_block<std::uint64_t>(in, origins, out);
-  }
+  if (recipe.exact)
+    return visit_dtype(recipe.in, [&]<class T>(T) { move_block<T>(in, origins, out); });
+  (recipe.in_double ? convert_block<double> : convert_block<float>)(recipe, in, origins, out);
 }
 
 }  // namespace

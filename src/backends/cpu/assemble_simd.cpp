@@ -5,7 +5,6 @@
 
 #include "backends/cpu/assemble.hpp"
 #include "backends/cpu/kernels.hpp"
-#include "core/cache_prefetch.hpp"
 #include "core/elements.hpp"
 
 namespace stoker {
@@ -52,13 +51,14 @@ class PictureConverter {
   PictureConverter(const Transfer& sample, Window window, const Kernels& kernels)
       : sample_(sample),
         picture_(sample.recipe.picture),
+        out_(picture_.out),
         window_(window),
         kernels_(kernels),
-        width_(picture_.out.width),
+        width_(out_.width),
         first_(std::clamp(-window.left, 0, width_)),
         end_(std::clamp(picture_.in.width - window.left, first_, width_)),
-        top_(std::clamp(-window.top, 0, picture_.out.height)),
-        bottom_(std::clamp(picture_.in.height - window.top, top_, picture_.out.height)) {
+        top_(std::clamp(-window.top, 0, out_.height)),
+        bottom_(std::clamp(picture_.in.height - window.top, top_, out_.height)) {
     if (window.flipped) first_ = width_ - std::exchange(end_, width_ - first_);
   }
 
@@ -80,22 +80,18 @@ class PictureConverter {
   }
 
  private:
-  [[nodiscard]] std::int32_t place_of(std::int32_t channel, std::int32_t y, std::int32_t x) const {
-    return picture_.out.index(channel, y, x);
-  }
-
   void convert_line(std::int32_t channel, std::int32_t y) const {
     const std::uint32_t from =
         picture_.in.index(channel, window_.top + y, std::max(window_.left, 0));
-    kernels_.stretch(sample_.stretch(from, place_of(channel, y, first_), end_ - first_,
+    kernels_.stretch(sample_.stretch(from, out_.index(channel, y, first_), end_ - first_,
                                      sample_.recipe.sharing.divide(from)));
   }
 
   void convert_by_element(std::int32_t channel) const {
-    for (std::int32_t y = 0; y < picture_.out.height; ++y) {
+    for (std::int32_t y = 0; y < out_.height; ++y) {
       const auto pad = [&](std::int32_t first, std::int32_t end) {
         for (std::int32_t x = first; x < end; ++x) {
-          sample_.pad(place_of(channel, y, x), place_of(channel, y, x + 1),
+          sample_.pad(out_.index(channel, y, x), out_.index(channel, y, x + 1),
                       picture_.origin_of(window_, channel, y, x).index);
         }
       };
@@ -118,26 +114,27 @@ class PictureConverter {
         width_ > std::min(kWidestNarrowLine, in.width) ? 0 : bottom_ - (to_the_end ? 1 : 0);
     const std::uint32_t entry = sample_.recipe.sharing.divide(in.index(channel, 0, 0));
 
-    std::int32_t written = place_of(channel, 0, 0);
+    std::int32_t written = out_.index(channel, 0, 0);
     for (std::int32_t y = top_; y < bottom_;) {
       if (y < narrow_end && (channel > 0 || window_.top + y > 0)) {
-        sample_.pad(written, place_of(channel, y, 0), entry);
+        sample_.pad(written, out_.index(channel, y, 0), entry);
         kernels_.lines(sample_.stretch(in.index(channel, window_.top + y, window_.left),
-                                       place_of(channel, y, 0), width_, entry),
+                                       out_.index(channel, y, 0), width_, entry),
                        narrow_end - y, in.row_stride * size_of(sample_.recipe.in), masks);
         y = narrow_end;
-        written = place_of(channel, y, 0);
+        written = out_.index(channel, y, 0);
       } else {
-        sample_.pad(written, place_of(channel, y, first_), entry);
+        sample_.pad(written, out_.index(channel, y, first_), entry);
         convert_line(channel, y);
-        written = place_of(channel, y++, end_);
+        written = out_.index(channel, y++, end_);
       }
     }
-    sample_.pad(written, place_of(channel, picture_.out.height, 0), entry);
+    sample_.pad(written, out_.index(channel, out_.height, 0), entry);
   }
 
   const Transfer& sample_;
   const Picture& picture_;
+  const Axes& out_;
   Window window_;
   const Kernels& kernels_;
   std::int32_t width_;

@@ -2,9 +2,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "stoker/schema.hpp"
+#include "transform/picture.hpp"
 
+// The SIMD loops of the CPU back end.
 namespace stoker {
 
 /// Neighbouring elements to normalise and convert.
@@ -31,5 +34,28 @@ struct Kernels {
 
 /// With `each`, every element has its own mean and scale. With `mirror`, the output runs backwards.
 Kernels find_kernels(DType in, DType out, bool each, bool mirror);
+
+/// A rectangle of pixels to copy, bit for bit, from one layout to another.
+struct Patch {
+  const std::byte* in;
+  const std::byte* coming;  ///< The same rectangle is prefetched from here meanwhile.
+  std::byte* out;
+  std::int32_t lines;
+  std::int32_t width;  ///< At least kNarrowestPatch.
+  bool mirror;
+};
+
+inline constexpr std::int32_t kNarrowestPatch = 16;
+
+/// Takes the strides from the Picture.
+using Mover = void (*)(const Picture&, const Patch&);
+
+/// The SIMD loop for elements of `size` bytes. Null if more than four channels are interleaved.
+Mover find_mover(const Picture& picture, std::size_t size);
+
+/// As `gather_rows`, for memory that only a device will read. Wide rows are stored past the cache,
+/// which spares fetching every line that they overwrite.
+void gather_rows_uncached(std::span<const std::byte* const> rows, std::size_t row_bytes,
+                          std::byte* out, const std::byte* const* next_field);
 
 }  // namespace stoker

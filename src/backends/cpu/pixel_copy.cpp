@@ -1,10 +1,9 @@
-#include "backends/cpu/pixel_copy.hpp"
+#include "backends/cpu/kernels.hpp"
 
 #include <algorithm>
 #include <cstring>
 
 // Highway compiles this file once for each instruction set.
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "backends/cpu/pixel_copy.cpp"
 #include <hwy/foreach_target.h>
 

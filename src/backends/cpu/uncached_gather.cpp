@@ -1,4 +1,4 @@
-#include "backends/cpu/uncached_gather.hpp"
+#include "backends/cpu/kernels.hpp"
 
 #include <cstdint>
 #include <cstring>
@@ -7,7 +7,6 @@
 #include "core/gather.hpp"
 
 // Highway compiles this file once for each instruction set.
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "backends/cpu/uncached_gather.cpp"
 #include <hwy/foreach_target.h>
 

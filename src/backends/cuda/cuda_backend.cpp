@@ -164,11 +164,7 @@ class CudaBackend final : public Backend {
   // Nobody is left to hear of a failure here, and freeing works from whichever device is current.
   template <class Call>
   void release(const Call& runtime_call) const noexcept {
-    try {
-      call("a release", runtime_call);
-    } catch (const std::exception&) {
-      succeeded(runtime_call());
-    }
+    if (error_of([&] { call("a release", runtime_call); })) succeeded(runtime_call());
   }
 
   Device device_;
@@ -184,11 +180,11 @@ std::unique_ptr<Backend> make_cuda_backend(Device device) {
 }
 
 #ifdef NVTX_VERSION
-void ProfilerRange::push(const char* name) { nvtxRangePushA(name); }
-void ProfilerRange::pop() { nvtxRangePop(); }
+ProfilerRange::ProfilerRange(const char* name) { nvtxRangePushA(name); }
+ProfilerRange::~ProfilerRange() { nvtxRangePop(); }
 #else
-void ProfilerRange::push(const char* /*name*/) {}
-void ProfilerRange::pop() {}
+ProfilerRange::ProfilerRange(const char* /*name*/) {}
+ProfilerRange::~ProfilerRange() = default;
 #endif
 
 }  // namespace stoker

@@ -6,7 +6,7 @@
 #include "io/file.hpp"
 #include "io/mapping.hpp"
 #include "io/pending_output.hpp"
-#include "sources/idx/idx_types.hpp"
+#include "sources/formats.hpp"
 #include "sources/strided_array.hpp"
 #include "sources/writing.hpp"
 #include "stoker/idx.hpp"
@@ -40,7 +40,7 @@ class IdxOutput {
     for (std::size_t at = 0; all_bytes_ && at < buffer_.size(); at += 4) {
       all_bytes_ = load<std::uint32_t>(&buffer_[at]) <= 0xff;
     }
-    swap_bytes(buffer_, size_of(dtype_));
+    swap_bytes(buffer_, dtype_);
     file_.write(buffer_);
   }
 
@@ -50,7 +50,8 @@ class IdxOutput {
                        rows);
     }
     if (all_bytes_) narrow_to_bytes();
-    file_.write_at(0, as_bytes(header(rows)));
+    file_.seek(0);
+    file_.write(as_bytes(header(rows)));
     file_.sync();
   }
 
@@ -73,14 +74,15 @@ class IdxOutput {
     const std::size_t start = header(0).size();
     const SharedBytes wide = map_file(file_);
     const std::size_t count = (wide.bytes.size() - start) / 4;
+    file_.seek(std::ssize(header(0)));
     for (std::size_t first = 0; first < count; first += kPiece) {
       buffer_.resize(std::min(kPiece, count - first));
       for (std::size_t i = 0; i < buffer_.size(); ++i) {
         buffer_[i] = wide.bytes[start + 4 * (first + i) + 3];
       }
-      file_.write_at(start + first, buffer_);
+      file_.write(buffer_);
     }
-    file_.truncate(start + count);
+    file_.truncate(static_cast<std::int64_t>(start + count));
     dtype_ = DType::u8;
   }
 

@@ -2,8 +2,8 @@
 #include "core/fields.hpp"
 #include "core/messages.hpp"
 #include "io/input_file.hpp"
+#include "sources/formats.hpp"
 #include "sources/lmdb/protobuf.hpp"
-#include "sources/signature.hpp"
 #include "stoker/lmdb.hpp"
 
 namespace stoker {

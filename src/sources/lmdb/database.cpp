@@ -5,9 +5,9 @@
 #include <limits>
 
 #include "core/elements.hpp"
+#include "core/messages.hpp"
 #include "io/input_file.hpp"
-#include "sources/signature.hpp"
-#include "sources/wording.hpp"
+#include "sources/formats.hpp"
 
 namespace stoker {
 namespace {

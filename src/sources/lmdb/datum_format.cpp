@@ -2,8 +2,7 @@
 #include <optional>
 
 #include "core/messages.hpp"
-#include "image/picture_decoder.hpp"
-#include "sources/lmdb/datum.hpp"
+#include "image/pictures.hpp"
 #include "sources/lmdb/protobuf.hpp"
 #include "sources/lmdb/record_format.hpp"
 
@@ -75,32 +74,34 @@ inline Datum require_datum(Value value, std::span<std::byte> room = {}) {
   }
 }
 
-class RawDatumFormat final : public RecordFormat {
+class RawDatums {
  public:
-  RawDatumFormat(const Datum& first, const LmdbOptions& options)
-      : extents_(first.extents), in_floats_(first.data.empty()) {
-    schema = {data_field(in_floats_ ? DType::f32 : DType::u8, first.shape(), options),
-              {"label", DType::i64, {}}};
-    if (first.data.size() > size_of(schema[0])) schema[0].dtype = options.dtype.value_or(DType::u8);
-    name = "Caffe Datums";
-    cheap = !in_floats_;
-    bytes_ = size_of(schema[0]);
+  RawDatums(const Datum& first, const LmdbOptions& options)
+      : extents_(first.extents),
+        in_floats_(first.data.empty()),
+        field_(data_field(in_floats_ ? DType::f32 : DType::u8, first.shape(), options)) {
+    if (first.data.size() > size_of(field_)) field_.dtype = options.dtype.value_or(DType::u8);
+    bytes_ = size_of(field_);
     if (!matches(first)) refuse(first, {});
   }
 
-  void decode(std::string_view /*key*/, Value value, const RowRefs& to) const override {
+  [[nodiscard]] RecordFormat format() const {
+    RecordFormat format{{field_, {"label", DType::i64, {}}}, "Caffe Datums", *this};
+    if (!in_floats_) format.find_in_place = *this;
+    return format;
+  }
+
+  void operator()(std::string_view /*key*/, Value value, const RowRefs& to) const {
     const Datum datum = require_datum(value, {to[0].claim(0), in_floats_ ? bytes_ : 0});
     if (!matches(datum)) refuse(datum, value);
     if (!in_floats_) to[0].bytes[0] = datum.data.data();
     store<std::int64_t>(to[1].claim(0), datum.label);
   }
 
-  std::optional<SampleInPlace> find_in_place(Value value) const override try {
-    const Datum datum = parse_datum(value);
-    if (in_floats_ || !matches(datum)) return std::nullopt;
+  std::optional<SampleInPlace> operator()(Value value) const {
+    Datum datum;
+    if (error_of([&] { datum = parse_datum(value); }) || !matches(datum)) return std::nullopt;
     return SampleInPlace{datum.data.data(), datum.label};
-  } catch (const protozero::exception&) {
-    return std::nullopt;
   }
 
  private:
@@ -112,7 +113,7 @@ class RawDatumFormat final : public RecordFormat {
 
   [[noreturn]] void refuse(const Datum& datum, Value value) const {
     const Shape shape(extents_.begin(), extents_.end());
-    const auto values = static_cast<std::size_t>(elements_of(schema[0]));
+    const auto values = static_cast<std::size_t>(elements_of(field_));
     if (datum.data.empty() && datum.floats == 0) refuse_unparsable(value);
     if (datum.encoded) {
       throw DataError("the Datum is encoded, but the first record is raw. Store all in one way.");
@@ -133,47 +134,36 @@ class RawDatumFormat final : public RecordFormat {
                                     Option("dtype"), hint)
                         : "Check the program that wrote it.";
     throw data_error("the Datum declares shape {} ({} values of {}), but has {}. {}", shape, values,
-                     schema[0].dtype, found, remedy);
+                     field_.dtype, found, remedy);
   }
 
   std::array<std::int32_t, 3> extents_;
   bool in_floats_;
+  Field field_;
   std::size_t bytes_ = 0;
 };
 
-class EncodedDatumFormat final : public RecordFormat {
- public:
-  EncodedDatumFormat(const Datum& first, const LmdbOptions& options)
-      : decoder_(first.data, options.shape, options.bgr) {
-    schema = {{"data", DType::u8, decoder_.shape()}, {"label", DType::i64, {}}};
-    name = "Caffe Datums with encoded pictures";
-  }
-
-  void decode(std::string_view /*key*/, Value value, const RowRefs& to) const override {
+RecordFormat encoded_datums(const PictureDecoder& decoder) {
+  const auto decode = [decoder](std::string_view /*key*/, Value value, const RowRefs& to) {
     const Datum datum = require_datum(value);
     if (!datum.encoded) {
       throw DataError("the Datum is raw, but the first record is encoded. Store all in one way.");
     }
-    decoder_.decode(datum.data, to[0].claim(0));
+    decoder.decode(datum.data, to[0].claim(0));
     store<std::int64_t>(to[1].claim(0), datum.label);
-  }
-
- private:
-  PictureDecoder decoder_;
-};
+  };
+  const Schema schema = {{"data", DType::u8, decoder.shape()}, {"label", DType::i64, {}}};
+  return {schema, "Caffe Datums with encoded pictures", decode};
+}
 
 }  // namespace
 
-std::unique_ptr<RecordFormat> datum_format(Value first, const LmdbOptions& options) {
+std::optional<RecordFormat> datum_format(Value first, const LmdbOptions& options) {
   Datum datum;
-  try {
-    datum = parse_datum(first);
-  } catch (const protozero::exception&) {
-    return nullptr;
-  }
-  if (datum.data.empty() && datum.floats == 0) return nullptr;
-  if (datum.encoded) return std::make_unique<EncodedDatumFormat>(datum, options);
-  return std::make_unique<RawDatumFormat>(datum, options);
+  if (error_of([&] { datum = parse_datum(first); })) return std::nullopt;
+  if (datum.data.empty() && datum.floats == 0) return std::nullopt;
+  if (datum.encoded) return encoded_datums({datum.data, options.shape, options.bgr});
+  return RawDatums(datum, options).format();
 }
 
 }  // namespace stoker

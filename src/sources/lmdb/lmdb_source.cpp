@@ -29,7 +29,7 @@ class LmdbSource final : public RandomAccessSource {
 
   Storage storage() const override {
     return {static_cast<double>(database_.map().size()),
-            format_->cheap && is_in_memory(database_.map())};
+            format_->find_in_place && is_in_memory(database_.map())};
   }
 
   std::string origin(std::int64_t row) const override {
@@ -83,7 +83,7 @@ class LmdbSource final : public RandomAccessSource {
   // its page at hand. A larger one lies on pages of its own, which the scan need not read.
   [[nodiscard]] bool note_place(Value value, std::size_t at_most) {
     constexpr std::size_t kMostBesideItsKey = 2000;
-    if (value.size() > kMostBesideItsKey) return false;
+    if (value.size() > kMostBesideItsKey || !format_->find_in_place) return false;
     const std::optional<SampleInPlace> place = format_->find_in_place(value);
     if (!place) return false;
     if (places_.empty()) places_.reserve(at_most);
@@ -105,7 +105,7 @@ class LmdbSource final : public RandomAccessSource {
   }
 
   Database database_;
-  std::unique_ptr<RecordFormat> format_;
+  std::optional<RecordFormat> format_;
   std::vector<SampleInPlace> places_;  // of the first records, up to one that has none
   std::vector<Record> records_;        // the others
 };

@@ -5,7 +5,7 @@
 #include "io/file.hpp"
 #include "io/pending_output.hpp"
 #include "sources/lmdb/database.hpp"
-#include "sources/lmdb/datum.hpp"
+#include "sources/lmdb/protobuf.hpp"
 #include "sources/writing.hpp"
 
 namespace stoker {

@@ -13,6 +13,19 @@ namespace stoker {
 
 using Wire = protozero::pbf_wire_type;
 
+/// The field numbers of Caffe's message `Datum`.
+struct DatumField {
+  enum : protozero::pbf_tag_type {
+    kChannels = 1,
+    kHeight,
+    kWidth,
+    kData,
+    kLabel,
+    kFloatData,
+    kEncoded
+  };
+};
+
 inline protozero::pbf_reader read_message(std::span<const std::byte> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }

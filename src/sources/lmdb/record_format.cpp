@@ -1,55 +1,31 @@
 #include "sources/lmdb/record_format.hpp"
 
 #include "core/messages.hpp"
-#include "image/picture_decoder.hpp"
-#include "sources/signature.hpp"
+#include "image/pictures.hpp"
+#include "sources/formats.hpp"
 
 namespace stoker {
-namespace {
 
-class CustomFormat final : public RecordFormat {
- public:
-  explicit CustomFormat(const LmdbOptions& options) : decoder_(options.decoder) {
-    schema = options.schema;
-    name = "records for a custom decoder";
+RecordFormat choose_record_format(Value first, const LmdbOptions& options) {
+  if (options.decoder) {
+    return {options.schema, "records for a custom decoder",
+            [decoder = options.decoder](std::string_view key, Value value, const RowRefs& to) {
+              decoder(key, value, to.claim(1));
+            }};
   }
-
-  void decode(std::string_view key, Value value, const RowRefs& to) const override {
-    decoder_(key, value, to.claim(1));
-  }
-
- private:
-  decltype(LmdbOptions::decoder) decoder_;
-};
-
-class BarePictureFormat final : public RecordFormat {
- public:
-  BarePictureFormat(Value first, const LmdbOptions& options)
-      : decoder_(first, options.shape, options.bgr) {
-    schema = {{"data", DType::u8, decoder_.shape()}};
-    name = "picture files";
-  }
-
-  void decode(std::string_view /*key*/, Value value, const RowRefs& to) const override {
-    decoder_.decode(value, to[0].claim(0));
-  }
-
- private:
-  PictureDecoder decoder_;
-};
-
-}  // namespace
-
-std::unique_ptr<RecordFormat> choose_record_format(Value first, const LmdbOptions& options) {
-  if (options.decoder) return std::make_unique<CustomFormat>(options);
   const Signature found = signature_of(as_text(first).substr(0, 1024));
   if (found.format == Format::jpeg || found.format == Format::png) {
-    if (!options.shape.empty()) return std::make_unique<BarePictureFormat>(first, options);
+    const PictureDecoder decoder(first, options.shape, options.bgr);
+    const auto decode = [decoder](std::string_view /*key*/, Value value, const RowRefs& to) {
+      decoder.decode(value, to[0].claim(0));
+    };
+    if (!options.shape.empty())
+      return {{{"data", DType::u8, options.shape}}, "picture files", decode};
     throw data_error(
         "the value is a bare {} of {}, not a Datum or TensorProtos. Set {} to read such pictures "
         "without labels, and {} if there are other records; or give a {}.",
-        found.what.substr(2), PictureDecoder(first, {}, false).shape(), Option("shape"),
-        Option("key_filter"), Option("decoder"));
+        found.what.substr(2), decoder.shape(), Option("shape"), Option("key_filter"),
+        Option("decoder"));
   }
   if (found.format == Format::pickle) {
     throw data_error(
@@ -57,8 +33,8 @@ std::unique_ptr<RecordFormat> choose_record_format(Value first, const LmdbOption
         "as npz, or give a {}.",
         Option("decoder"));
   }
-  if (auto format = datum_format(first, options)) return format;
-  if (auto format = tensor_protos_format(first, options)) return format;
+  if (auto format = datum_format(first, options)) return *format;
+  if (auto format = tensor_protos_format(first, options)) return *format;
   throw data_error(
       "the value is neither a Datum nor TensorProtos: it has {} bytes, starts with {} and seems to "
       "be {}. Give a {}, or leave such records out with {}.",

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -22,29 +22,20 @@ struct SampleInPlace {
 
 /// One kind of record, with the schema of the database's first.
 /// Errors: a DataError that says what is wrong; the caller adds the database and the key.
-class RecordFormat {
- public:
-  virtual ~RecordFormat() = default;
-
-  /// Answers for the first row of `to`. Called from several threads at once.
-  virtual void decode(std::string_view key, Value value, const RowRefs& to) const = 0;
-
-  /// What `decode` would give, if that is such a sample. Nothing for a bad record.
-  [[nodiscard]] virtual std::optional<SampleInPlace> find_in_place(Value /*value*/) const {
-    return std::nullopt;
-  }
-
+struct RecordFormat {
   Schema schema;
   std::string name;
-  bool cheap = false;
+  /// Answers for the first row of `to`. Called from several threads at once.
+  std::function<void(std::string_view key, Value value, const RowRefs& to)> decode;
+  /// If set: what `decode` would give, if that is such a sample. Nothing for a bad record.
+  std::function<std::optional<SampleInPlace>(Value value)> find_in_place{};
 };
 
 /// Goes by `options` and the first record.
-std::unique_ptr<RecordFormat> choose_record_format(Value first, const LmdbOptions& options);
-
-// These return null if `first` is not of their kind.
-std::unique_ptr<RecordFormat> datum_format(Value first, const LmdbOptions& options);
-std::unique_ptr<RecordFormat> tensor_protos_format(Value first, const LmdbOptions& options);
+RecordFormat choose_record_format(Value first, const LmdbOptions& options);
+// These return nothing if `first` is not of their kind.
+std::optional<RecordFormat> datum_format(Value first, const LmdbOptions& options);
+std::optional<RecordFormat> tensor_protos_format(Value first, const LmdbOptions& options);
 
 /// The field `data`, stored as `dtype` and `shape` and reshaped as `options` ask.
 Field data_field(DType dtype, const Shape& shape, const LmdbOptions& options);

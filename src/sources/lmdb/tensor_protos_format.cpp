@@ -74,44 +74,10 @@ void for_each_tensor(Value value, const Use& use) {
   }
 }
 
-// Takes the values of one tensor, as far as there is room, and counts them all.
-class ValueSink {
+class TensorProtos {
  public:
-  ValueSink(const Field& field, std::byte* out)
-      : dtype_(field.dtype), room_(elements_of(field)), out_(out) {}
-
-  void add_integer(std::int64_t value) {
-    visit_dtype(dtype_, [&]<class T>(T) {
-      using Stored =
-          std::conditional_t<std::is_integral_v<T>, T, std::uint16_t>;  // f16 is its bits
-      if (!std::in_range<Stored>(value)) {
-        throw data_error("a tensor of {} holds {}. Check the program that wrote it.", dtype_,
-                         value);
-      }
-      add(static_cast<Stored>(value));
-    });
-  }
-
-  template <class T>
-  void add(T value) {
-    if (count_ < room_) store(out_ + count_ * sizeof(T), value);
-    ++count_;
-  }
-
-  [[nodiscard]] std::int64_t count() const { return count_; }
-
- private:
-  DType dtype_;
-  std::int64_t room_;
-  std::byte* out_;
-  std::int64_t count_ = 0;
-};
-
-class TensorProtosFormat final : public RecordFormat {
- public:
-  TensorProtosFormat(std::vector<TensorHeader> headers, const LmdbOptions& options)
+  TensorProtos(std::vector<TensorHeader> headers, const LmdbOptions& options)
       : headers_(std::move(headers)) {
-    name = "Caffe2 TensorProtos";
     for (const TensorHeader& header : headers_) {
       const auto* type = std::ranges::find(kTensorTypes, header.type, &TensorType::code);
       if (type == kTensorTypes.end()) {
@@ -131,7 +97,7 @@ class TensorProtosFormat final : public RecordFormat {
     }
   }
 
-  void decode(std::string_view /*key*/, Value value, const RowRefs& to) const override {
+  void operator()(std::string_view /*key*/, Value value, const RowRefs& to) const {
     std::size_t count = 0;
     try {
       for_each_tensor(value, [&](Value tensor) {
@@ -147,6 +113,8 @@ class TensorProtosFormat final : public RecordFormat {
         "convert the data again.",
         count, schema.size(), Option("key_filter"));
   }
+
+  Schema schema;
 
  private:
   void decode_tensor(std::size_t field, Value tensor, const RowRefs& to) const {
@@ -167,28 +135,41 @@ class TensorProtosFormat final : public RecordFormat {
 
   [[nodiscard]] std::int64_t read_values(std::size_t field, Value tensor, const RowRefs& to) const {
     const Tag tag = stored_in_[field];
-    ValueSink sink(schema[field], to[field].claim(0));
+    const DType dtype = schema[field].dtype;
+    const std::int64_t room = elements_of(schema[field]);
+    std::byte* const out = to[field].claim(0);
+    std::int64_t count = 0;  // also of those that there is no room for
+    const auto add = [&](auto value) {
+      if (count < room) store(out + count * sizeof value, value);
+      ++count;
+    };
+    const auto add_integer = [&](std::int64_t value) {
+      visit_dtype(dtype, [&]<class T>(T) {
+        using Stored = std::conditional_t<std::is_integral_v<T>, T, std::uint16_t>;  // f16's bits
+        if (std::in_range<Stored>(value)) return add(static_cast<Stored>(value));
+        throw data_error("a tensor of {} holds {}. Check the program that wrote it.", dtype, value);
+      });
+    };
     Value bytes;
     for (auto message = read_message(tensor); message.next(tag);) {
       if (tag == kFloats) {
-        for_each_repeated<float>(message, [&](float value) { sink.add(value); });
+        for_each_repeated<float>(message, add);
       } else if (tag == kDoubles) {
-        for_each_repeated<double>(message, [&](double value) { sink.add(value); });
+        for_each_repeated<double>(message, add);
       } else if (tag != kBytes) {
-        for_each_repeated<std::int64_t>(message,
-                                        [&](std::int64_t value) { sink.add_integer(value); });
+        for_each_repeated<std::int64_t>(message, add_integer);
       } else if (message.wire_type() == Wire::length_delimited) {
         bytes = get_bytes(message);
       } else {
         throw protozero::unknown_pbf_wire_type_exception();
       }
     }
-    if (tag == kBytes && schema[field].dtype == DType::u8) {
+    if (tag == kBytes && dtype == DType::u8) {
       to[field].bytes[0] = bytes.data();
       return std::ssize(bytes);
     }
-    for (const std::byte byte : bytes) sink.add_integer(static_cast<std::int64_t>(byte));
-    return sink.count();
+    for (const std::byte byte : bytes) add_integer(static_cast<std::int64_t>(byte));
+    return count;
   }
 
   std::vector<TensorHeader> headers_;
@@ -197,18 +178,15 @@ class TensorProtosFormat final : public RecordFormat {
 
 }  // namespace
 
-std::unique_ptr<RecordFormat> tensor_protos_format(Value first, const LmdbOptions& options) {
+std::optional<RecordFormat> tensor_protos_format(Value first, const LmdbOptions& options) {
   std::vector<TensorHeader> headers;
-  try {
-    for_each_tensor(first, [&](Value tensor) {
-      if (headers.size() == kMaxFields) throw protozero::invalid_length_exception();
-      headers.push_back(header_of(tensor));
-    });
-  } catch (const protozero::exception&) {
-    return nullptr;
-  }
-  if (headers.empty()) return nullptr;
-  return std::make_unique<TensorProtosFormat>(std::move(headers), options);
+  const auto add = [&](Value tensor) {
+    if (headers.size() == kMaxFields) throw protozero::invalid_length_exception();
+    headers.push_back(header_of(tensor));
+  };
+  if (error_of([&] { for_each_tensor(first, add); }) || headers.empty()) return std::nullopt;
+  const TensorProtos decode(std::move(headers), options);
+  return RecordFormat{decode.schema, "Caffe2 TensorProtos", decode};
 }
 
 }  // namespace stoker

@@ -1,11 +1,10 @@
 #include <algorithm>
 #include <array>
 
+#include "core/messages.hpp"
 #include "io/zip_archive.hpp"
-#include "sources/numpy/npy_header.hpp"
-#include "sources/openers.hpp"
-#include "sources/signature.hpp"
-#include "sources/wording.hpp"
+#include "sources/formats.hpp"
+#include "sources/numpy/npy.hpp"
 
 namespace stoker {
 namespace {
@@ -49,9 +48,8 @@ class Archive {
   [[nodiscard]] Dataset open(const ZipMember& member, std::string description) const {
     const std::string place = place_of(member);
     BufferedInput input(unpack(member));
-    const ArrayHeader header = peek_npy_header(input, place);
-    const std::size_t bytes = header.layout.checked_bytes(place);
-    require_size(member.size, header.bytes + bytes, place, header.layout.summary());
+    const ArrayLayout layout = peek_npy_header(input, place);
+    require_size(member.size, layout.checked_bytes(place), place, layout.summary());
     const bool stored = member.compression == ZipMember::Compression::none;
     const std::size_t room = contents_.bytes.size() - member.offset;
     if (member.size / (stored ? 1 : kMaxDeflateRatio) > room) {
@@ -59,17 +57,17 @@ class Archive {
           "{} claims {} bytes, which the {} left cannot hold. The file is damaged; copy it again.",
           place, member.size, room);
     }
-    const SharedBytes contents =
-        stored ? stored_member(contents_, member, place)
-               : unpack_exactly(input, member.size, place, header.layout.summary());
-    return array_dataset(contents.part(header.bytes, bytes), header.layout, std::move(description));
+    const SharedBytes contents = stored
+                                     ? stored_member(contents_, member, place)
+                                     : unpack_exactly(input, member.size, place, layout.summary());
+    return array_dataset(contents, layout, std::move(description));
   }
 
   /// Nothing if the member is not a numeric array.
   [[nodiscard]] std::optional<ArrayLayout> layout_of(const ZipMember& member) const {
     try {
       BufferedInput input(unpack(member));
-      return peek_npy_header(input, place_of(member)).layout;
+      return peek_npy_header(input, place_of(member));
     } catch (const DataError&) {
       return std::nullopt;
     }
@@ -155,7 +153,7 @@ const ZipMember* guess_data(const Archive& archive, const ZipMember* label) {
 
 }  // namespace
 
-Dataset read_npz(InputFile& file, const NpzOptions& options) {
+Dataset read_npz(InputFile file, const NpzOptions& options) {
   if (signature_of(file.head()).format != Format::zip) refuse_format(file, "an npz file");
   const Archive archive(file);
   const bool label_named = options.label && !options.label->empty();
@@ -194,8 +192,7 @@ Dataset read_npz(InputFile& file, const NpzOptions& options) {
 }
 
 Dataset open_npz(const std::filesystem::path& path, const NpzOptions& options) {
-  InputFile file(path);
-  return read_npz(file, options);
+  return read_npz(InputFile(path), options);
 }
 
 }  // namespace stoker

@@ -1,7 +1,7 @@
 #include "core/messages.hpp"
 #include "io/pending_output.hpp"
 #include "io/zip_archive.hpp"
-#include "sources/numpy/npy_header.hpp"
+#include "sources/numpy/npy.hpp"
 #include "sources/writing.hpp"
 #include "stoker/numpy.hpp"
 
@@ -41,7 +41,7 @@ void write_npz(const Dataset& data, const std::filesystem::path& path,
   buffer.resize(std::size_t{1} << 20);
   for (std::size_t field = direct; field < stored.size(); ++field) {
     begin_member(stored[field], rows);
-    waiting[field - direct].rewind();
+    waiting[field - direct].seek(0);
     while (const std::size_t count = waiting[field - direct].read(buffer)) {
       archive.write(std::span(buffer).first(count));
     }

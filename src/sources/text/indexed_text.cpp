@@ -41,7 +41,7 @@ class IndexedText final : public TextSource<RandomAccessSource> {
           *first_record(text.substr(index_.offsets[rows[i]]), parser_.layout().syntax, false);
       if (const auto fault =
               parser_.parse(record, columns.at(0, i), columns.at(out.fields() - 1, i))) {
-        out.attempt(i, [&] { parser_.refuse(line_of(rows[i]), *fault); });
+        out.fail(i, std::make_exception_ptr(DataError(origin(rows[i]) + *fault)));
       }
     }
   }
@@ -69,9 +69,7 @@ class IndexedText final : public TextSource<RandomAccessSource> {
 Dataset index_text(TextFile file, const CsvOptions& options) {
   constexpr std::size_t kReportEvery = std::size_t{8} << 20;
   const TextLayout& layout = file.layout;
-  const SharedBytes whole = file.contents.whole();
-  const SharedBytes contents =
-      whole.part(layout.data_offset, whole.bytes.size() - layout.data_offset);
+  const SharedBytes contents = file.contents.whole().from(layout.data_offset);
   const std::int64_t total = std::ssize(contents.bytes);
 
   Index index;

@@ -1,7 +1,6 @@
 #include "sources/text/records.hpp"
 
 // Highway compiles this file once for each instruction set.
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sources/text/line_search.cpp"
 #include <hwy/foreach_target.h>
 

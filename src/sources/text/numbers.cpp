@@ -25,12 +25,8 @@ std::string_view without_padding(std::string_view cell) {
   return cell;
 }
 
-struct Signed {
-  bool negative;
-  std::string_view rest;
-};
-
-Signed split_sign(std::string_view cell) {
+// Whether it is negative, and the rest.
+std::pair<bool, std::string_view> split_sign(std::string_view cell) {
   if (!cell.empty() && is_digit(cell.front()) && is_digit(cell.back())) return {false, cell};
   constexpr std::string_view kMinusSign = "\xe2\x88\x92";
   cell = without_padding(cell);
@@ -52,10 +48,6 @@ std::optional<Real> parse_real(std::string_view cell, char decimal) {
       fast_float::parse_options(fast_float::chars_format::general, decimal));
   if (result.ptr != end || result.ec == std::errc::invalid_argument) return std::nullopt;
   return negative ? -value : value;
-}
-
-bool spells_infinity(std::string_view cell) {
-  return cell.find_first_of("iI") != std::string_view::npos;
 }
 
 struct Integer {
@@ -115,7 +107,8 @@ std::optional<T> parse_as(std::string_view cell, char decimal) {
         parse_real<std::conditional_t<std::is_same_v<T, float>, float, double>>(cell, decimal);
     if (!real) return std::nullopt;
     const T value = narrow<T>(*real);
-    if (std::isinf(widen<double>(value)) && !spells_infinity(cell)) return std::nullopt;
+    const bool spells_infinity = cell.find_first_of("iI") != std::string_view::npos;
+    if (std::isinf(widen<double>(value)) && !spells_infinity) return std::nullopt;
     return value;
   }
 }

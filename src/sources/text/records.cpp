@@ -100,9 +100,6 @@ void require_readable(const Record& record, std::string_view file, std::int64_t 
   }
 }
 
-CellCutter::CellCutter(std::string_view record, const Syntax& syntax)
-    : rest_(record), syntax_(syntax) {}
-
 void CellCutter::skip_blanks() {
   while (!rest_.empty() && syntax_.is_blank(rest_.front())) rest_.remove_prefix(1);
 }

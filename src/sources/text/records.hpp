@@ -5,7 +5,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 // Cuts text into records, and records into cells.
 namespace stoker {
@@ -51,7 +50,7 @@ struct Cell {
 /// Yields the cells of a record, one after another.
 class CellCutter {
  public:
-  CellCutter(std::string_view record, const Syntax& syntax);
+  CellCutter(std::string_view record, const Syntax& syntax) : rest_(record), syntax_(syntax) {}
 
   [[nodiscard]] bool done() const { return done_; }
   Cell next();

@@ -1,8 +1,8 @@
 #include <mutex>
 
-#include "sources/openers.hpp"
+#include "core/messages.hpp"
+#include "sources/formats.hpp"
 #include "sources/text/text_sources.hpp"
-#include "sources/wording.hpp"
 
 namespace stoker {
 namespace {
@@ -29,7 +29,7 @@ class TextReader final : public SequentialSource::Reader {
       if (record->kind != Record::Kind::cells) continue;
       if (counts_.is_suspect()) counts_.count(*record);
       const auto fault = parser_.parse(*record, out.front().data(), out.back().data());
-      if (fault) parser_.refuse(line, *fault);
+      if (fault) throw data_error("{}, line {}{}", layout.file, line, *fault);
       return true;
     }
     if (counts_.is_suspect()) counts_.require_sensible_guess();
@@ -68,18 +68,16 @@ class StreamedText final : public TextSource<RowSource> {
   }
 
   std::unique_ptr<Reader> open(Access /*access*/) const override {
-    return adapt_reader(
-        std::make_unique<TextReader>(path_.empty() ? take_pipe() : reopen(), parser_, options_));
+    return adapt_reader(std::make_unique<TextReader>(take_file(), parser_, options_));
   }
 
  private:
-  [[nodiscard]] InputFile reopen() const {
-    InputFile file(path_);
-    decode_text(file, options_);
-    return file;
-  }
-
-  [[nodiscard]] InputFile take_pipe() const {
+  [[nodiscard]] InputFile take_file() const {
+    if (!path_.empty()) {
+      InputFile file(path_);
+      decode_text(file, options_);
+      return file;
+    }
     const std::scoped_lock lock(mutex_);
     if (!pipe_) {
       throw data_error(

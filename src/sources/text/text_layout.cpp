@@ -4,11 +4,6 @@
 #include "sources/text/numbers.hpp"
 
 namespace stoker {
-namespace {
-
-using Use = TextLayout::Stretch::Use;
-
-}  // namespace
 
 std::string column_name(const TextLayout& layout, std::size_t column) {
   const bool named = column < layout.names.size() && !layout.names[column].empty();
@@ -16,16 +11,15 @@ std::string column_name(const TextLayout& layout, std::size_t column) {
                    named ? formatted(" ({})", in_quotes(layout.names[column])) : "");
 }
 
-std::vector<std::string> names_in_use(const TextLayout& layout) {
+std::vector<std::string> names_of(const TextLayout& layout, ColumnUse use) {
   if (layout.names.empty()) return {};
-  std::vector<std::string> used;
+  std::vector<std::string> names(use == ColumnUse::data ? layout.data_columns
+                                                        : layout.label_columns.size());
   for (const TextLayout::Stretch& stretch : layout.stretches) {
-    for (std::size_t i = 0; i < stretch.count && stretch.use == Use::data; ++i) {
-      used.push_back(layout.names[stretch.first_column + i]);
-    }
+    if (stretch.use != use) continue;
+    std::copy_n(&layout.names[stretch.first_column], stretch.count, &names[stretch.first_element]);
   }
-  for (const std::size_t column : layout.label_columns) used.push_back(layout.names[column]);
-  return used;
+  return names;
 }
 
 void require_plain_comment(const TextLayout& layout, const Record& comment, std::int64_t line) {
@@ -36,7 +30,7 @@ void require_plain_comment(const TextLayout& layout, const Record& comment, std:
     for (std::size_t i = 0; i < stretch.count; ++i) {
       if (cutter.done()) return;
       const CellKind kind = kind_of(cutter.next().text, layout.syntax.decimal);
-      if (stretch.use == Use::data && kind == CellKind::text) return;
+      if (stretch.use == ColumnUse::data && kind == CellKind::text) return;
       has_number = has_number || is_number(kind);
     }
   }

@@ -12,13 +12,13 @@
 // What guess/ finds out about a file, and all that parse/ knows of it.
 namespace stoker {
 
+enum class ColumnUse { data, label, skip };
+
 /// Where a text file's samples are, and what each of its columns is for.
 struct TextLayout {
   /// Neighbouring columns that go to neighbouring elements of one field, or nowhere.
   struct Stretch {
-    enum class Use { data, label, skip };
-
-    Use use;
+    ColumnUse use;
     std::size_t first_column;
     std::size_t count;
     std::size_t first_element;
@@ -50,8 +50,8 @@ struct LabelCoding {
 /// Such as `column 3 ("age")`.
 std::string column_name(const TextLayout& layout, std::size_t column);
 
-/// Those of the data, then those of the labels; or none.
-std::vector<std::string> names_in_use(const TextLayout& layout);
+/// Those of the data or of the labels; none without a header.
+std::vector<std::string> names_of(const TextLayout& layout, ColumnUse use);
 
 /// Throws DataError if `comment` could as well be a sample.
 void require_plain_comment(const TextLayout& layout, const Record& comment, std::int64_t line);

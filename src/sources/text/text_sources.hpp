@@ -1,7 +1,7 @@
 #pragma once
 
 #include "dataset/internals.hpp"
-#include "sources/text/guess/guess_layout.hpp"
+#include "io/input_file.hpp"
 #include "sources/text/guess/label_counts.hpp"
 #include "sources/text/parse/row_parser.hpp"
 
@@ -20,17 +20,27 @@ class TextSource : public Base {
   std::vector<std::string> class_names() const override { return parser_.classes(); }
 
   std::vector<std::string> column_names(std::size_t field) const override {
-    const std::vector<std::string> names = names_in_use(parser_.layout());
-    if (names.empty()) return {};
-    const auto labels = names.begin() + parser_.layout().data_columns;
-    if (this->schema()[field].name == "label") return {labels, names.end()};
-    return {names.begin(), labels};
+    const bool label = this->schema()[field].name == "label";
+    return names_of(parser_.layout(), label ? ColumnUse::label : ColumnUse::data);
   }
 
  protected:
   RowParser parser_;
 };
 
+/// A file that is ready to be read from its start, and what its first lines have shown.
+struct TextFile {
+  InputFile contents;
+  TextLayout layout;
+  std::string sampled_rows;  ///< The samples among those lines.
+  bool sampled_all = false;
+};
+
+/// Guesses what `options` leave open. Errors: DataError, OptionError.
+TextFile examine_text(InputFile file, const CsvOptions& options);
+
+/// Makes the contents of `file` UTF-8, unless they are taken for it. Returns their encoding.
+std::string decode_text(InputFile& file, const CsvOptions& options);
 Dataset index_text(TextFile file, const CsvOptions& options);
 
 }  // namespace stoker

@@ -1,14 +1,11 @@
-#include "sources/text/guess/column_uses.hpp"
 
 #include <algorithm>
 
-#include "sources/text/guess/heading.hpp"
-#include "sources/wording.hpp"
+#include "core/messages.hpp"
+#include "sources/text/guess/guesses.hpp"
 
 namespace stoker {
 namespace {
-
-using Use = TextLayout::Stretch::Use;
 
 std::size_t resolve(const TextLayout& layout, const Column& column, Option option) {
   const auto width = static_cast<std::int64_t>(layout.width);
@@ -48,7 +45,8 @@ std::optional<std::vector<std::size_t>> labels_as_written(const std::vector<std:
   return data > 0 ? std::optional(labels) : std::nullopt;
 }
 
-void choose_labels(TextLayout& layout, const std::vector<Use>& uses, const CsvOptions& options) {
+void choose_labels(TextLayout& layout, const std::vector<ColumnUse>& uses,
+                   const CsvOptions& options) {
   if (options.label.columns) {
     for (const Column& column : *options.label.columns) {
       layout.label_columns.push_back(resolve(layout, column, Option("label")));
@@ -65,7 +63,7 @@ void choose_labels(TextLayout& layout, const std::vector<Use>& uses, const CsvOp
   std::vector<std::size_t> kept;
   std::vector<std::size_t> named;
   for (std::size_t column = 0; column < layout.width; ++column) {
-    if (uses[column] == Use::skip) continue;
+    if (uses[column] == ColumnUse::skip) continue;
     kept.push_back(column);
     if (!layout.names.empty() && is_label_name(layout.names[column])) named.push_back(column);
   }
@@ -89,50 +87,50 @@ std::size_t count_unnamed_first(const TextLayout& layout) {
   return count + 2 <= layout.width ? count : std::min<std::size_t>({count, 1, layout.width - 1});
 }
 
-void form_stretches(TextLayout& layout, const std::vector<Use>& uses,
+void form_stretches(TextLayout& layout, const std::vector<ColumnUse>& uses,
                     const std::vector<std::size_t>& label_place) {
   for (std::size_t column = 0; column < layout.width; ++column) {
-    const Use use = uses[column];
-    if (use == Use::label || layout.stretches.empty() || layout.stretches.back().use != use) {
+    const ColumnUse use = uses[column];
+    if (use == ColumnUse::label || layout.stretches.empty() || layout.stretches.back().use != use) {
       layout.stretches.push_back(
-          {use, column, 0, use == Use::label ? label_place[column] : layout.data_columns});
+          {use, column, 0, use == ColumnUse::label ? label_place[column] : layout.data_columns});
     }
     ++layout.stretches.back().count;
-    if (use == Use::data) ++layout.data_columns;
+    if (use == ColumnUse::data) ++layout.data_columns;
   }
 }
 
 }  // namespace
 
 void assign_columns(TextLayout& layout, const CsvOptions& options, std::size_t written_width) {
-  std::vector<Use> uses(layout.width, Use::data);
+  std::vector<ColumnUse> uses(layout.width, ColumnUse::data);
   for (const Column& column : options.skip) {
     // The empty columns that trailing delimiters make are gone already.
     const auto* index = std::get_if<std::int64_t>(&column.id);
     if (index != nullptr && *index >= std::ssize(uses) && std::cmp_less(*index, written_width)) {
       continue;
     }
-    uses[resolve(layout, column, Option("skip"))] = Use::skip;
+    uses[resolve(layout, column, Option("skip"))] = ColumnUse::skip;
   }
-  const std::vector<Use> asked = uses;
+  const std::vector<ColumnUse> asked = uses;
   const std::size_t index_columns =
       options.index_column == false
           ? 0
           : std::max<std::size_t>(count_unnamed_first(layout), options.index_column ? 1 : 0);
-  std::fill_n(uses.begin(), index_columns, Use::skip);
+  std::fill_n(uses.begin(), index_columns, ColumnUse::skip);
   choose_labels(layout, uses, options);
 
   std::vector<std::size_t> label_place(layout.width);
   for (std::size_t place = 0; const std::size_t column : layout.label_columns) {
-    if (asked[column] == Use::skip || uses[column] == Use::label) {
+    if (asked[column] == ColumnUse::skip || uses[column] == ColumnUse::label) {
       throw option_error("{}: {} is named twice in {} and {}. Name it once.", layout.file,
                          column_name(layout, column), Option("label"), Option("skip"));
     }
-    uses[column] = Use::label;
+    uses[column] = ColumnUse::label;
     label_place[column] = place++;
   }
   for (std::size_t column = 0; column < index_columns && !options.index_column; ++column) {
-    if (asked[column] == Use::skip || uses[column] != Use::skip) continue;
+    if (asked[column] == ColumnUse::skip || uses[column] != ColumnUse::skip) continue;
     layout.guesses +=
         guess_line(Option("index_column"),
                    "that column {}, which has no name, is a row index, and skipped it", column);

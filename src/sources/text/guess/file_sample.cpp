@@ -1,4 +1,4 @@
-#include "sources/text/guess/file_sample.hpp"
+#include "sources/text/guess/guesses.hpp"
 
 #include <algorithm>
 #include <set>

@@ -1,14 +1,11 @@
-#include "sources/text/guess/guess_layout.hpp"
+#include "sources/text/text_sources.hpp"
 
-#include "sources/signature.hpp"
-#include "sources/text/guess/column_uses.hpp"
-#include "sources/text/guess/heading.hpp"
-#include "sources/wording.hpp"
+#include "core/messages.hpp"
+#include "sources/formats.hpp"
+#include "sources/text/guess/guesses.hpp"
 
 namespace stoker {
 namespace {
-
-using Use = TextLayout::Stretch::Use;
 
 void check_options(const CsvOptions& options) {
   constexpr std::string_view kInNumbersOrLines("0123456789+-.eE\"\r\n\0", 19);
@@ -94,10 +91,10 @@ TextFile examine_text(InputFile file, const CsvOptions& options) {
   layout.names = heading.names;
   note_guesses(layout, heading, encoding, options);
   assign_columns(layout, options, first.cells.size());
-  const Use first_use = layout.stretches[0].use;
+  const ColumnUse first_use = layout.stretches[0].use;
   layout.samples_may_start_with_hash =
-      !options.comments &&
-      (first_use == Use::skip || (first_use == Use::label && first.kinds[0] == CellKind::text));
+      !options.comments && (first_use == ColumnUse::skip ||
+                            (first_use == ColumnUse::label && first.kinds[0] == CellKind::text));
   // No later pass sees the comments above the first sample.
   const std::string_view above = file_sample.text.substr(0, first.offset - file_sample.offset);
   for_each_sample(above, layout, file_sample.first_line, [](const auto&... /*title or header*/) {});

@@ -1,9 +1,8 @@
-#include "sources/text/guess/heading.hpp"
+#include "sources/text/guess/guesses.hpp"
 
 #include <algorithm>
 
 #include "core/messages.hpp"
-#include "sources/text/guess/numbered_header.hpp"
 
 namespace stoker {
 namespace {
@@ -173,9 +172,8 @@ class HeadingFinder {
 
   [[nodiscard]] bool is_numbered_header(std::size_t index) const {
     const Row& row = rows_[index];
-    const Likeness likeness = judge_numbered_row(
-        table_, index,
-        {.known_name = is_named(row), .word_over_numbers = text_over_numbers(row) > 0});
+    const Likeness likeness =
+        judge_numbered_row(table_, index, is_named(row), text_over_numbers(row) > 0);
     if (likeness != Likeness::either || options_.header) return likeness != Likeness::sample;
     throw data_error(
         "{}, line {}: {} could be a sample, or a header of numbers as pandas writes. Say which "

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/messages.hpp"
 #include "sources/text/numbers.hpp"
-#include "sources/wording.hpp"
 
 namespace stoker {
 namespace {
@@ -24,35 +24,24 @@ bool is_dressed_number(std::string_view text) {
 
 }  // namespace
 
-std::optional<Cell> LabelCounts::cell_of(const Record& record, std::size_t column) const {
-  const Syntax& syntax = layout_.syntax;
-  // The last column of a wide row is found from the end, without cutting all the others.
-  if (column + 1 == layout_.width && column > 0 && !record.has_quotes) {
-    std::size_t start = record.text.size();
-    const auto separates = [&](char letter) {
-      return letter == syntax.delimiter || (syntax.delimiter == ' ' && letter == '\t');
-    };
-    while (start > 0 && !separates(record.text[start - 1])) --start;
-    const Cell last = CellCutter(record.text.substr(start), syntax).next();
-    if (start > 0 && !last.text.empty()) return last;
-  }
-  CellCutter cutter(record.text, syntax);
-  for (std::size_t i = 0; i < column && !cutter.done(); ++i) cutter.next();
-  if (cutter.done()) return std::nullopt;
-  return cutter.next();
-}
-
 void LabelCounts::count(const Record& record) {
-  if (layout_.label_columns.size() == 1) {
-    if (const std::optional<Cell> cell = cell_of(record, layout_.label_columns[0])) count(*cell);
-    return;
+  const std::vector<std::size_t>& labels = layout_.label_columns;
+  // The last column of a wide row is found from the end, without cutting all the others.
+  if (labels.size() == 1 && labels[0] + 1 == layout_.width && !record.has_quotes) {
+    const char delimiter = layout_.syntax.delimiter;
+    const std::size_t at =
+        delimiter == ' ' ? record.text.find_last_of(" \t") : record.text.rfind(delimiter);
+    const Cell last = CellCutter(record.text.substr(at + 1), layout_.syntax).next();
+    if (labels[0] > 0 && at != std::string_view::npos && !last.text.empty()) return count(last);
   }
-  if (layout_.label_columns.empty()) return;
+  std::size_t left = labels.size();
   CellCutter cutter(record.text, layout_.syntax);
   for (const TextLayout::Stretch& stretch : layout_.stretches) {
-    for (std::size_t i = 0; i < stretch.count && !cutter.done(); ++i) {
+    for (std::size_t i = 0; i < stretch.count && !cutter.done() && left > 0; ++i) {
       const Cell cell = cutter.next();
-      if (stretch.use == TextLayout::Stretch::Use::label) count(cell);
+      if (stretch.use != ColumnUse::label) continue;
+      count(cell);
+      --left;
     }
   }
 }

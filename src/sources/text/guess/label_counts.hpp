@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -38,7 +37,6 @@ class LabelCounts {
 
  private:
   void count(const Cell& cell);
-  [[nodiscard]] std::optional<Cell> cell_of(const Record& record, std::size_t column) const;
 
   const TextLayout& layout_;
   const CsvOptions& options_;

@@ -1,4 +1,4 @@
-#include "sources/text/guess/numbered_header.hpp"
+#include "sources/text/guess/guesses.hpp"
 
 #include <algorithm>
 #include <functional>
@@ -84,14 +84,15 @@ Likeness judge_counting_row(const Row& row, std::size_t count, Rows below, char 
 
 }  // namespace
 
-Likeness judge_numbered_row(const Table& table, std::size_t index, Wording wording) {
+Likeness judge_numbered_row(const Table& table, std::size_t index, bool has_known_name,
+                            bool has_word_over_numbers) {
   const Row& row = table.rows[index];
   const char decimal = table.syntax.decimal;
   const Rows rest = Rows(table.rows).subspan(index + 1);
   const Rows below = rest.first(std::min(kRowsConsulted, rest.size()));
   const Numbers numbers = numbers_in(row, decimal);
   if (!has_only_words_and_digits(row)) return Likeness::sample;
-  if (wording.known_name && counts_up(numbers)) return Likeness::header;
+  if (has_known_name && counts_up(numbers)) return Likeness::header;
   if (below.empty()) return Likeness::sample;
 
   const bool years = numbers.size() >= 2 && numbers[0] >= 1800 && numbers[0] <= 2200;
@@ -100,7 +101,7 @@ Likeness judge_numbered_row(const Table& table, std::size_t index, Wording wordi
   if (row.cells[0].text.empty() && (counting || from_zero) && has_row_names(table, index + 1)) {
     return Likeness::header;
   }
-  if (counting && wording.word_over_numbers && numbers.size() >= 2) return Likeness::header;
+  if (counting && has_word_over_numbers && numbers.size() >= 2) return Likeness::header;
   if (counting && !years) return judge_counting_row(row, numbers.size(), below, decimal);
   if (counting && row.count(CellKind::text) > 0 &&
       (numbers.size() == 2 || !all_step_evenly(below, decimal))) {

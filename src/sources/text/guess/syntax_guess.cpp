@@ -2,7 +2,7 @@
 #include <map>
 
 #include "core/messages.hpp"
-#include "sources/text/guess/file_sample.hpp"
+#include "sources/text/guess/guesses.hpp"
 
 namespace stoker {
 namespace {

@@ -12,8 +12,6 @@
 namespace stoker {
 namespace {
 
-using Use = TextLayout::Stretch::Use;
-
 // Returns false if `dtype` cannot hold `value`, rounding apart.
 bool store_value(double value, DType dtype, std::byte* out) {
   return convert_elements(reinterpret_cast<const std::byte*>(&value), DType::f64, out, dtype, 1,
@@ -64,32 +62,28 @@ std::optional<std::string> RowParser::parse(const Record& record, std::byte* dat
   CellCutter cutter(record.text, layout_.syntax);
   for (const TextLayout::Stretch& stretch : layout_.stretches) {
     for (std::size_t i = 0; i < stretch.count; ++i) {
-      if (stretch.use == Use::data) {
-        i += take_plain_cells(cutter, stretch.count - i,
+      if (stretch.use == ColumnUse::data) {
+        const CellsTaken plain =
+            parse_plain_cells(cutter.rest(), layout_.syntax, dtype_, stretch.count - i,
                               data + (stretch.first_element + i) * size_of(dtype_));
+        if (plain.cells > 0) cutter.skip(plain.bytes);
+        i += plain.cells;
         if (i == stretch.count) break;
       }
       if (cutter.done()) return explain_width(record);
       const Cell cell = cutter.next();
       const std::size_t element = stretch.first_element + i;
       const bool parsed =
-          !cell.malformed && (stretch.use == Use::skip ||
-                              (stretch.use == Use::data
+          !cell.malformed && (stretch.use == ColumnUse::skip ||
+                              (stretch.use == ColumnUse::data
                                    ? parse_cell(cell, dtype_, data + element * size_of(dtype_))
                                    : parse_label(cell, label + element * size_of(labels_.dtype))));
       if (!parsed) {
-        return explain(record, cell, stretch.first_column + i, stretch.use == Use::label);
+        return explain(record, cell, stretch.first_column + i, stretch.use == ColumnUse::label);
       }
     }
   }
   return cutter.done() ? std::nullopt : explain_width(record);
-}
-
-std::size_t RowParser::take_plain_cells(CellCutter& cutter, std::size_t most,
-                                        std::byte* out) const {
-  const CellsTaken plain = parse_plain_cells(cutter.rest(), layout_.syntax, dtype_, most, out);
-  if (plain.cells > 0) cutter.skip(plain.bytes);
-  return plain.cells;
 }
 
 bool RowParser::parse_cell(const Cell& cell, DType dtype, std::byte* out) const {
@@ -184,10 +178,6 @@ std::string RowParser::explain(const Record& record, const Cell& cell, std::size
   return formatted(
       "{} is not a number. Mend the cell, {} {}. If the line is no sample, see {} and {}.", start,
       remedy, Option("label"), Option("header"), Option("skip_lines"));
-}
-
-void RowParser::refuse(std::int64_t line, std::string_view fault) const {
-  throw data_error("{}, line {}{}", layout_.file, line, fault);
 }
 
 }  // namespace stoker

@@ -30,12 +30,7 @@ class RowParser {
   [[nodiscard]] std::optional<std::string> parse(const Record& record, std::byte* data,
                                                  std::byte* label) const;
 
-  /// Throws the DataError for what `parse` returned.
-  [[noreturn]] void refuse(std::int64_t line, std::string_view fault) const;
-
  private:
-  [[nodiscard]] std::size_t take_plain_cells(CellCutter& cutter, std::size_t most,
-                                             std::byte* out) const;
   [[nodiscard]] bool parse_cell(const Cell& cell, DType dtype, std::byte* out) const;
   [[nodiscard]] bool missing_is_a_class() const;
   [[nodiscard]] bool parse_label(const Cell& cell, std::byte* out) const;

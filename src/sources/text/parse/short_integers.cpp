@@ -2,13 +2,11 @@
 #include <array>
 #include <bit>
 #include <cstring>
-#include <limits>
 
 #include "core/elements.hpp"
 #include "sources/text/parse/plain_cells.hpp"
 
 // Highway compiles this file once for each instruction set.
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sources/text/parse/short_integers.cpp"
 #include <hwy/foreach_target.h>
 

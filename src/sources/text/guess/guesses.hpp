@@ -2,15 +2,16 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "io/input.hpp"
 #include "sources/text/numbers.hpp"
-#include "sources/text/records.hpp"
+#include "sources/text/text_layout.hpp"
 #include "stoker/csv.hpp"
 
-// The start of a text file, from which its layout is guessed.
+// The steps by which a text file's layout is guessed from its start, in their order.
 namespace stoker {
 
 inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
@@ -64,5 +65,32 @@ bool has_row_names(const Table& table, std::size_t first);
 /// Tries the delimiters and decimal marks that `options` leave open, and keeps those under which
 /// the rows are most regular and most numeric. Throws DataError if numbers could mean two things.
 Table find_table(const FileSample& file_sample, const CsvOptions& options, std::string_view file);
+
+/// What comes before the data of a table.
+struct Heading {
+  std::size_t first_data_row = 0;  ///< In the table; one past its last if there is no data.
+  std::int64_t title_lines = 0;
+  std::int64_t header_line = 0;    ///< 0 if there is none.
+  std::vector<std::string> names;  ///< One for each column, or none.
+};
+
+/// Tells title lines, the header and data apart. A row that might be damaged data counts as data,
+/// so that it is reported rather than dropped. Throws DataError if a row could well be either.
+Heading find_heading(const Table& table, const CsvOptions& options, std::string_view file);
+
+/// Whether `name` is label, class or target, in any letter case.
+bool is_label_name(std::string_view name);
+
+enum class Likeness { sample, either, header };
+
+/// Judges a row of the table's width, whose cells are mostly numbers, by the rows below it. pandas
+/// numbers unnamed columns from 0, and other tables name theirs by year or wavelength. A known
+/// name is such as "label", or one that the options use.
+Likeness judge_numbered_row(const Table& table, std::size_t index, bool has_known_name,
+                            bool has_word_over_numbers);
+
+/// Decides which columns of `layout` are data, labels or skipped, and notes the guesses.
+/// `written_width` counts trailing delimiters too. Errors: DataError, OptionError.
+void assign_columns(TextLayout& layout, const CsvOptions& options, std::size_t written_width);
 
 }  // namespace stoker

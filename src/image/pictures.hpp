@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "stoker/schema.hpp"
+
 // Errors: a DataError that says what is wrong; the caller adds where.
 namespace stoker {
 
@@ -29,5 +31,23 @@ Bitmap decode_png(std::span<const std::byte> file);
 
 /// With a triangle filter: bilinear when enlarging, and free of aliasing when shrinking.
 Bitmap resize(Bitmap picture, std::size_t height, std::size_t width);
+
+/// Turns JPEG and PNG files into u8 samples of one CHW shape. Alpha is dropped.
+class PictureDecoder {
+ public:
+  /// Pictures are resized to `shape`. If that is empty, all must have the shape of `first`.
+  /// Throws OptionError if `shape` is no picture's.
+  PictureDecoder(std::span<const std::byte> first, Shape shape, bool bgr);
+
+  [[nodiscard]] const Shape& shape() const { return shape_; }
+
+  /// May be called from several threads at once.
+  void decode(std::span<const std::byte> file, std::byte* out) const;
+
+ private:
+  Shape shape_;
+  bool resizes_;
+  bool bgr_;
+};
 
 }  // namespace stoker

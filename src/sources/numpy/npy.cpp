@@ -1,13 +1,13 @@
-#include "sources/numpy/npy_header.hpp"
+#include "sources/numpy/npy.hpp"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <optional>
 
 #include "core/elements.hpp"
 #include "core/fields.hpp"
 #include "core/messages.hpp"
+#include "sources/formats.hpp"
 
 namespace stoker {
 namespace {
@@ -15,30 +15,15 @@ namespace {
 constexpr std::string_view kNpyMagic = "\x93NUMPY";
 constexpr std::size_t kMaxHeaderBytes = std::size_t{1} << 20;
 
-struct NpyType {
-  std::string_view code;
-  DType dtype;
-};
-
-constexpr auto kNpyTypes = std::to_array<NpyType>({{"u1", DType::u8},
-                                                   {"i1", DType::i8},
-                                                   {"u2", DType::u16},
-                                                   {"i2", DType::i16},
-                                                   {"u4", DType::u32},
-                                                   {"i4", DType::i32},
-                                                   {"u8", DType::u64},
-                                                   {"i8", DType::i64},
-                                                   {"f2", DType::f16},
-                                                   {"f4", DType::f32},
-                                                   {"f8", DType::f64},
-                                                   {"b1", DType::u8}});
+// Such as "u1" and "f4".
+std::string code_of(DType dtype) { return formatted("{}{}", name_of(dtype)[0], size_of(dtype)); }
 
 // Reads the Python dict that describes an array.
 class DictParser {
  public:
   DictParser(std::string_view text, std::string_view name) : rest_(text), name_(name) {}
 
-  ArrayLayout parse() {
+  ArrayLayout parse(std::size_t offset) {
     std::optional<std::string_view> descr;
     std::optional<bool> fortran_order;
     std::optional<Shape> extents;
@@ -68,7 +53,8 @@ class DictParser {
             .rows = extents->front(),
             .shape = {extents->begin() + 1, extents->end()},
             .swapped = descr->starts_with('>'),
-            .fortran_order = *fortran_order};
+            .fortran_order = *fortran_order,
+            .offset = offset};
   }
 
  private:
@@ -119,8 +105,10 @@ class DictParser {
 
   [[nodiscard]] DType dtype_named(std::string_view descr) const {
     const std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
-    const auto* known = std::ranges::find(kNpyTypes, code, &NpyType::code);
-    if (known != kNpyTypes.end()) return known->dtype;
+    for (int index = 0; index <= static_cast<int>(DType::f64); ++index) {
+      const auto dtype = static_cast<DType>(index);
+      if (dtype != DType::bf16 && code_of(dtype) == (code == "b1" ? "u1" : code)) return dtype;
+    }
     const char* what = code.starts_with('O')           ? "Python objects, which are pickled"
                        : code.starts_with('c')         ? "complex numbers"
                        : code.find_first_of("SU") == 0 ? "strings"
@@ -137,7 +125,7 @@ class DictParser {
 
 }  // namespace
 
-ArrayHeader peek_npy_header(BufferedInput& input, std::string_view name) {
+ArrayLayout peek_npy_header(BufferedInput& input, std::string_view name) {
   const auto peek = [&](std::size_t count) {
     const std::string_view text = input.peek(count);
     if (text.size() >= count) return text;
@@ -161,15 +149,13 @@ ArrayHeader peek_npy_header(BufferedInput& input, std::string_view name) {
         "{} claims a header of {} bytes, and the limit is {}. It may be damaged; copy it again.",
         name, length, kMaxHeaderBytes);
   }
-  return {DictParser(peek(offset + length).substr(offset, length), name).parse(), offset + length};
+  return DictParser(peek(offset + length).substr(offset, length), name).parse(offset + length);
 }
 
 std::string make_npy_header(const Field& field, std::int64_t rows) {
   constexpr std::size_t kMostDigits = 20;
-  std::string dict =
-      formatted("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({},",
-                size_of(field.dtype) == 1 ? '|' : '<',
-                std::ranges::find(kNpyTypes, field.dtype, &NpyType::dtype)->code, rows);
+  std::string dict = formatted("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({},",
+                               size_of(field.dtype) == 1 ? '|' : '<', code_of(field.dtype), rows);
   for (const std::int64_t extent : field.shape) dict += formatted(" {},", extent);
   dict += "), }";
   const std::size_t longest = dict.size() - std::to_string(rows).size() + kMostDigits;
@@ -179,5 +165,14 @@ std::string make_npy_header(const Field& field, std::int64_t rows) {
   const std::string length = {static_cast<char>(dict.size()), static_cast<char>(dict.size() >> 8)};
   return std::string(kNpyMagic) + version + length + dict;
 }
+
+Dataset read_npy(InputFile file) {
+  if (signature_of(file.head()).format != Format::npy) refuse_format(file, "an npy file");
+  const ArrayLayout layout = peek_npy_header(file.input(), file.name());
+  return array_dataset(file.exactly(layout.checked_bytes(file.name()), layout.summary()), layout,
+                       formatted("npy {}", file.name()));
+}
+
+Dataset open_npy(const std::filesystem::path& path) { return read_npy(InputFile(path)); }
 
 }  // namespace stoker
