@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -47,12 +48,17 @@ class STOKER_API Dataset {
 
   /// The same, with options spelled as by Error::what_with.
   [[nodiscard]] std::string describe_with(const OptionSpelling& spelling) const;
+  /// What opening noticed that may well be misread, each with the option that settles it. Empty for
+  /// a clean file. `describe` has them too. Options are spelled as by Error::what_with, if given.
+  [[nodiscard]] std::vector<std::string> doubts(const OptionSpelling& spelling = {}) const;
 
   // Views copy no samples. They throw OptionError for a field or row that does not exist.
 
   /// The named fields, in the given order.
   [[nodiscard]] Dataset select(const std::vector<std::string>& fields) const;
 
+  /// With the field `from` named `to`, which no other field may be.
+  [[nodiscard]] Dataset rename(std::string_view from, std::string to) const;
   /// With the field `data` in another shape of as many elements.
   [[nodiscard]] Dataset reshape(const Shape& shape) const;
 

@@ -99,6 +99,14 @@ std::string guess_line(Option option, FormatFor<Values...> what, const Values&..
   return formatted("\n  guessed {} (option {})", formatted(what, values...), option);
 }
 
+inline constexpr std::string_view kDoubtStart = "\n  doubt: ";
+/// A line of a source's description that Dataset::doubts lists too: the place, what may be misread
+/// there, and the remedy.
+template <class... Values>
+std::string doubt_line(FormatFor<Values...> what, const Values&... values) {
+  return formatted("{}{}", kDoubtStart, formatted(what, values...));
+}
+
 /// As `list_of`, for names from a file.
 inline std::string quoted_list(std::vector<std::string> names) {
   for (std::string& name : names) name = in_quotes(name);

@@ -35,6 +35,17 @@ std::string Dataset::describe_with(const OptionSpelling& spelling) const {
   return spell_options(text, spelling);
 }
 
+std::vector<std::string> Dataset::doubts(const OptionSpelling& spelling) const {
+  const std::string text = describe_with(spelling ? spelling : in_backticks);
+  std::vector<std::string> doubts;
+  for (auto at = text.find(kDoubtStart); at != std::string::npos; at = text.find(kDoubtStart, at)) {
+    at += kDoubtStart.size();
+    std::string doubt = text.substr(at, text.find('\n', at) - at);
+    if (std::ranges::count(doubts, doubt) == 0) doubts.push_back(std::move(doubt));
+  }
+  return doubts;
+}
+
 std::int64_t for_each_chunk(const Dataset& data, const std::function<void(const Chunk&)>& use) {
   constexpr std::size_t kChunkBytes = std::size_t{1} << 20;
   const auto capacity =

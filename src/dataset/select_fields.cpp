@@ -133,6 +133,11 @@ Dataset Dataset::select(const std::vector<std::string>& fields) const {
   return view_fields(*this, std::move(chosen), std::move(picks));
 }
 
+Dataset Dataset::rename(std::string_view from, std::string to) const {
+  const std::size_t index = require_field(schema(), from, "rename");
+  return with_field(*this, index, {std::move(to), schema()[index].dtype, schema()[index].shape});
+}
+
 Dataset Dataset::reshape(const Shape& shape) const {
   const std::size_t index = require_field(schema(), "data", "reshape");
   return with_field(*this, index, reshaped(schema()[index], shape));
