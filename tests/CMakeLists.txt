@@ -33,7 +33,10 @@ stoker_add_tests(host_tests
     dataset/contract_test.cpp
     dataset/views_test.cpp
     io/output_test.cpp
-    loader/access_test.cpp
+    loader/changed_files_test.cpp
+    loader/cold_files_test.cpp
+    loader/fork_test.cpp
+    loader/waiting_test.cpp
     loader/memory_plan_test.cpp
     loader/epochs_test.cpp
     loader/errors_test.cpp
@@ -47,6 +50,7 @@ stoker_add_tests(host_tests
     loader/stats_test.cpp
     order/order_test.cpp
     sources/dense_test.cpp
+    sources/lmdb_pages_test.cpp
     sources/lmdb_test.cpp
     sources/text_errors_test.cpp
     sources/text_layout_test.cpp
@@ -56,6 +60,7 @@ stoker_add_tests(host_tests
     transform/transform_test.cpp
   LIBRARIES stoker_objects Eigen3::Eigen GTest::gmock_main)
 target_include_directories(host_tests SYSTEM PRIVATE ${DLPACK_INCLUDE_DIR})
+target_compile_definitions(host_tests PRIVATE STOKER_TEST_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/inputs")
 gtest_discover_tests(host_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 
 # These replace operator new, as the sanitizers do.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
@@ -26,7 +27,8 @@ struct Position {
 
 /// Turns a data set into batches. A batch depends only on data, options and position: threads,
 /// depth, placement and device never change a bit of it.
-/// Threading: one caller at a time. Separate Loaders are independent. None survives a fork.
+/// Threading: one caller at a time. Separate Loaders are independent. In the child of a fork,
+///   using one throws OptionError and destroying it does nothing.
 class STOKER_API Loader {
  public:
   class Epoch;
@@ -35,7 +37,8 @@ class STOKER_API Loader {
   /// Errors: OptionError, DeviceError; DataError if the data set is empty.
   Loader(const Dataset& data, const LoaderOptions& options);
 
-  /// Waits for reads in progress. Batches that are still held stay valid.
+  /// Waits for the calls of your source that are in progress, but not for a pipe. Batches that are
+  /// still held stay valid.
   ~Loader();
 
   /// A moved-from Loader may only be assigned to or destroyed.
@@ -48,6 +51,11 @@ class STOKER_API Loader {
   ///   `seek` gets past it. DeviceError if the ring cannot grow or CUDA fails. OptionError if the
   ///   stream is capturing a graph.
   [[nodiscard]] Batch next();
+  /// Waits at most that long, and tells whether `next()` would then return or throw at once. With
+  /// no workers it prepares the batch itself, however long that takes.
+  bool wait_for(std::chrono::milliseconds most);
+  /// The same on every rank. Throws OptionError for a sequential source.
+  [[nodiscard]] std::int64_t steps_per_epoch() const;
 
   /// The rest of the current epoch, for a range-based `for`. Must not outlive the Loader.
   [[nodiscard]] Epoch epoch() &;
@@ -55,7 +63,8 @@ class STOKER_API Loader {
   /// Seeks to the start of epoch `number` first.
   [[nodiscard]] Epoch epoch(std::int64_t number) &;
 
-  /// Where the next batch starts. After an epoch's last batch this is `{epoch + 1, 0}`.
+  /// Where the next batch starts. After an epoch's last batch this is `{epoch + 1, 0}`. To
+  /// know that of a sequential source, it may wait for the next row.
   [[nodiscard]] Position position() const;
 
   /// Takes constant time, except that a sequential source replays. Held batches stay valid. The end
@@ -67,7 +76,8 @@ class STOKER_API Loader {
   [[nodiscard]] std::string save_state() const;
 
   /// Continues from a saved state. Batch size, world size, threads and device may have changed.
-  /// Errors: DataError if the state is damaged or is of other data, another seed or another order.
+  /// Errors: DataError if the state is damaged or is of other data, another split or other rows
+  ///   of it, another seed or another order.
   void load_state(std::string_view state);
 
   [[nodiscard]] Plan plan() const;

@@ -10,6 +10,15 @@
 
 namespace stoker {
 
+/// How a loader reads its files. None of this changes a batch.
+enum class FileAccess {
+  none,        ///< The rows are in memory, or come from your own source.
+  cached,      ///< In place, since the files are in the page cache.
+  read_ahead,  ///< Coming rows are asked for early, and then their surroundings, since all fits.
+  rows_only,  ///< Coming rows are asked for early, and nothing else, since the files exceed memory.
+  stream,     ///< Forwards only.
+};
+
 /// What a loader decided, and the memory that it holds now.
 struct Plan {
   Device device = Device::cpu();
@@ -18,6 +27,7 @@ struct Plan {
   std::size_t device_bytes = 0;               ///< Resident rows and the ring.
   std::size_t pinned_bytes = 0;
   int threads = 0;
+  FileAccess file_access = FileAccess::none;  ///< As it found the files when it was made.
 };
 
 /// The stage that sets the pace.

@@ -47,13 +47,13 @@ void gather_rows(std::span<const std::byte* const> rows, std::size_t row_bytes, 
 }
 
 LocatedRows::LocatedRows(Reader& reader, RowNumbers rows, const ColumnSet& scratch,
-                         OnFailure on_failure)
+                         FileWatch& files, OnFailure on_failure)
     : scratch_(scratch) {
   std::array<FieldRefs, kMaxFields> fields;
   for (std::size_t field = 0; field < scratch.fields(); ++field) {
     fields[field] = {bytes_[field].data(), scratch.at(field, 0), scratch.row_bytes(field), nullptr};
   }
-  count_ = reader.read(rows, {{fields.data(), scratch.fields()}, bad_, on_failure});
+  count_ = reader.read(rows, {{fields.data(), scratch.fields()}, bad_, files, on_failure});
 }
 
 void LocatedRows::pack(decltype(gather_rows)& gather) const {
@@ -69,9 +69,11 @@ std::size_t read_packed(Reader& reader, std::int64_t first, std::size_t count, c
     const std::size_t wanted = std::min(count - done, rows.size());
     std::iota(rows.begin(), rows.begin() + wanted, first + done);
     const ColumnSet part = out.rows(done, wanted);
-    const LocatedRows located(reader, {rows.data(), wanted}, part,
+    FileWatch files;
+    const LocatedRows located(reader, {rows.data(), wanted}, part, files,
                               bad != nullptr ? OnFailure::find_rows : OnFailure::stop);
     located.pack();
+    files.require_unchanged();
     for (const auto& [index, error] : located.bad()) {
       if (bad == nullptr) std::rethrow_exception(error);
       bad->emplace(rows[index], error);

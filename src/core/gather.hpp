@@ -23,8 +23,8 @@ inline std::int64_t rows_per_decoding(std::size_t row_bytes) {
 /// One read of rows that have the schema's shape, and the reader's answer.
 class LocatedRows {
  public:
-  /// Rows that have to be decoded go to `scratch`.
-  LocatedRows(Reader& reader, RowNumbers rows, const ColumnSet& scratch,
+  /// Rows that have to be decoded go to `scratch`. Check `files` once the rows have been used.
+  LocatedRows(Reader& reader, RowNumbers rows, const ColumnSet& scratch, FileWatch& files,
               OnFailure on_failure = OnFailure::stop);
   LocatedRows(const LocatedRows&) = delete;
   LocatedRows& operator=(const LocatedRows&) = delete;

@@ -35,6 +35,25 @@ std::vector<fs::path> control_groups(const fs::path& root, const std::string& co
   return folders;
 }
 
+std::size_t limit_of(const fs::path& group) {
+  std::size_t least = SIZE_MAX;
+  for (const char* name : {"memory.max", "memory.limit_in_bytes"}) {
+    if (std::size_t limit = 0; std::ifstream(group / name) >> limit) least = std::min(least, limit);
+  }
+  return least;
+}
+
+// Of the figures that follow those names.
+std::size_t sum_of(const fs::path& file, std::initializer_list<std::string_view> names) {
+  std::size_t sum = 0;
+  std::ifstream figures(file);
+  for (std::string word; figures >> word;) {
+    if (std::size_t figure = 0; std::ranges::count(names, word) > 0 && figures >> figure)
+      sum += figure;
+  }
+  return sum;
+}
+
 }  // namespace
 
 int usable_cores(const fs::path& root) {
@@ -54,25 +73,31 @@ int usable_cores(const fs::path& root) {
 
 std::size_t host_memory_allowed(const fs::path& root) {
   std::size_t least = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-  for (const fs::path& group : control_groups(root, "memory")) {
-    for (const char* name : {"memory.max", "memory.limit_in_bytes"}) {
-      if (std::size_t limit = 0; std::ifstream(group / name) >> limit) {
-        least = std::min(least, limit);
-      }
-    }
-  }
+  for (const fs::path& group : control_groups(root, "memory"))
+    least = std::min(least, limit_of(group));
   return least;
 }
 
 std::size_t host_memory_available(const fs::path& root) {
-  const std::size_t allowed = host_memory_allowed(root);
-  std::ifstream figures(root / "proc/meminfo");
-  for (std::string word; figures >> word;) {
-    if (std::size_t kibibytes = 0; word == "MemAvailable:" && figures >> kibibytes) {
-      return std::min(allowed, kibibytes << 10);
-    }
+  std::size_t least = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  if (const std::size_t kibibytes = sum_of(root / "proc/meminfo", {"MemAvailable:"})) {
+    least = std::min(least, kibibytes << 10);
   }
-  return allowed;
+  for (const fs::path& group : control_groups(root, "memory")) {
+    std::size_t limit = limit_of(group);
+    // Past this the process is not killed, but all but stopped.
+    if (std::size_t high = 0; std::ifstream(group / "memory.high") >> high)
+      limit = std::min(limit, high);
+    if (limit > SIZE_MAX / 4) continue;  // version 1 spells "none" as a large number
+    std::size_t used = 0;
+    const bool unified = static_cast<bool>(std::ifstream(group / "memory.current") >> used);
+    std::ifstream(group / "memory.usage_in_bytes") >> used;
+    const std::size_t cached =
+        unified ? sum_of(group / "memory.stat", {"active_file", "inactive_file"})
+                : sum_of(group / "memory.stat", {"total_active_file", "total_inactive_file"});
+    least = std::min(least, limit - std::min(limit, used - std::min(used, cached)));
+  }
+  return least;
 }
 
 }  // namespace stoker

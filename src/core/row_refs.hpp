@@ -7,6 +7,7 @@
 #include <span>
 
 #include "core/columns.hpp"
+#include "core/stored_file.hpp"
 
 namespace stoker {
 
@@ -55,8 +56,14 @@ struct FieldRefs {
 /// Where a reader puts its answer. A view, which is cheap to narrow to some rows or fields.
 class RowRefs {
  public:
-  RowRefs(std::span<const FieldRefs> fields, BadRows& bad, OnFailure on_failure = OnFailure::stop)
-      : fields_(fields), bad_(&bad), on_failure_(on_failure) {}
+  RowRefs(std::span<const FieldRefs> fields, BadRows& bad, FileWatch& files,
+          OnFailure on_failure = OnFailure::stop)
+      : fields_(fields), bad_(&bad), files_(&files), on_failure_(on_failure) {}
+
+  /// A reader calls this before it touches the bytes of a file, if they are a file's.
+  void watch(const StoredFile* file) const {
+    if (file != nullptr) files_->add(*file);
+  }
 
   [[nodiscard]] OnFailure on_failure() const { return on_failure_; }
   [[nodiscard]] std::size_t fields() const { return fields_.size(); }
@@ -103,7 +110,7 @@ class RowRefs {
  private:
   [[nodiscard]] RowRefs narrowed(std::span<const FieldRefs> fields, std::size_t rows,
                                  std::size_t skipped) const {
-    RowRefs refs(fields, *bad_, on_failure_);
+    RowRefs refs(fields, *bad_, *files_, on_failure_);
     refs.first_ = first_ + rows;
     refs.skipped_ = skipped;
     return refs;
@@ -111,6 +118,7 @@ class RowRefs {
 
   std::span<const FieldRefs> fields_;
   BadRows* bad_;
+  FileWatch* files_;
   OnFailure on_failure_;
   std::size_t first_ = 0;    // within the whole read
   std::size_t skipped_ = 0;  // of `fields_`

@@ -13,7 +13,6 @@ class RandomAccessReader final : public Reader {
     source_.read(rows, out);
     return rows.size();
   }
-  void prefetch(RowNumbers rows) override { source_.prefetch(rows); }
 
  private:
   const RandomAccessSource& source_;
@@ -30,9 +29,18 @@ std::string RowSource::origin(std::int64_t row) const {
   return formatted("{}, sample {}", title(), row);
 }
 
-std::unique_ptr<Reader> RandomAccessSource::open(Access access) const {
-  // Data that fits gets no advice, which leaves that of a larger loader on the same file alone.
-  if (access != Access::usual) advise(access);
+void RowSource::lie_over(const RowSource& base, int levels) {
+  // A read goes down through them all, on a stack of 8 MiB.
+  constexpr int kMaxDepth = 2048;
+  depth_ = std::max(depth_, base.depth_ + levels);
+  if (depth_ <= kMaxDepth) return;
+  throw option_error(
+      "views lie more than the limit of {} deep, one over another. Keep the parts in a list and "
+      "concat them once, or choose the rows with one subset.",
+      kMaxDepth);
+}
+
+std::unique_ptr<Reader> RandomAccessSource::open(const Access& /*access*/) const {
   return std::make_unique<RandomAccessReader>(*this);
 }
 

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -23,23 +24,28 @@ class Reader {
   virtual ~Reader() = default;
 
   /// Tells `out` where up to kMaxRowsPerRead `rows` lie, and which are bad. Without a size, they
-  /// must be the next ones, and fewer may be left. Returns how many there were.
-  /// Errors: what one row throws makes it a bad row. Only a failure that is no row's is thrown.
+  /// must be the next ones, and fewer may be left. Returns how many there were. The rows of a
+  /// stream stay where they are until the next read. Errors: what one row throws makes it a bad
+  /// row. Only a failure that is no row's is thrown.
   virtual std::size_t read(RowNumbers rows, RowRefs out) = 0;
-
-  /// These rows, up to kMaxRowsPerRead, will be read soon. Only for a source with a size.
-  virtual void prefetch(RowNumbers /*rows*/) {}
 };
 
-/// How a reader will go through the rows. All but `usual` mean that they exceed the page cache.
-enum class Access { usual, in_order, scattered };
+/// What a reader of a stream may use, and when it should give up.
+struct Access {
+  int threads = 1;         ///< To parse with, the reading one among them.
+  std::stop_token stop{};  ///< Once it is set, a read may throw rather than wait for input.
+};
 
 /// How the rows of a source are stored.
 struct Storage {
-  double bytes = 0;    ///< In their files. 0 if unknown.
-  bool cheap = false;  ///< Reading costs so little that handing it to another thread loses time.
+  double bytes = 0;    ///< Of the whole files that they lie in.
+  bool cheap = false;  ///< Once in memory, they cost less to read than to hand to another thread.
+  bool parses_in_parallel = false;  ///< Of a stream: it has a use for Access::threads.
 
-  void operator+=(Storage other) { *this = {bytes + other.bytes, cheap && other.cheap}; }
+  void operator+=(Storage other) {
+    *this = {bytes + other.bytes, cheap && other.cheap,
+             parses_in_parallel || other.parses_in_parallel};
+  }
 };
 
 /// Immutable, and shared by data sets, views and loaders on any threads.
@@ -54,8 +60,15 @@ class RowSource {
   /// Nothing if it can only be read forwards.
   [[nodiscard]] std::optional<std::int64_t> size() const { return size_; }
 
-  [[nodiscard]] virtual std::unique_ptr<Reader> open(Access access) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<Reader> open(const Access& access) const = 0;
   [[nodiscard]] virtual Storage storage() const { return {}; }
+  /// Adds the parts of files that reading `rows`, up to kMaxRowsPerRead, would touch. It reads
+  /// nothing itself. This and `stored_row` are only for a source with a size.
+  virtual void locate(RowNumbers /*rows*/, Extents& /*out*/) const {}
+  /// The row's number before any view chose or ordered rows. Saved states depend on it.
+  [[nodiscard]] virtual std::int64_t stored_row(std::int64_t row) const { return row; }
+  /// How many views lie over the data, where they are deepest.
+  [[nodiscard]] int depth() const { return depth_; }
 
   /// As SourceInfo's. `title` is the first line, which names the source in messages.
   [[nodiscard]] virtual std::string describe() const = 0;
@@ -71,8 +84,14 @@ class RowSource {
   [[nodiscard]] virtual std::string origin(std::int64_t row) const;
 
  protected:
+  /// For a view that takes as much stack as `levels` plain ones. Throws OptionError past the limit.
+  void lie_over(const RowSource& base, int levels = 1);
+
   Schema schema_;
   std::optional<std::int64_t> size_;
+
+ private:
+  int depth_ = 0;
 };
 
 using SourcePtr = std::shared_ptr<const RowSource>;
@@ -82,14 +101,10 @@ class RandomAccessSource : public RowSource {
  public:
   using RowSource::RowSource;
 
-  [[nodiscard]] std::unique_ptr<Reader> open(Access access) const final;
+  [[nodiscard]] std::unique_ptr<Reader> open(const Access& access) const final;
 
   // As Reader's.
   virtual void read(RowNumbers rows, RowRefs out) const = 0;
-  virtual void prefetch(RowNumbers /*rows*/) const {}
-
-  /// Fits the reading ahead of a mapped file to `access`. The latest advice holds.
-  virtual void advise(Access /*access*/) const {}
 };
 
 }  // namespace stoker

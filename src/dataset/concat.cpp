@@ -13,7 +13,10 @@ using Starts = std::vector<std::int64_t>;
 
 void add_starts(Starts& starts, std::int64_t next, const std::vector<SourcePtr>& parts) {
   for (starts.push_back(next); starts.size() <= parts.size() && parts[starts.size() - 1]->size();) {
-    starts.push_back(starts.back() + *parts[starts.size() - 1]->size());
+    if (__builtin_add_overflow(starts.back(), *parts[starts.size() - 1]->size(), &next)) {
+      throw OptionError("concat: the parts have 2^63 rows or more in all. Join fewer.");
+    }
+    starts.push_back(next);
   }
 }
 
@@ -24,8 +27,8 @@ std::size_t part_with(const Starts& starts, std::int64_t row) {
 // With a size, nothing here changes. Without, it learns where each stream ends by reaching there.
 class ConcatReader final : public Reader {
  public:
-  ConcatReader(const std::vector<SourcePtr>& parts, Starts starts, Access access)
-      : parts_(parts), starts_(std::move(starts)) {
+  ConcatReader(const std::vector<SourcePtr>& parts, Starts starts, const Access& access)
+      : parts_(parts), starts_(std::move(starts)), access_(access) {
     for (const SourcePtr& part : parts) {
       readers_.push_back(part->size() ? part->open(access) : nullptr);
     }
@@ -43,7 +46,7 @@ class ConcatReader final : public Reader {
         local[count++] = row - starts_[part];
       }
       if (!readers_[part] && !unopened_) {
-        unopened_ = error_of([&] { readers_[part] = parts_[part]->open(Access::usual); });
+        unopened_ = error_of([&] { readers_[part] = parts_[part]->open(access_); });
       }
       if (!readers_[part]) {
         out.fail(done++, unopened_);
@@ -58,17 +61,10 @@ class ConcatReader final : public Reader {
     return done;
   }
 
-  void prefetch(RowNumbers rows) override {
-    for (std::int64_t row : rows) {
-      const std::size_t part = part_with(starts_, row);
-      row -= starts_[part];
-      readers_[part]->prefetch({&row, 1});
-    }
-  }
-
  private:
   const std::vector<SourcePtr>& parts_;
   Starts starts_;
+  Access access_;
   std::exception_ptr unopened_;  // spoils the rest of the pass, whose rows would be out of step
   std::vector<std::unique_ptr<Reader>> readers_;  // a stream's only while it is being read
 };
@@ -81,7 +77,7 @@ class Concat final : public MultiView {
     if (starts_.size() > parts_.size()) size_ = starts_.back();
   }
 
-  std::unique_ptr<Reader> open(Access access) const override {
+  std::unique_ptr<Reader> open(const Access& access) const override {
     return std::make_unique<ConcatReader>(parts_, starts_, access);
   }
 
@@ -98,6 +94,20 @@ class Concat final : public MultiView {
       if (auto names = part->column_names(field); !names.empty()) return names;
     }
     return {};
+  }
+
+  void locate(RowNumbers rows, Extents& out) const override {
+    for (std::int64_t row : rows) {
+      const std::size_t part = part_with(starts_, row);
+      row -= starts_[part];
+      parts_[part]->locate({&row, 1}, out);
+    }
+  }
+
+  std::int64_t stored_row(std::int64_t row) const override {
+    const std::size_t part = part_with(starts_, row);
+    const std::uint64_t within = parts_[part]->stored_row(row - starts_[part]);
+    return static_cast<std::int64_t>(within + starts_[part]);
   }
 
   std::string origin(std::int64_t row) const override {

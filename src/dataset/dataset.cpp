@@ -4,6 +4,7 @@
 
 #include "core/gather.hpp"
 #include "core/messages.hpp"
+#include "core/read_ahead.hpp"
 #include "dataset/internals.hpp"
 
 namespace stoker {
@@ -51,9 +52,11 @@ std::int64_t for_each_chunk(const Dataset& data, const std::function<void(const 
   const auto capacity =
       std::clamp<std::int64_t>(kChunkBytes / sample_bytes(data.schema()), 1, 4096);
   const RowBuffer buffer(data.schema(), capacity);
-  const auto reader = source_of(data)->open(Access::usual);
+  const auto reader = source_of(data)->open({});
+  ReadAhead ahead(*source_of(data), survey_files(*source_of(data), true));
   const std::int64_t size = source_of(data)->size().value_or(INT64_MAX);
   for (std::int64_t done = 0;; done += capacity) {
+    ahead.before_reading_in_order(done, capacity, size);
     const std::size_t rows =
         read_packed(*reader, done, std::min(capacity, size - done), buffer.columns());
     if (rows > 0) use({buffer.columns().rows(0, rows), done, rows});

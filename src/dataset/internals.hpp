@@ -28,7 +28,8 @@ Dataset make_dataset(Arguments&&... arguments) {
 Dataset as_labels(const Dataset& data);
 
 /// For a format that is read one row after another, as a user's SequentialSource is.
-std::unique_ptr<Reader> adapt_reader(std::unique_ptr<SequentialSource::Reader> reader);
+std::unique_ptr<Reader> adapt_reader(std::unique_ptr<SequentialSource::Reader> reader,
+                                     const Access& access);
 
 /// Some consecutive samples.
 struct Chunk {

@@ -15,14 +15,17 @@ class SelectedFields final : public View {
  public:
   /// `picks` has the field of `base` that each of `schema` is made from.
   SelectedFields(const SourcePtr& base, Schema schema, std::vector<std::size_t> picks)
-      : View(base, std::move(schema), base->size()),
+      : View(base, std::move(schema), base->size(), 0),
         picks_(std::move(picks)),
         has_classes_(find_field(schema_, "label")) {
     const auto* inner = same_view<SelectedFields>(*base);
     for (std::size_t field = 0; field < picks_.size() && inner != nullptr; ++field) {
       if (converts(field) && inner->converts(picks_[field])) inner = nullptr;  // both round
     }
-    if (inner == nullptr) return;
+    if (inner == nullptr) {
+      lie_over(*base_, 4);
+      return;
+    }
     for (std::size_t& pick : picks_) pick = inner->picks_[pick];
     has_classes_ = has_classes_ && inner->has_classes_;
     base_ = inner->base_;
@@ -47,15 +50,16 @@ class SelectedFields final : public View {
   // The base answers straight into `out`, except that it decodes elsewhere what `out` has no room
   // for: fields that are left out, or are yet to be converted.
   std::size_t read(Reader& base, RowNumbers rows, RowRefs out) const override {
-    std::array<std::byte, 4096> stack;  // enough for labels, so that they allocate nothing
+    std::array<std::byte, 8192> stack;  // enough for labels, so that they allocate nothing
     std::pmr::monotonic_buffer_resource spare(stack.data(), stack.size());
-    std::array<std::array<const std::byte*, kMaxRowsPerRead>, kMaxFields> left_out;
+    std::pmr::polymorphic_allocator<const std::byte*> addresses(&spare);
     std::array<FieldRefs, kMaxFields> fields;
     const Schema& all = base_->schema();
     for (std::size_t pick = 0; pick < all.size(); ++pick) {
       const std::size_t field = std::ranges::find(picks_, pick) - picks_.begin();
       const bool kept = field < picks_.size();
-      fields[pick] = kept ? out[field] : FieldRefs{left_out[pick].data(), nullptr, 0, nullptr};
+      fields[pick] =
+          kept ? out[field] : FieldRefs{addresses.allocate(rows.size()), nullptr, 0, nullptr};
       if (kept && !converts(field)) continue;
       fields[pick].row_bytes = size_of(all[pick]);
       fields[pick].scratch =

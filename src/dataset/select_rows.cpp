@@ -53,12 +53,9 @@ class SelectedRows final : public View {
 
   std::string describe() const override { return prefix() + base_->describe(); }
 
-  Storage storage() const override {
-    Storage storage = base_->storage();
-    if (size_ < base_->size()) {
-      storage.bytes *= static_cast<double>(*size_) / static_cast<double>(*base_->size());
-    }
-    return storage;
+  std::int64_t stored_row(std::int64_t row) const override {
+    to_base({&row, 1});
+    return base_->stored_row(row);
   }
 
   std::string origin(std::int64_t row) const override {
@@ -69,8 +66,8 @@ class SelectedRows final : public View {
   std::size_t read(Reader& base, RowNumbers rows, RowRefs out) const override {
     return base.read(mapped(rows, Room()), out);
   }
-  void prefetch(Reader& base, RowNumbers rows) const override {
-    base.prefetch(mapped(rows, Room()));
+  void locate(RowNumbers rows, Extents& out) const override {
+    base_->locate(mapped(rows, Room()), out);
   }
 
  private:

@@ -22,10 +22,6 @@ class SourceAdapter final : public Adapter<Source, RandomAccessSource> {
  public:
   using Adapter::Adapter;
 
-  Storage storage() const override {
-    return {static_cast<double>(*size_) * static_cast<double>(sample_bytes(schema_))};
-  }
-
   // A Source does not say which row failed, so after a failure each is read alone.
   void read(RowNumbers rows, RowRefs out) const override {
     const ColumnSet columns = out.claim(rows.size());
@@ -49,19 +45,20 @@ class SequentialAdapter final : public Adapter<SequentialSource, RowSource> {
  public:
   using Adapter::Adapter;
 
-  std::unique_ptr<Reader> open(Access /*access*/) const override {
-    return adapt_reader(source_->open());
+  std::unique_ptr<Reader> open(const Access& access) const override {
+    return adapt_reader(source_->open(), access);
   }
 };
 
 class ReaderAdapter final : public Reader {
  public:
-  explicit ReaderAdapter(std::unique_ptr<SequentialSource::Reader> reader)
-      : reader_(std::move(reader)) {}
+  ReaderAdapter(std::unique_ptr<SequentialSource::Reader> reader, std::stop_token stop)
+      : reader_(std::move(reader)), stop_(std::move(stop)) {}
 
   std::size_t read(RowNumbers rows, RowRefs out) override {
     std::array<std::span<std::byte>, kMaxFields> row;
     for (std::size_t i = 0; i < rows.size(); ++i) {
+      if (stop_.stop_requested()) throw Error("the loader has been destroyed.");
       for (std::size_t field = 0; field < out.fields(); ++field) {
         row[field] = {out[field].claim(i), out[field].row_bytes};
       }
@@ -80,13 +77,15 @@ class ReaderAdapter final : public Reader {
 
  private:
   std::unique_ptr<SequentialSource::Reader> reader_;
+  std::stop_token stop_;
   std::exception_ptr breakdown_;  // spoils the rest of the pass
 };
 
 }  // namespace
 
-std::unique_ptr<Reader> adapt_reader(std::unique_ptr<SequentialSource::Reader> reader) {
-  return std::make_unique<ReaderAdapter>(std::move(reader));
+std::unique_ptr<Reader> adapt_reader(std::unique_ptr<SequentialSource::Reader> reader,
+                                     const Access& access) {
+  return std::make_unique<ReaderAdapter>(std::move(reader), access.stop);
 }
 
 SourcePtr Dataset::adapt(const std::shared_ptr<const Source>& source) {

@@ -9,10 +9,14 @@ namespace stoker {
 /// A source over one other. It passes on all that it does not override.
 class View : public RowSource {
  public:
-  View(SourcePtr base, Schema schema, std::optional<std::int64_t> size)
-      : RowSource(std::move(schema), size), base_(std::move(base)) {}
+  View(SourcePtr base, Schema schema, std::optional<std::int64_t> size, int levels = 1)
+      : RowSource(std::move(schema), size), base_(std::move(base)) {
+    lie_over(*base_, levels);
+  }
 
   Storage storage() const override { return base_->storage(); }
+  void locate(RowNumbers rows, Extents& out) const override { base_->locate(rows, out); }
+  std::int64_t stored_row(std::int64_t row) const override { return base_->stored_row(row); }
   std::string describe() const override { return base_->describe(); }
   std::vector<std::string> class_names() const override { return base_->class_names(); }
   std::vector<std::string> column_names(std::size_t field) const override {
@@ -20,13 +24,12 @@ class View : public RowSource {
   }
   std::string origin(std::int64_t row) const override { return base_->origin(row); }
 
-  std::unique_ptr<Reader> open(Access access) const override {
+  std::unique_ptr<Reader> open(const Access& access) const override {
     return std::make_unique<ViewReader>(*this, base_->open(access));
   }
 
   // As Reader's, given the reader of the base.
   virtual std::size_t read(Reader& base, RowNumbers rows, RowRefs out) const = 0;
-  virtual void prefetch(Reader& base, RowNumbers rows) const { base.prefetch(rows); }
 
  protected:
   SourcePtr base_;
@@ -35,7 +38,6 @@ class View : public RowSource {
   struct ViewReader final : Reader {
     ViewReader(const View& of, std::unique_ptr<Reader> under) : view(of), base(std::move(under)) {}
     std::size_t read(RowNumbers rows, RowRefs out) override { return view.read(*base, rows, out); }
-    void prefetch(RowNumbers rows) override { view.prefetch(*base, rows); }
 
     const View& view;
     std::unique_ptr<Reader> base;
@@ -46,7 +48,9 @@ class View : public RowSource {
 class MultiView : public RowSource {
  public:
   MultiView(std::vector<SourcePtr> parts, Schema schema)
-      : RowSource(std::move(schema), std::nullopt), parts_(std::move(parts)) {}
+      : RowSource(std::move(schema), std::nullopt), parts_(std::move(parts)) {
+    for (const SourcePtr& part : parts_) lie_over(*part);
+  }
 
   [[nodiscard]] const std::vector<SourcePtr>& parts() const { return parts_; }
 

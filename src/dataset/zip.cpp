@@ -8,7 +8,7 @@ namespace {
 
 class SideBySideReader final : public Reader {
  public:
-  SideBySideReader(const std::vector<SourcePtr>& parts, bool forwards, Access access)
+  SideBySideReader(const std::vector<SourcePtr>& parts, bool forwards, const Access& access)
       : parts_(parts), forwards_(forwards) {
     for (const SourcePtr& part : parts) readers_.push_back(part->open(access));
   }
@@ -39,10 +39,6 @@ class SideBySideReader final : public Reader {
     return rows.size();
   }
 
-  void prefetch(RowNumbers rows) override {
-    for (const auto& reader : readers_) reader->prefetch(rows);
-  }
-
  private:
   const std::vector<SourcePtr>& parts_;
   bool forwards_;
@@ -58,7 +54,7 @@ class Zip final : public MultiView {
     if (left.has_size() && right.has_size()) size_ = left.size();
   }
 
-  std::unique_ptr<Reader> open(Access access) const override {
+  std::unique_ptr<Reader> open(const Access& access) const override {
     return std::make_unique<SideBySideReader>(parts_, !size_, access);
   }
 
@@ -79,6 +75,10 @@ class Zip final : public MultiView {
     return part->column_names(own_field);
   }
 
+  void locate(RowNumbers rows, Extents& out) const override {
+    for (const SourcePtr& part : parts_) part->locate(rows, out);
+  }
+  std::int64_t stored_row(std::int64_t row) const override { return parts_[0]->stored_row(row); }
   std::string origin(std::int64_t row) const override { return parts_[0]->origin(row); }
 
  private:
@@ -94,12 +94,20 @@ class Zip final : public MultiView {
 Dataset zip(const Dataset& left, const Dataset& right) {
   const bool right_holds_labels = right.schema().size() == 1 && right.schema()[0].name == "data" &&
                                   find_field(left.schema(), "data");
+  if (right_holds_labels && find_field(left.schema(), "label")) {
+    throw option_error(
+        "zip: both {} and {} have a field \"data\", and the first has its \"label\" already. Give "
+        "the "
+        "second's another name with rename, or open a file that holds only features with {} set to "
+        "none.",
+        title_of(left), title_of(right), Option("label"));
+  }
   const Dataset added = right_holds_labels ? as_labels(right) : right;
   for (const Field& field : added.schema()) {
     if (find_field(left.schema(), field.name)) {
       throw option_error(
-          "zip: both {} and {} have a field {}. Leave one out with select, or open a file that "
-          "holds only features with {} set to none.",
+          "zip: both {} and {} have a field {}. Change one with rename, leave one out with select, "
+          "or open a file that holds only features with {} set to none.",
           title_of(left), title_of(right), in_quotes(field.name), Option("label"));
     }
   }

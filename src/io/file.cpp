@@ -1,9 +1,12 @@
 #include "io/file.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
+#include <sys/eventfd.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <system_error>
 
@@ -35,13 +38,36 @@ void throw_system_error(std::string_view verb, std::string_view name, int code) 
                    remedy_for(code));
 }
 
+std::optional<FileVersion> version_of(int descriptor, const std::filesystem::path& path) {
+  struct stat status {};
+  const int failed = descriptor >= 0 ? fstat(descriptor, &status) : stat(path.c_str(), &status);
+  if (failed != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  const auto modified =
+      static_cast<std::uint64_t>(status.st_mtim.tv_sec) * 1'000'000'000 + status.st_mtim.tv_nsec;
+  return FileVersion{status.st_dev, status.st_ino, status.st_size,
+                     static_cast<std::int64_t>(modified)};
+}
+
+void refuse_changed(std::string_view name) {
+  throw data_error(
+      "{} has changed since it was opened, so its rows may be wrong. Open it again once it is "
+      "complete. To replace a file that is in use, write under another name and rename that.",
+      name);
+}
+
 File File::open(const std::filesystem::path& path) {
   const bool standard = path == "-";
   std::string name = standard ? "standard input" : quoted_path(path);
   const int descriptor = standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                   : ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) throw_system_error("open", name, errno);
-  return {descriptor, std::move(name)};
+  File file(descriptor, std::move(name));
+  // Standard input may be a file of which a part has been read.
+  if (standard) return file;
+  std::error_code ignored;
+  file.path_ = std::filesystem::absolute(path, ignored);
+  file.version_ = version_of(descriptor);
+  return file;
 }
 
 File File::create(const std::filesystem::path& path, std::string name) {
@@ -63,15 +89,27 @@ File::~File() {
   if (descriptor_ >= 0) close(descriptor_);
 }
 
-bool File::is_regular() const { return S_ISREG(status_of(*this).st_mode); }
 std::size_t File::size() const { return status_of(*this).st_size; }
 
 std::size_t File::read(std::span<std::byte> buffer) {
   while (true) {
+    if (!version_ && stop_.stop_possible()) wait_for_input();
     const ssize_t count = ::read(descriptor_, buffer.data(), buffer.size());
+    require(count >= 0 || errno == EINTR, "read");
+    if (version_ && version_of(descriptor_) != version_) refuse_changed(name_);
     if (count >= 0) return count;
-    if (errno != EINTR) throw_system_error("read", name_, errno);
   }
+}
+
+void File::wait_for_input() const {
+  std::array<pollfd, 2> events = {{{descriptor_, POLLIN, 0}, {-1, POLLIN, 0}}};
+  if (poll(events.data(), 1, 0) > 0) return;
+  const File alarm(eventfd(0, EFD_CLOEXEC), {});
+  require(alarm.descriptor_ >= 0, "read");
+  const std::stop_callback ring(stop_, [&] { eventfd_write(alarm.descriptor_, 1); });
+  events[1].fd = alarm.descriptor_;
+  while (poll(events.data(), events.size(), -1) < 0) require(errno == EINTR, "read");
+  if (stop_.stop_requested()) throw_system_error("read", name_, ECANCELED);
 }
 
 void File::write(std::span<const std::byte> bytes) const {

@@ -10,13 +10,16 @@ namespace stoker {
 namespace {
 
 constexpr std::size_t kReadBytes = std::size_t{128} << 10;
+constexpr std::size_t kFirstReadBytes = std::size_t{8} << 10;
 
 }  // namespace
 
 std::string_view BufferedInput::peek(std::size_t count) {
   while (end_ - begin_ < count && !ended_) {
     make_room();
-    const std::size_t added = source_->read({buffer_.get() + end_, capacity_ - end_});
+    // A look at the header should not make the kernel read far into a file that is then mapped.
+    const std::size_t most = end_ == 0 ? kFirstReadBytes : capacity_ - end_;
+    const std::size_t added = source_->read({buffer_.get() + end_, most});
     end_ += added;
     ended_ = added == 0;
   }

@@ -6,11 +6,7 @@ namespace stoker {
 
 InputFile::InputFile(const std::filesystem::path& path)
     : file_(std::make_shared<File>(File::open(path))),
-      input_(std::make_unique<BufferedInput>(file_)),
-      // Standard input may be a file of which a part has been read.
-      regular_(path != "-" && file_->is_regular()) {
-  std::error_code ignored;
-  path_ = std::filesystem::absolute(path, ignored);
+      input_(std::make_unique<BufferedInput>(file_)) {
   gzip_ = input_->peek(3).starts_with("\x1f\x8b\x08");
   if (gzip_) input_ = std::make_unique<BufferedInput>(gunzip(std::move(input_), name()));
   if (input_->peek(1).empty()) {
@@ -37,7 +33,7 @@ SharedBytes InputFile::exactly(std::size_t size, std::string_view header) {
     require_size(mapped.bytes.size(), size, name(), header);
     return mapped;
   }
-  if (regular_ && size / kMaxDeflateRatio > size_on_disk()) {
+  if (can_reopen() && size / kMaxDeflateRatio > size_on_disk()) {
     throw data_error(
         "{} has {} bytes, which cannot unpack to the {} that its header ({}) implies. The file "
         "looks truncated or damaged; copy it again.",

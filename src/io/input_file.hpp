@@ -22,17 +22,16 @@ class InputFile {
   /// From now on the contents are this text, as UTF-8.
   void decode_from(const Encoding& encoding);
 
-  /// Absolute, so that it can be opened again whatever the working folder.
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] File& file() const { return *file_; }
   [[nodiscard]] const std::string& name() const { return file_->name(); }
   [[nodiscard]] bool is_gzip() const { return gzip_; }
-  [[nodiscard]] bool can_reopen() const { return regular_; }
+  [[nodiscard]] bool can_reopen() const { return file_->version().has_value(); }
 
   /// Whether the file's own bytes are the contents, so that they can be mapped.
-  [[nodiscard]] bool is_plain() const { return regular_ && !gzip_ && !decoded_; }
+  [[nodiscard]] bool is_plain() const { return can_reopen() && !gzip_ && !decoded_; }
 
   /// Of the file itself, or 0 for a pipe.
-  [[nodiscard]] std::size_t size_on_disk() const { return regular_ ? file_->size() : 0; }
+  [[nodiscard]] std::size_t size_on_disk() const { return can_reopen() ? file_->size() : 0; }
 
   /// The first 8 KiB, or all if there is less.
   [[nodiscard]] std::string_view head() { return input_->peek(kHeadBytes).substr(0, kHeadBytes); }
@@ -50,10 +49,8 @@ class InputFile {
  private:
   static constexpr std::size_t kHeadBytes = 8192;
 
-  std::filesystem::path path_;
   std::shared_ptr<File> file_;
   std::unique_ptr<BufferedInput> input_;
-  bool regular_;
   bool gzip_ = false;
   bool decoded_ = false;
   bool must_be_utf8_ = false;

@@ -1,6 +1,9 @@
 #include "io/mapping.hpp"
 
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -15,21 +18,94 @@ std::shared_ptr<std::byte> own_mapping(void* start, std::size_t bytes) {
   return {static_cast<std::byte*>(start), [bytes](std::byte* memory) { munmap(memory, bytes); }};
 }
 
-void advise(std::span<const std::byte> bytes, int advice) {
-  if (bytes.empty()) return;
-  const std::size_t into_page =
-      reinterpret_cast<std::uintptr_t>(bytes.data()) % sysconf(_SC_PAGESIZE);
-  madvise(const_cast<std::byte*>(bytes.data()) - into_page, bytes.size() + into_page, advice);
+// A copy of `descriptor`, unless the process is running short of them. The lowest free number
+// tells.
+int spare_copy(int descriptor) {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  const int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+  if (copy < 0 || static_cast<rlim_t>(copy) < limit.rlim_cur / 4) return copy;
+  close(copy);
+  return -1;
 }
+
+class MappedFile final : public StoredFile {
+ public:
+  explicit MappedFile(const File& file)
+      : name_(file.name()),
+        path_(file.path()),
+        version_(file.version()),
+        size_(version_ ? version_->size : file.size()),
+        page_(sysconf(_SC_PAGESIZE)) {
+    void* start = mmap(nullptr, size_ + page_, PROT_READ, MAP_SHARED, file.descriptor(), 0);
+    if (start == MAP_FAILED) throw_system_error("map", name_, errno);
+    mapping_ = own_mapping(start, size_ + page_);
+    descriptor_ = spare_copy(file.descriptor());
+  }
+  ~MappedFile() override {
+    if (descriptor_ >= 0) close(descriptor_);
+  }
+  MappedFile(const MappedFile&) = delete;
+  MappedFile& operator=(const MappedFile&) = delete;
+
+  [[nodiscard]] std::span<const std::byte> bytes() const { return {mapping_.get(), size_}; }
+  std::size_t size() const override { return size_; }
+
+  void require_whole() const override {
+    // Of the calls that give the size, this is the quickest.
+    if (version_ && (descriptor_ < 0 || lseek(descriptor_, 0, SEEK_END) != version_->size)) {
+      require_unchanged();
+    }
+  }
+
+  // A path that leads elsewhere now, or nowhere, has left the mapped file as it was.
+  void require_unchanged() const override {
+    if (!version_) return;
+    const std::optional<FileVersion> now = version_of(descriptor_, path_);
+    const bool same_file = now && now->device == version_->device && now->inode == version_->inode;
+    if ((descriptor_ >= 0 || same_file) && now != version_) refuse_changed(name_);
+  }
+
+  void fetch(std::size_t begin, std::size_t end) const override {
+    // The kernel silently cuts a longer request to what the device takes at once.
+    constexpr std::size_t kPiece = std::size_t{128} << 10;
+    end = std::min(end, size_);
+    for (begin -= begin % page_; begin < end; begin += kPiece) {
+      madvise(mapping_.get() + begin, std::min(kPiece, end - begin), MADV_WILLNEED);
+    }
+  }
+
+  bool is_cached(std::size_t offset) const override {
+    if (!is_said_to_be_cached(offset)) return false;
+    // To those who may not write the file, mincore says so of every page, also of one past its end.
+    if (!is_said_to_be_cached(size_ + page_ - 1)) return true;
+    char byte = 0;
+    const iovec into{&byte, 1};
+    return preadv2(descriptor_, &into, 1, static_cast<off_t>(offset), RWF_NOWAIT) == 1;
+  }
+
+ private:
+  [[nodiscard]] bool is_said_to_be_cached(std::size_t offset) const {
+    unsigned char state = 1;
+    mincore(mapping_.get() + offset - offset % page_, 1, &state);
+    return (state & 1) != 0;
+  }
+
+  std::string name_;
+  std::filesystem::path path_;
+  std::optional<FileVersion> version_;  // none for a file of our own
+  std::size_t size_;
+  std::size_t page_;
+  std::shared_ptr<std::byte> mapping_;
+  int descriptor_ = -1;
+};
 
 }  // namespace
 
 SharedBytes map_file(const File& file) {
-  const std::size_t size = file.size();
-  if (size == 0) return {};
-  void* start = mmap(nullptr, size, PROT_READ, MAP_SHARED, file.descriptor(), 0);
-  if (start == MAP_FAILED) throw_system_error("map", file.name(), errno);
-  return {{static_cast<const std::byte*>(start), size}, own_mapping(start, size)};
+  const auto mapped = std::make_shared<const MappedFile>(file);
+  mapped->require_unchanged();
+  return {mapped->bytes(), mapped, mapped.get()};
 }
 
 std::shared_ptr<std::byte> reserve_memory(std::size_t bytes, std::string_view purpose) {
@@ -41,26 +117,6 @@ std::shared_ptr<std::byte> reserve_memory(std::size_t bytes, std::string_view pu
   }
   madvise(start, bytes, MADV_HUGEPAGE);
   return own_mapping(start, bytes);
-}
-
-void advise_pages(std::span<const std::byte> bytes, Access access) {
-  advise(bytes, access == Access::scattered ? MADV_RANDOM : MADV_SEQUENTIAL);
-}
-
-void prefetch_pages(std::span<const std::byte> bytes) { advise(bytes, MADV_WILLNEED); }
-
-bool is_in_memory(std::span<const std::byte> bytes) {
-  constexpr std::size_t kSamples = 32;
-  const auto page = static_cast<std::uintptr_t>(sysconf(_SC_PAGESIZE));
-  std::size_t absent = 0;
-  for (std::size_t i = 0; i < kSamples && !bytes.empty(); ++i) {
-    const std::byte* at = bytes.data() + bytes.size() / kSamples * i;
-    at -= reinterpret_cast<std::uintptr_t>(at) % page;
-    unsigned char state = 1;
-    mincore(const_cast<std::byte*>(at), 1, &state);
-    if ((state & 1) == 0) ++absent;
-  }
-  return absent <= kSamples / 8;
 }
 
 }  // namespace stoker

@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "core/row_source.hpp"
+#include "core/stored_file.hpp"
 #include "io/file.hpp"
 
 namespace stoker {
@@ -14,9 +14,18 @@ namespace stoker {
 struct SharedBytes {
   std::span<const std::byte> bytes;
   std::shared_ptr<const void> owner;
+  const StoredFile* file = nullptr;  ///< If they are mapped from one.
+  std::size_t offset = 0;            ///< In it.
 
-  [[nodiscard]] SharedBytes from(std::size_t offset) const {
-    return {bytes.subspan(offset), owner};
+  [[nodiscard]] SharedBytes from(std::size_t first, std::size_t count = std::dynamic_extent) const {
+    return {bytes.subspan(first, count), owner, file, offset + first};
+  }
+  /// Adds the bytes [begin, end) of these, if they are a file's.
+  void locate(std::size_t begin, std::size_t end, Extents& out) const {
+    if (file != nullptr) out.push_back({file, offset + begin, offset + end});
+  }
+  [[nodiscard]] double file_bytes() const {
+    return file != nullptr ? static_cast<double>(bytes.size()) : 0;
   }
 };
 
@@ -26,14 +35,5 @@ SharedBytes map_file(const File& file);
 /// Fresh memory whose pages cost nothing until they are written, so that a size claimed by a
 /// header does no harm before the data has proved it. Throws a DataError that names `purpose`.
 std::shared_ptr<std::byte> reserve_memory(std::size_t bytes, std::string_view purpose);
-
-/// Tells the kernel how the mapped `bytes` will be read, if that is not as usual.
-void advise_pages(std::span<const std::byte> bytes, Access access);
-
-/// Starts reading the mapped `bytes` into memory, and does not wait.
-void prefetch_pages(std::span<const std::byte> bytes);
-
-/// Whether reading `bytes` is unlikely to wait for a disk, going by a sample of its pages.
-bool is_in_memory(std::span<const std::byte> bytes);
 
 }  // namespace stoker

@@ -110,7 +110,7 @@ std::unique_ptr<Input> unzip(std::span<const std::byte> zip, const ZipMember& me
 
 SharedBytes stored_member(const SharedBytes& zip, const ZipMember& member, std::string name) {
   ZipReader(zip.bytes, member, std::move(name)).verify(member.size);
-  return {zip.bytes.subspan(member.offset, member.size), zip.owner};
+  return zip.from(member.offset, member.size);
 }
 
 ZipWriter::ZipWriter(const File& file)

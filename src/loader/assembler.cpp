@@ -11,7 +11,7 @@ namespace {
 class CheckedView final : public View {
  public:
   CheckedView(const SourcePtr& base, const std::vector<FieldTransform>& transforms)
-      : View(base, base->schema(), base->size()), transforms_(transforms) {}
+      : View(base, base->schema(), base->size(), 0), transforms_(transforms) {}
 
   std::size_t read(Reader& base, RowNumbers rows, RowRefs out) const override {
     const std::size_t count = base.read(rows, out);

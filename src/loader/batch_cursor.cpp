@@ -1,5 +1,7 @@
 #include "loader/batch_cursor.hpp"
 
+#include <utility>
+
 #include "loader/memory_plan.hpp"
 
 namespace stoker {
@@ -43,24 +45,20 @@ Batch BatchCursor::next() {
   }
 }
 
-std::optional<Batch> BatchCursor::next_in(std::int64_t epoch) {
-  if (position_.epoch != epoch) return std::nullopt;
-  const LoaderContext& context = ring_->context();
-  if (context.backend->is_capturing(context.stream)) {
-    throw OptionError(
-        "next: the loader's stream is capturing a graph. Take batches outside the capture, and "
-        "use Tensor::copy_to to bring each to an address that the graph reads; or use a "
-        "GraphLoader.");
-  }
-  if (!first_call_) first_call_ = Clock::now();
-  if (failed_ && !is_sequential()) restart();  // the cause may have passed
-  if (stall_timer_ && slot_ == nullptr) stall_timer_->begin();
-  if (!reach_step()) return std::nullopt;
-  if (stall_timer_) {
-    stall_timer_->hand_over(*slot_);
+BatchCursor::~BatchCursor() {
+  if (ring_->context().process.in_child()) {
+    abandon(std::move(stall_timer_));
+    abandon(std::move(ring_));
   } else {
-    slot_->hand_over();
+    ring_->stop();
   }
+}
+
+std::optional<Batch> BatchCursor::next_in(std::int64_t epoch) {
+  ring_->context().process.require_parent("next");
+  if (position_.epoch != epoch) return std::nullopt;
+  if (pending_error_) std::rethrow_exception(std::exchange(pending_error_, nullptr));
+  if (prepare(kNever) != Reached::step) return std::nullopt;
   if (const std::exception_ptr error = slot_->error_in(step_)) {
     failed_ = true;
     std::rethrow_exception(error);
@@ -73,24 +71,72 @@ std::optional<Batch> BatchCursor::next_in(std::int64_t epoch) {
   return batch;
 }
 
-bool BatchCursor::reach_step() {
-  if (!started_) restart();
-  if (slot_ != nullptr) return true;
-  Slot& slot = ring_->front(stats_.reading_wait_seconds);
-  if (slot.run().step_count == 0) {
-    position_ = position_after(slot.run(), 0);
-    ring_->pop();
-    return false;
+bool BatchCursor::wait_until(Clock::time_point deadline) {
+  const LoaderContext& context = ring_->context();
+  context.process.require_parent("wait_for");
+  Reached reached = Reached::end_of_epoch;
+  while (!pending_error_ && reached == Reached::end_of_epoch) {
+    pending_error_ = error_of([&] {
+      // `next` would refuse a capture, but by then it may be over.
+      reached = context.backend->is_capturing(context.stream) ? Reached::step : prepare(deadline);
+    });
   }
-  slot_ = &slot;
-  step_ = 0;
-  return true;
+  return pending_error_ || reached == Reached::step;
+}
+
+BatchCursor::Reached BatchCursor::prepare(Clock::time_point deadline) {
+  const LoaderContext& context = ring_->context();
+  if (context.backend->is_capturing(context.stream)) {
+    throw OptionError(
+        "next: the loader's stream is capturing a graph. Take batches outside the capture, and "
+        "use Tensor::copy_to to bring each to an address that the graph reads; or use a "
+        "GraphLoader.");
+  }
+  if (!first_call_) first_call_ = Clock::now();
+  if (failed_ && !is_sequential()) restart();  // the cause may have passed
+
+  if (stall_timer_ && slot_ == nullptr && !timing_) stall_timer_->begin();
+  timing_ = false;
+  const Reached reached = reach_step(deadline);
+  timing_ = reached == Reached::deadline;
+  if (reached != Reached::step) return reached;
+  if (stall_timer_) {
+    stall_timer_->hand_over(*slot_);
+  } else {
+    slot_->hand_over();
+  }
+  return reached;
+}
+
+BatchCursor::Reached BatchCursor::reach_step(Clock::time_point deadline) {
+  if (!started_) restart();
+  while (slot_ == nullptr) {
+    Slot* const slot = ring_->front(deadline, stats_.reading_wait_seconds);
+    if (slot == nullptr) return Reached::deadline;
+    may_have_ended_ = false;
+    const Run& run = slot->run();
+    if (run.step_count == 0) {
+      position_ = position_after(run, 0);
+      ring_->pop();
+      return Reached::end_of_epoch;
+    }
+    prepared_to_ = run.start_of(run.step_count);
+    if (position_.sample >= prepared_to_) {
+      ring_->pop();  // a seek has gone past it
+      continue;
+    }
+    slot_ = slot;
+    step_ = static_cast<std::int32_t>((position_.sample - run.start) / run.steps.stride);
+  }
+  return Reached::step;
 }
 
 void BatchCursor::leave_step() {
   failed_ = false;
   position_ = position_after(slot_->run(), ++step_);
   if (step_ < slot_->run().step_count) return;
+  may_have_ended_ = slot_->run().steps.epoch_size == kUnknownSize;
+  prepared_to_ = position_.sample;
   slot_ = nullptr;
   ring_->pop();
 }
@@ -98,27 +144,51 @@ void BatchCursor::leave_step() {
 void BatchCursor::restart() {
   slot_ = nullptr;
   failed_ = false;
+  may_have_ended_ = false;
   started_ = true;
+  prepared_to_ = position_.sample;
   ring_->restart(position_);
 }
 
-void BatchCursor::seek(Position target) {
-  const Steps& steps = memory_plan().steps;
-  target = checked_position(steps, target);
-  if (target == position_ && !failed_) return;
-
-  const std::int64_t distance = target.sample - position_.sample;
-  if (is_sequential() && started_ && target.epoch == position_.epoch && distance > 0 &&
-      distance % steps.stride == 0) {
-    // The rows in between may have been read already, and a pipe cannot give them again.
-    while (position_ != target && position_.epoch == target.epoch && reach_step()) leave_step();
-    return;
+Position BatchCursor::position() {
+  ring_->context().process.require_parent("position");
+  if (may_have_ended_) {
+    // If the ring cannot grow, `next` will say so.
+    error_of([&] {
+      if (ring_->has_ended()) static_cast<void>(reach_step());
+      may_have_ended_ = false;
+    });
   }
-  position_ = target;
-  if (started_) restart();
+  return position_;
 }
 
-Plan BatchCursor::plan() const { return ring_->context().plan(ring_->slot_count()); }
+void BatchCursor::seek(Position target) {
+  // Passing over this many steps costs less than preparing again what follows them.
+  constexpr std::int64_t kFewSteps = 4;
+  ring_->context().process.require_parent("seek");
+  const std::int64_t stride = steps().stride;
+  target = checked_position(steps(), target);
+  if (target == Position{position_.epoch + 1, 0}) static_cast<void>(position());
+  if (target == position_ && !failed_) return;
+  pending_error_ = nullptr;
+
+  const std::int64_t distance = target.sample - position_.sample;
+  const bool further_on =
+      started_ && target.epoch == position_.epoch && distance > 0 && distance % stride == 0;
+  if (further_on && is_sequential()) {
+    // The rows in between may have been read already, and a pipe cannot give them again.
+    while (position_ != target && position_.epoch == target.epoch &&
+           reach_step() == Reached::step) {
+      leave_step();
+    }
+  } else if (further_on && (target.sample - prepared_to_) / stride <= kFewSteps) {
+    while (slot_ != nullptr && position_ != target) leave_step();
+    position_ = target;
+  } else {
+    position_ = target;
+    if (started_) restart();
+  }
+}
 
 Stats BatchCursor::stats() const {
   Stats stats = stats_;

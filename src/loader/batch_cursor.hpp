@@ -14,7 +14,7 @@ class BatchCursor {
  public:
   BatchCursor(const Dataset& data, const LoaderOptions& options,
               const std::shared_ptr<Backend>& backend);
-  ~BatchCursor() { ring_->stop(); }
+  ~BatchCursor();
   BatchCursor(const BatchCursor&) = delete;
   BatchCursor& operator=(const BatchCursor&) = delete;
 
@@ -23,30 +23,38 @@ class BatchCursor {
   /// The next batch, or nothing if it would be of another epoch.
   [[nodiscard]] std::optional<Batch> next_in(std::int64_t epoch);
 
-  [[nodiscard]] Position position() const { return position_; }
+  /// Whether `next` would now return or throw at once.
+  [[nodiscard]] bool wait_until(Clock::time_point deadline);
+  /// Of a stream, this waits until it is known whether the epoch goes on.
+  [[nodiscard]] Position position();
   void seek(Position target);
 
-  [[nodiscard]] Plan plan() const;
+  [[nodiscard]] const Steps& steps() const { return ring_->context().memory_plan.steps; }
+  [[nodiscard]] Plan plan() const { return ring_->plan(); }
   [[nodiscard]] Stats stats() const;
 
  private:
-  [[nodiscard]] const MemoryPlan& memory_plan() const { return ring_->context().memory_plan; }
-  [[nodiscard]] bool is_sequential() const {
-    return memory_plan().steps.epoch_size == kUnknownSize;
-  }
+  enum class Reached { step, end_of_epoch, deadline };
 
-  /// Makes `slot_` hold the step at `position_`. Returns false if the epoch ended there instead.
-  [[nodiscard]] bool reach_step();
+  [[nodiscard]] bool is_sequential() const { return steps().epoch_size == kUnknownSize; }
+  /// All that comes before a batch is handed out.
+  [[nodiscard]] Reached prepare(Clock::time_point deadline);
+  /// Makes `slot_` hold the step at `position_`.
+  [[nodiscard]] Reached reach_step(Clock::time_point deadline = kNever);
   void leave_step();
   void restart();
 
   std::shared_ptr<Ring> ring_;
   std::unique_ptr<StallTimer> stall_timer_;  // on a GPU
   Position position_;
+  std::int64_t prepared_to_ = 0;  // the end of the latest run to have been reached, as a sample
   Slot* slot_ = nullptr;
   std::int32_t step_ = 0;
-  bool started_ = false;  // the ring is preparing from `position_` on
-  bool failed_ = false;   // the step at `position_` has thrown
+  bool started_ = false;              // the ring is preparing from `position_` on
+  bool failed_ = false;               // the step at `position_` has thrown
+  bool may_have_ended_ = false;       // a stream, at `position_`
+  bool timing_ = false;               // the stall timer has begun
+  std::exception_ptr pending_error_;  // that `wait_until` met, for `next` to throw
   Stats stats_;
   std::optional<Clock::time_point> first_call_;
 };

@@ -82,6 +82,7 @@ class [[gnu::visibility("hidden")]] GraphLoader::Impl final : public TensorOwner
   [[nodiscard]] const Steps& steps() const { return context_->memory_plan.steps; }
 
   void enqueue(StreamView given) {
+    context_->process.require_parent("enqueue");
     const bool elsewhere = backend_.accept(given) != context_->stream;
     // As given, since the per-thread stream can be captured and the legacy stream cannot.
     const StreamView stream = given.get() != nullptr ? given : backend_.accept(given);
@@ -113,6 +114,7 @@ class [[gnu::visibility("hidden")]] GraphLoader::Impl final : public TensorOwner
  private:
   // Makes `stream_` wait.
   void wait_for_batches(const char* operation) const {
+    context_->process.require_parent(operation);
     if (backend_.is_capturing(context_->stream)) {
       throw option_error(
           "{}: the loader's stream is capturing a graph. Call it before the capture begins, or "
@@ -157,9 +159,17 @@ class [[gnu::visibility("hidden")]] GraphLoader::Impl final : public TensorOwner
 GraphLoader::GraphLoader(const Dataset& data, const LoaderOptions& options)
     : impl_(std::make_unique<Impl>(make_context(data, options), data, options)) {}
 
-GraphLoader::~GraphLoader() = default;
+GraphLoader::~GraphLoader() {
+  if (impl_ && impl_->context().process.in_child()) abandon(std::move(impl_));
+}
+
 GraphLoader::GraphLoader(GraphLoader&&) noexcept = default;
-GraphLoader& GraphLoader::operator=(GraphLoader&&) noexcept = default;
+
+GraphLoader& GraphLoader::operator=(GraphLoader&& other) noexcept {
+  GraphLoader taken(std::move(other));
+  impl_.swap(taken.impl_);
+  return *this;
+}
 
 void GraphLoader::enqueue(StreamView stream) { impl_->enqueue(stream); }
 
@@ -170,9 +180,8 @@ const Tensor& GraphLoader::operator[](std::string_view field) const& {
 std::int64_t GraphLoader::steps_per_epoch() const { return impl_->steps().count_from(0); }
 
 Plan GraphLoader::plan() const {
-  Plan plan = impl_->context().plan(1);
-  plan.pinned_bytes = sizeof(StepCounter);
-  return plan;
+  const LoaderContext& context = impl_->context();
+  return context.plan(context.memory_plan.slot.device_bytes(), sizeof(StepCounter));
 }
 
 Position GraphLoader::position() const { return impl_->position("position"); }

@@ -4,7 +4,6 @@
 #include "backends/cpu/assemble.hpp"
 #include "backends/cpu/kernels.hpp"
 #include "core/gather.hpp"
-#include "core/machine.hpp"
 #include "loader/slot_filler.hpp"
 
 namespace stoker {
@@ -16,6 +15,7 @@ struct Piece {
   std::int32_t step;
   std::int64_t index;
   std::span<std::int64_t> rows;
+  FileWatch& files;
 };
 
 class IndexedFiller final : public SlotFiller {
@@ -23,43 +23,67 @@ class IndexedFiller final : public SlotFiller {
   IndexedFiller(const Dataset& data, const LoaderContext& context, const LoaderOptions& options)
       : SlotFiller(data, context, options),
         memory_plan_(context.memory_plan),
-        bad_rows_(context.resident.bad_rows()) {
-    const Storage storage = source_->storage();
-    const std::size_t row_bytes = sample_bytes(data.schema());
-    const double resident =
-        static_cast<double>(memory_plan_.resident_rows) / static_cast<double>(data.size());
-    access_ =
-        choose_access(options, storage.bytes * (1 - resident), row_bytes, host_memory_allowed());
-    reader_ = source_->open(access_);
-    // Twice as many parts as workers evens out rows of unequal cost.
-    part_rows_ = divide_up(memory_plan_.slot.rows, std::max(1, 2 * memory_plan_.threads));
-    piece_rows_ = storage.cheap ? kMaxRowsPerRead : rows_per_decoding(row_bytes);
-  }
+        bad_rows_(context.resident.bad_rows()),
+        reader_(source_->open({})),
+        // As far as the ring reaches, so that no worker gets to rows that another has yet to ask
+        // for.
+        ahead_(*source_, memory_plan_.files, memory_plan_.slot_count * memory_plan_.slot.rows),
+        piece_rows_(source_->storage().cheap ? kMaxRowsPerRead
+                                             : rows_per_decoding(sample_bytes(data.schema()))) {}
 
   int parts_of(const Run& run) const override {
-    return std::max(1, static_cast<int>(divide_up(run.item_count(), part_rows_)));
+    return std::max(1, static_cast<int>(divide_up(run.item_count(), part_rows(run))));
   }
 
-  void fill(Slot& slot, int part) override {
+  void fill(Slot& slot, const Part& part) override {
     if (memory_plan_.all_resident() && bad_rows_.empty()) return;
     const Run& run = slot.run();
+    if (run.start == 0 && part.index == 0 && run.epoch > 0) ahead_.survey_again();
     const std::int64_t batch_size = run.steps.batch_size;
-    const std::int64_t end = std::min((part + 1) * part_rows_, run.item_count());
+    const std::int64_t end = std::min((part.index + 1) * part_rows(run), run.item_count());
+    std::int64_t item = part.index * part_rows(run);
+    ahead_.before_reading(item, end - item, part.steps_before * batch_size,
+                          [&](std::int64_t first, std::span<std::int64_t> room) {
+                            return rows_to_read(run, first, room);
+                          });
+
+    FileWatch files;
     std::array<std::int64_t, kMaxRowsPerRead> rows;
-    for (std::int64_t item = part * part_rows_; item < end;) {
+    while (item < end && !part.discarded) {
       const std::int64_t index = item % batch_size;
       const std::int64_t count = std::min({piece_rows_, end - item, batch_size - index});
       const Piece piece{static_cast<std::int32_t>(item / batch_size), index,
-                        std::span(rows).first(count)};
+                        std::span(rows).first(count), files};
       run.order.rows_from(run.position_of(piece.step, index), piece.rows);
       if (const std::exception_ptr error = error_of([&] { fill_piece(slot, piece); })) {
         slot.fail(piece.step, index, error);
       }
       item += count;
     }
+    files.require_unchanged();
   }
 
  private:
+  // Twice as many parts as workers evens out rows of unequal cost.
+  [[nodiscard]] std::int64_t part_rows(const Run& run) const {
+    return divide_up(run.step_count * memory_plan_.slot.batch_rows,
+                     std::max(1, 2 * memory_plan_.threads));
+  }
+
+  // Those of the items from `first` on, which may lie past the run but not past its epoch.
+  [[nodiscard]] RowNumbers rows_to_read(const Run& run, std::int64_t first,
+                                        std::span<std::int64_t> room) const {
+    const std::int64_t batch_size = run.steps.batch_size;
+    std::size_t count = 0;
+    for (std::int64_t item = first; item < first + std::ssize(room); ++item) {
+      const std::int64_t position = run.position_of(item / batch_size, item % batch_size);
+      if (position >= run.steps.epoch_size) break;
+      room[count] = run.order.row_at(position);
+      if (room[count] >= memory_plan_.resident_rows) ++count;
+    }
+    return room.first(count);
+  }
+
   void fill_piece(Slot& slot, const Piece& piece) const {
     if (memory_plan_.resident_rows > 0) {
       for (std::size_t i = 0; i < piece.rows.size() && !bad_rows_.empty(); ++i) {
@@ -78,9 +102,7 @@ class IndexedFiller final : public SlotFiller {
   // Calls `use` with the rows where they lie, unless one is bad.
   template <class Use>
   void read(Slot& slot, const Piece& piece, const ColumnSet& scratch, const Use& use) const {
-    // Asked for all at once, the pages of scattered rows are fetched side by side.
-    if (access_ == Access::scattered) reader_->prefetch(piece.rows);
-    const LocatedRows located(*reader_, piece.rows, scratch);
+    const LocatedRows located(*reader_, piece.rows, scratch, piece.files);
     if (located.bad().empty()) return use(located);
     slot.fail(piece.step, piece.index, located.bad().begin()->second);
   }
@@ -100,7 +122,8 @@ class IndexedFiller final : public SlotFiller {
       *place++ = static_cast<std::int32_t>(first + missing);
       if (is_missing(row)) piece.rows[missing++] = row;
     }
-    if (missing > 0) stage(slot, {piece.step, piece.index, piece.rows.first(missing)}, first);
+    if (missing > 0)
+      stage(slot, {piece.step, piece.index, piece.rows.first(missing), piece.files}, first);
   }
 
   void assemble_in_place(Slot& slot, const Piece& piece) const {
@@ -109,7 +132,8 @@ class IndexedFiller final : public SlotFiller {
 
     // A field that is delivered as stored is decoded straight into the batch. The others reuse the
     // start of this part's staging rows, which stays in the cache.
-    const std::int64_t part_start = run.item_of(piece.step, piece.index) / part_rows_ * part_rows_;
+    const std::int64_t part_start =
+        run.item_of(piece.step, piece.index) / part_rows(run) * part_rows(run);
     ColumnSet scratch(piece.rows.size());
     for (const FieldJob& field : fields) {
       scratch.add(field.recipe.kind == Recipe::Kind::copy
@@ -129,10 +153,9 @@ class IndexedFiller final : public SlotFiller {
 
   const MemoryPlan& memory_plan_;
   const BadRows& bad_rows_;  // among the resident ones
-  Access access_ = Access::usual;
   std::unique_ptr<Reader> reader_;
-  std::int64_t part_rows_ = 0;
-  std::int64_t piece_rows_ = 0;
+  ReadAhead ahead_;
+  std::int64_t piece_rows_;
 };
 
 }  // namespace

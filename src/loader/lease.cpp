@@ -34,6 +34,10 @@ Batch& Batch::operator=(Batch&& other) noexcept {
 
 Batch::~Batch() {
   if (!lease_ || --lease_->owners > 0) return;
+  if (lease_->context().process.in_child()) {
+    abandon(std::move(lease_));
+    return;
+  }
   for (const StreamView stream : lease_->other_streams) lease_->slot.add_side_stream(stream);
   lease_->other_streams.clear();
   lease_->ring->release(lease_->slot);
@@ -67,6 +71,7 @@ std::vector<std::int64_t> Batch::rows() const {
 }
 
 void Batch::use_on(StreamView stream) const {
+  lease_->context().process.require_parent("use_on");
   Backend& backend = *lease_->slot.context().backend;
   const StreamView reader = backend.accept(stream);
   if (backend.is_capturing(reader)) {

@@ -1,5 +1,7 @@
 #include "stoker/loader.hpp"
 
+#include <algorithm>
+
 #include "loader/batch_cursor.hpp"
 #include "loader/saved_state.hpp"
 
@@ -30,6 +32,19 @@ Loader::Epoch Loader::epoch() & { return {impl_.get(), position().epoch}; }
 Loader::Epoch Loader::epoch(std::int64_t number) & {
   seek({number, 0});
   return epoch();
+}
+
+bool Loader::wait_for(std::chrono::milliseconds most) {
+  constexpr std::chrono::milliseconds kForEver = std::chrono::years(100);
+  return impl_->cursor.wait_until(Clock::now() + std::clamp(most, {}, kForEver));
+}
+
+std::int64_t Loader::steps_per_epoch() const {
+  const Steps& steps = impl_->cursor.steps();
+  if (steps.epoch_size != kUnknownSize) return steps.count_from(0);
+  throw OptionError(
+      "steps_per_epoch: the data is read forwards only, so its size is unknown. Use an indexed "
+      "source, such as open_csv.");
 }
 
 Position Loader::position() const { return impl_->cursor.position(); }

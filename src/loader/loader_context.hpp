@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "loader/assembler.hpp"
+#include "loader/fork_guard.hpp"
 #include "loader/resident_store.hpp"
 #include "stoker/reports.hpp"
 
@@ -46,16 +47,18 @@ struct LoaderContext {
         resident(*backend, needs.data.schema(), memory_plan.resident_rows),
         assembler(*backend, needs.transforms) {}
 
-  /// With that many slots.
-  [[nodiscard]] Plan plan(std::size_t slots) const {
+  /// With slots that take that much.
+  [[nodiscard]] Plan plan(std::size_t device_bytes, std::size_t pinned_bytes) const {
     return {.device = backend->device(),
             .placement = memory_plan.all_resident() ? Placement::resident : Placement::streamed,
             .resident_rows = memory_plan.resident_rows,
-            .device_bytes = memory_plan.fixed_bytes + slots * memory_plan.slot.device_bytes(),
-            .pinned_bytes = slots * memory_plan.slot.pinned_bytes(),
-            .threads = memory_plan.threads};
+            .device_bytes = memory_plan.fixed_bytes + device_bytes,
+            .pinned_bytes = pinned_bytes,
+            .threads = memory_plan.threads,
+            .file_access = memory_plan.files.access};
   }
 
+  ForkGuard process;
   std::shared_ptr<Backend> backend;
   StreamView stream;       ///< The caller's, in a form that any thread can order work with.
   StreamView copy_stream;  ///< The caller's as given, so that waiting for it covers `copy_to`.

@@ -1,6 +1,7 @@
 #include "loader/memory_plan.hpp"
 
 #include <algorithm>
+#include <climits>
 #include <numeric>
 
 #include "core/machine.hpp"
@@ -35,7 +36,10 @@ constexpr std::size_t kMaxBatchBytes = std::size_t{1} << 44;
 class Planner {
  public:
   explicit Planner(const Requirements& needs)
-      : needs_(needs), options_(needs.options), schema_(needs.data.schema()) {
+      : needs_(needs),
+        options_(needs.options),
+        schema_(needs.data.schema()),
+        has_cheap_rows_(source_of(needs.data)->storage().cheap && !needs.files.is_cold()) {
     steps_ = {.batch_size = options_.batch_size,
               .stride = options_.batch_size * options_.shard.world_size,
               .rank_offset = options_.batch_size * options_.shard.rank,
@@ -59,6 +63,9 @@ class Planner {
                     .slot = fitting_layout(resident_rows),
                     .slot_count = slot_count(),
                     .threads = choose_threads(resident_rows),
+                    .files = needs_.files,
+                    .slow_start = needs_.data.has_size() && resident_rows < steps_.epoch_size &&
+                                  !has_cheap_rows_,
                     .resident_rows = resident_rows,
                     .fixed_bytes = fixed_bytes(resident_rows),
                     .limit = hard_limit()};
@@ -114,7 +121,7 @@ class Planner {
       return 0;
     }
     // Rows that lie in the same memory already would only be there twice.
-    if (needs_.shares_host_memory && !limit_given() && has_cheap_rows()) return 0;
+    if (needs_.shares_host_memory && !limit_given() && has_cheap_rows_) return 0;
     if (fixed_bytes(all) + ring_bytes(layout(1, all)) <= soft_limit()) {
       if (needs_.most_resident_rows >= all) return all;
     } else if (!limit_given()) {
@@ -135,14 +142,16 @@ class Planner {
     return std::clamp(ring_bytes(layout(steps, 1)), soft_limit() / 8, soft_limit() / 2);
   }
 
-  [[nodiscard]] bool has_cheap_rows() const { return source_of(needs_.data)->storage().cheap; }
-
   [[nodiscard]] int choose_threads(std::int64_t resident_rows) const {
     if (resident_rows == steps_.epoch_size && !needs_.on_host) return 0;  // nothing to read
-    if (!needs_.data.has_size()) return std::min(options_.threads.value_or(1), 1);
-    if (options_.threads) return *options_.threads;
     const int most = needs_.on_host ? kMostCpuWorkers : kMostGpuWorkers;
-    if (resident_rows < steps_.epoch_size && !has_cheap_rows()) return std::min(needs_.cores, most);
+    if (!needs_.data.has_size()) {
+      const bool shared = source_of(needs_.data)->storage().parses_in_parallel;
+      return std::min(options_.threads.value_or(std::min(needs_.cores, most)),
+                      shared ? INT_MAX : 1);
+    }
+    if (options_.threads) return *options_.threads;
+    if (resident_rows < steps_.epoch_size && !has_cheap_rows_) return std::min(needs_.cores, most);
     // Handing a batch over costs more than filling it, unless a bus is waiting to be fed.
     return needs_.on_host ? 0 : std::clamp(needs_.cores - 1, 1, most);
   }
@@ -161,14 +170,18 @@ class Planner {
   }
 
   [[nodiscard]] std::int64_t wanted_steps(std::int64_t resident_rows) const {
-    if (needs_.for_graph) return 1;
+    const int threads = choose_threads(resident_rows);
+    // Without a worker, nobody could deliver a run's first batches while a stream is stalled.
+    if (needs_.for_graph || (!needs_.data.has_size() && threads == 0)) return 1;
     if (needs_.on_host) {
-      return steps_in(choose_threads(resident_rows) > 0 ? kThreadedRunBytes : kInlineRunBytes,
-                      widest_row_);
+      // From a disk, a row costs its pages.
+      const bool cold = needs_.files.is_cold() && resident_rows == 0;
+      return steps_in(threads > 0 ? kThreadedRunBytes : kInlineRunBytes,
+                      std::max(widest_row_, cold ? needs_.files.row_bytes : 0));
     }
     // Rows that are parsed or decoded cannot fill a bus, and longer runs would delay the first
     // batch.
-    if (resident_rows == steps_.epoch_size || !needs_.data.has_size() || !has_cheap_rows()) {
+    if (resident_rows == steps_.epoch_size || !needs_.data.has_size() || !has_cheap_rows_) {
       return steps_in(kGpuRunBytes, widest_row_);
     }
     return std::min(steps_in(kStagedRunBytes, sample_bytes(schema_)),
@@ -184,36 +197,27 @@ class Planner {
 
   [[nodiscard]] SlotLayout layout(std::int64_t steps, std::int64_t resident_rows) const {
     SlotLayout slot;
-    slot.steps = static_cast<std::int32_t>(steps);
-    slot.rows = steps * batch_rows_;
+    slot.batch_rows = batch_rows_;
     for (const FieldTransform& field : needs_.transforms) {
-      const std::size_t stride = round_up(batch_rows_ * size_of(field.delivered()),
-                                          needs_.on_host ? 64 : kColumnAlignment);
-      slot.output_offsets.push_back(slot.output_bytes);
-      slot.batch_strides.push_back(stride);
-      slot.output_bytes += round_up(stride * steps, kColumnAlignment);
+      slot.batch_strides.push_back(round_up(batch_rows_ * size_of(field.delivered()),
+                                            needs_.on_host ? 64 : kColumnAlignment));
     }
-    if (needs_.for_graph) slot.extra_bytes = sizeof(StepCounter);
     if (resident_rows < steps_.epoch_size) add_staging(slot, resident_rows > 0);
+    slot = slot.with_steps(steps);
+    if (needs_.for_graph) slot.extra_bytes = sizeof(StepCounter);
     return slot;
   }
 
   void add_staging(SlotLayout& slot, bool with_places) const {
     slot.pinned = !needs_.on_host;
     slot.copied = !needs_.shares_host_memory;
-    if (with_places) {
-      slot.staging_bytes = round_up(slot.rows * sizeof(std::int32_t), kColumnAlignment);
-    }
+    slot.has_places = with_places;
+    for (const Field& field : schema_) slot.staged_row_bytes.push_back(size_of(field));
     std::vector<std::size_t>& fields = slot.staging_order;
     fields.resize(schema_.size());
     std::iota(fields.begin(), fields.end(), 0);
     std::ranges::sort(fields, {},
                       [&](std::size_t field) { return std::pair(size_of(schema_[field]), field); });
-    slot.staging_offsets.resize(fields.size());
-    for (const std::size_t field : fields) {
-      slot.staging_offsets[field] = slot.staging_bytes;
-      slot.staging_bytes += round_up(slot.rows * size_of(schema_[field]), kColumnAlignment);
-    }
   }
 
   [[noreturn]] void refuse(std::size_t needed, std::int64_t resident_rows) const {
@@ -237,6 +241,7 @@ class Planner {
   const Requirements& needs_;
   const LoaderOptions& options_;
   const Schema& schema_;
+  bool has_cheap_rows_;
   Steps steps_;
   std::int64_t batch_rows_ = 0;
   std::size_t widest_row_ = 0;
@@ -247,25 +252,44 @@ class Planner {
 Requirements requirements_of(const Dataset& data, const LoaderOptions& options, Backend& backend) {
   check_options(data, options);
   auto transforms = compile_transforms(data.schema(), options.transforms);
-  MemoryInfo memory = backend.memory_info();
-  if (backend.is_host() && options.placement == Placement::resident) {
-    memory.free = std::min(memory.free, host_memory_allowed());
-  }
-  return {
-      data,   options,       std::move(transforms), backend.is_host(), backend.shares_host_memory(),
-      memory, usable_cores()};
+  // Each rank reads a batch here and a batch there.
+  const std::int64_t together = options.shard.world_size > 1 ? options.batch_size
+                                : data.has_size()            ? data.size()
+                                                             : 0;
+  const bool in_order =
+      options.order == Order::sequential
+          ? together >= 32
+          : options.order == Order::blocks && std::min(together, options.block_size) >= 32;
+  return {data,
+          options,
+          std::move(transforms),
+          backend.is_host(),
+          backend.shares_host_memory(),
+          backend.memory_info(),
+          usable_cores(),
+          survey_files(*source_of(data), in_order)};
 }
 
 MemoryPlan plan_memory(const Requirements& needs) { return Planner(needs).make_plan(); }
 
-// If the data fits the cache, whatever the kernel reads ahead is of use later, in any order.
-Access choose_access(const LoaderOptions& options, double stored_bytes, std::size_t row_bytes,
-                     std::size_t cache_bytes) {
-  constexpr std::size_t kWorthReadingAround = std::size_t{16} << 10;
-  if (stored_bytes <= static_cast<double>(cache_bytes)) return Access::usual;
-  if (options.order == Order::sequential) return Access::in_order;
-  const std::size_t together = options.order == Order::blocks ? options.block_size : 1;
-  return together <= kWorthReadingAround / row_bytes ? Access::scattered : Access::usual;
+SlotLayout SlotLayout::with_steps(std::int64_t count) const {
+  SlotLayout slot = *this;
+  slot.steps = static_cast<std::int32_t>(count);
+  slot.rows = count * batch_rows;
+  slot.output_bytes = slot.extra_bytes = 0;
+  slot.output_offsets.clear();
+  for (const std::size_t stride : batch_strides) {
+    slot.output_offsets.push_back(slot.output_bytes);
+    slot.output_bytes += round_up(stride * count, kColumnAlignment);
+  }
+  slot.staging_bytes =
+      has_places ? round_up(slot.rows * sizeof(std::int32_t), kColumnAlignment) : 0;
+  slot.staging_offsets.resize(staging_order.size());
+  for (const std::size_t field : staging_order) {
+    slot.staging_offsets[field] = slot.staging_bytes;
+    slot.staging_bytes += round_up(slot.rows * staged_row_bytes[field], kColumnAlignment);
+  }
+  return slot;
 }
 
 std::size_t table_bytes(const std::vector<FieldTransform>& transforms) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "backends/backend.hpp"
-#include "core/row_source.hpp"
+#include "core/read_ahead.hpp"
 #include "stoker/dataset.hpp"
 #include "stoker/loader_options.hpp"
 #include "transform/field_transform.hpp"
@@ -15,6 +15,7 @@ namespace stoker {
 /// Where things lie in a ring slot. Its device memory has the delivered fields, and then the
 /// staging area unless that is read in place from pinned memory.
 struct SlotLayout {
+  std::int64_t batch_rows = 0;
   std::int32_t steps = 0;                   ///< The most batches in a run.
   std::int64_t rows = 0;                    ///< The most rows in a run.
   std::vector<std::size_t> output_offsets;  ///< For each field.
@@ -23,13 +24,18 @@ struct SlotLayout {
 
   /// The staging area starts with the places of partly resident data. The columns follow, the
   /// widest last, so that one copy can take all that is filled and little else.
-  std::vector<std::size_t> staging_order;    ///< Of the fields.
+  std::vector<std::size_t> staging_order;     ///< Of the fields.
+  std::vector<std::size_t> staged_row_bytes;  ///< For each field.
+  bool has_places = false;
   std::vector<std::size_t> staging_offsets;  ///< For each field.
   std::size_t staging_bytes = 0;             ///< 0 if every row is resident.
   bool pinned = false;                       ///< Rows are staged in pinned memory,
   bool copied = false;                       ///< and travel from there to a twin on the device.
 
   std::size_t extra_bytes = 0;  ///< At the end: padding, or a StepCounter.
+
+  /// The same for runs of up to `count` steps, without padding.
+  [[nodiscard]] SlotLayout with_steps(std::int64_t count) const;
 
   [[nodiscard]] std::size_t pinned_bytes() const { return pinned ? staging_bytes : 0; }
   [[nodiscard]] std::size_t device_bytes() const {
@@ -48,6 +54,8 @@ struct MemoryPlan {
   SlotLayout slot;
   int slot_count = 0;
   int threads = 0;
+  FileSurvey files;
+  bool slow_start = false;  ///< Rows may take any time, so runs start short and grow while quick.
   std::int64_t resident_rows = 0;
   std::size_t fixed_bytes = 0;  ///< On the device, outside the ring.
   std::size_t limit = 0;        ///< On all device bytes. The ring grows only within it.
@@ -64,6 +72,7 @@ struct Requirements {
   bool shares_host_memory = true;
   MemoryInfo memory;
   int cores = 1;
+  FileSurvey files{};
   bool for_graph = false;  ///< One batch and a StepCounter take the place of the ring.
   std::int64_t most_resident_rows = kUnknownSize;  ///< Lowered after an allocation has failed.
 };
@@ -73,10 +82,6 @@ Requirements requirements_of(const Dataset& data, const LoaderOptions& options, 
 
 /// Throws OptionError if the caller's limit is too small, and DeviceError if the device is.
 MemoryPlan plan_memory(const Requirements& needs);
-
-/// How a loader with `options` will go through rows of `row_bytes` whose files take `stored_bytes`.
-Access choose_access(const LoaderOptions& options, double stored_bytes, std::size_t row_bytes,
-                     std::size_t cache_bytes);
 
 /// The device bytes that the tables of means and scales take, each aligned like a column.
 std::size_t table_bytes(const std::vector<FieldTransform>& transforms);

@@ -15,7 +15,7 @@ constexpr double kNoticeableShare = 0.05;
 
 const char* advice_on_reading(const Plan& plan, bool sequential_source) {
   if (sequential_source) {
-    return "one thread reads a sequential source; use an indexed one, which `threads` can share";
+    return "one thread reads a sequential source; use an indexed one, or for text, raise `threads`";
   }
   if (plan.placement == Placement::resident) {
     return plan.device.is_cuda() ? "the rows are resident already; raise `batch_size`"
@@ -57,6 +57,10 @@ std::ostream& operator<<(std::ostream& out, const Plan& plan) {
   if (plan.device.is_cuda()) {
     text += formatted(" on the device, {} pinned", readable_bytes(plan.pinned_bytes));
   }
+  if (plan.file_access == FileAccess::cached) text += ", files in the page cache";
+  if (plan.file_access == FileAccess::read_ahead) text += ", cold files read ahead";
+  if (plan.file_access == FileAccess::rows_only) text += ", files beyond memory read ahead by row";
+  if (plan.file_access == FileAccess::stream) text += ", read forwards";
   return out << formatted("{}, {}{}", text, plan.threads,
                           plan.threads == 1 ? " worker" : " workers");
 }

@@ -7,6 +7,7 @@
 #include "core/gather.hpp"
 #include "core/machine.hpp"
 #include "core/parallel.hpp"
+#include "core/read_ahead.hpp"
 #include "loader/double_buffer.hpp"
 
 namespace stoker {
@@ -26,7 +27,8 @@ void ResidentStore::fill(const RowSource& source, const LoaderOptions& options) 
   const auto load = std::clamp<std::int64_t>(kLoadBytes / sample_bytes(schema_), 1, rows_);
   const int threads =
       std::max(1, options.threads.value_or(std::min(usable_cores(), kMostCpuWorkers)));
-  const auto reader = source.open(Access::usual);
+  const auto reader = source.open({});
+  ReadAhead ahead(source, survey_files(source, true));
   std::mutex mutex;
   std::optional<DoubleBuffer> buffer;
   if (!backend_.is_host()) buffer.emplace(backend_, block_bytes(schema_, load));
@@ -37,6 +39,7 @@ void ResidentStore::fill(const RowSource& source, const LoaderOptions& options) 
     const auto each = std::clamp<std::int64_t>(count / threads, 1, kMaxRowsPerRead);
     parallel_for(divide_up(count, each), threads, [&](std::int64_t part) {
       const std::int64_t rows = std::min(each, count - part * each);
+      ahead.before_reading_in_order(first + part * each, rows, rows_);
       BadRows bad;
       read_packed(*reader, first + part * each, rows, staged.rows(part * each, rows), &bad);
       const std::scoped_lock lock(mutex);

@@ -1,14 +1,16 @@
 #include "loader/saved_state.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 #include "core/messages.hpp"
+#include "dataset/internals.hpp"
 
 namespace stoker {
 namespace {
 
 constexpr std::string_view kStateMagic = "stoker-state ";
-constexpr std::string_view kVersion = "1";
+constexpr std::string_view kVersion = "2";
 constexpr std::string_view kCheck = " check=";
 
 // 64-bit FNV-1a, as 16 hexadecimal digits.
@@ -71,15 +73,30 @@ void require_same(std::string_view state, std::string_view name, std::string_vie
 }  // namespace
 
 StateFormat::StateFormat(const Dataset& data, const LoaderOptions& options)
-    : rows_(data.has_size() ? std::to_string(data.size()) : "unknown"),
+    : source_(source_of(data)),
+      rows_(data.has_size() ? std::to_string(data.size()) : "unknown"),
       schema_(digest(spell(data.schema()))),
       seed_(std::to_string(options.seed)),
       order_(spell_order(data, options)) {}
 
+// Of which rows the views have chosen, and not of how, so that any way to the same rows is one.
+const std::string& StateFormat::selection() const {
+  constexpr std::int64_t kMostRows = 1 << 16;
+  if (!selection_.empty()) return selection_;
+  const std::int64_t size = source_->size().value_or(0);
+  const std::int64_t step = std::max<std::int64_t>(divide_up(size, kMostRows), 1);
+  std::string moved;
+  for (std::int64_t row = 0; row < size; row += step) {
+    const std::int64_t stored = source_->stored_row(row);
+    if (stored != row) moved += formatted("{}:{};", row, stored);
+  }
+  return selection_ = moved.empty() ? "all" : digest(moved);
+}
+
 std::string StateFormat::write(Position position) const {
-  const std::string body =
-      formatted("{}{} rows={} schema={} seed={} order={} epoch={} sample={}", kStateMagic, kVersion,
-                rows_, schema_, seed_, order_, position.epoch, position.sample);
+  const std::string body = formatted(
+      "{}{} rows={} schema={} selection={} seed={} order={} epoch={} sample={}", kStateMagic,
+      kVersion, rows_, schema_, selection(), seed_, order_, position.epoch, position.sample);
   return formatted("{}{}{}", body, kCheck, digest(body));
 }
 
@@ -92,14 +109,20 @@ Position StateFormat::read(std::string_view state) const {
     refuse_damaged(state);
   }
   const std::string_view rest = state.substr(kStateMagic.size());
-  if (const std::string_view version = rest.substr(0, rest.find(' ')); version != kVersion) {
+  const std::string_view version = rest.substr(0, rest.find(' '));
+  if (version != kVersion && version != "1") {
     throw data_error(
-        "load_state: the state is of format {}, and this release reads format {}. Use a later "
+        "load_state: the state is of format {}, and this release reads up to format {}. Use a "
+        "later "
         "release.",
         in_quotes(version), kVersion);
   }
   require_same(state, "rows", rows_, "Open the data that it was saved from.");
   require_same(state, "schema", schema_, "Open the data with the same fields, dtypes and shapes.");
+  if (version != "1") {
+    require_same(state, "selection", selection(),
+                 "Make the same split, slice or subset, with the same seed.");
+  }
   require_same(state, "seed", seed_, formatted("Set {} to match.", Option("seed")));
   require_same(state, "order", order_,
                formatted("Set {}, {} and {} to match.", Option("order"), Option("block_size"),

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/row_source.hpp"
 #include "stoker/loader.hpp"
 
 namespace stoker {
@@ -18,6 +19,10 @@ class StateFormat {
   [[nodiscard]] Position read(std::string_view state) const;
 
  private:
+  [[nodiscard]] const std::string& selection() const;
+
+  SourcePtr source_;
+  mutable std::string selection_;  // once it has been needed
   std::string rows_;
   std::string schema_;
   std::string seed_;

@@ -1,6 +1,9 @@
+#include <array>
 #include <new>
 #include <optional>
 
+#include "backends/cpu/assemble.hpp"
+#include "core/gather.hpp"
 #include "core/messages.hpp"
 #include "loader/shuffle_window.hpp"
 #include "loader/slot_filler.hpp"
@@ -12,9 +15,9 @@ std::int64_t window_of(const LoaderOptions& options) {
   return options.order == Order::sequential ? 1 : options.shuffle_window;
 }
 
-// Room for a step and the window, and to see whether another step follows.
+// Rows that must be at hand to take a step's, each from a full window.
 std::int64_t capacity_for(const Steps& steps, std::int64_t window) {
-  return steps.stride + std::max(window, steps.last_batch == LastBatch::drop ? steps.stride : 1);
+  return steps.stride + window - 1;
 }
 
 class SequentialFiller final : public SlotFiller {
@@ -26,37 +29,54 @@ class SequentialFiller final : public SlotFiller {
     if (steps_.last_batch == LastBatch::pad) first_rows_.emplace(data.schema(), steps_.stride);
   }
 
-  int parts_of(const Run& /*run*/) const override { return 1; }
+  int parts_of(const Run& run) const override { return run.step_count; }
 
-  void fill(Slot& slot, int /*part*/) override {
-    Run& run = slot.run();
-    move_to(run.epoch, run.start);
-    if (run.start == 0) require_a_step(*source_, window_.size(), steps_.stride, steps_.last_batch);
-    std::int32_t step = 0;
-    for (; step < run.step_count; ++step) {
-      window_.refill();
-      run.steps.epoch_size = window_.size();
-      if (!run.steps.exists(run.start_of(step))) break;
-      fill_step(slot, step);
+  std::int64_t read_up_to(Position start, bool whole) override {
+    if (epoch_ != start.epoch || window_.position() > start.sample) {
+      epoch_.reset();
+      window_.start(source_->open({std::max(1, context_.memory_plan.threads), stop_.get_token()}),
+                    key_for(Purpose::order, first_run_.seed, start.epoch));
+      if (first_rows_) first_rows_->notes.clear();
+      epoch_ = start.epoch;
     }
-    run.step_count = step;
-    slot.claim_staging(run.item_count());
+    while (window_.position() < std::min(start.sample, window_.size())) {
+      if (stop_.stop_requested()) throw Error("the loader has been destroyed.");
+      const std::int64_t passed = std::min(steps_.stride, start.sample - window_.position());
+      window_.read_for(passed);
+      for (std::int64_t i = 0; i < passed && window_.position() < window_.size(); ++i) take();
+    }
+    if (whole) {
+      window_.read_for(steps_.stride);
+    } else {
+      window_.read_ahead(steps_.last_batch == LastBatch::drop ? steps_.stride : 1);
+    }
+    if (start.sample == 0)
+      require_a_step(*source_, window_.size(), steps_.stride, steps_.last_batch);
+    return window_.size();
+  }
+
+  void interrupt() override { stop_.request_stop(); }
+
+  void fill(Slot& slot, const Part& part) override {
+    const Run& run = slot.run();
+    const std::int32_t step = part.index;
+    const std::int64_t size = run.steps.epoch_size;
+    const std::int64_t first = run.position_of(step, 0);
+    const std::int64_t valid = run.steps.valid_rows(run.start_of(step));
+    const std::int64_t end = std::min(run.start_of(step + 1), size);
+    while (window_.position() < std::min(first, end)) take();
+    for (std::int64_t index = 0; index < valid; index += kMaxRowsPerRead) {
+      deliver(window_.held(), slot, step, index, valid,
+              [&](std::int64_t /*index*/) { return take(); });
+    }
+    while (window_.position() < end) take();
+    for (std::int64_t index = valid; index < run.rows_in(step); index += kMaxRowsPerRead) {
+      deliver(*first_rows_, slot, step, index, run.rows_in(step),
+              [&](std::int64_t at) { return (first + at) % size; });
+    }
   }
 
  private:
-  void move_to(std::int64_t epoch, std::int64_t position) {
-    if (epoch_ != epoch || window_.position() > position) {
-      epoch_.reset();
-      window_.start(source_->open(Access::usual), key_for(Purpose::order, first_run_.seed, epoch));
-      if (first_rows_) first_rows_->notes.clear();
-      epoch_ = epoch;
-    }
-    for (window_.refill(); window_.position() < std::min(position, window_.size());
-         window_.refill()) {
-      take();
-    }
-  }
-
   std::int64_t take() {
     const std::int64_t position = window_.position();
     const std::int64_t place = window_.take();
@@ -67,32 +87,39 @@ class SequentialFiller final : public SlotFiller {
     return place;
   }
 
-  void fill_step(Slot& slot, std::int32_t step) {
+  // Up to kMaxRowsPerRead rows of a batch, from `first` on. `place_of` finds each in `held`.
+  template <class PlaceOf>
+  void deliver(const HeldRows& held, Slot& slot, std::int32_t step, std::int64_t first,
+               std::int64_t end, const PlaceOf& place_of) const {
     const Run& run = slot.run();
-    const std::int64_t size = run.steps.epoch_size;
-    const std::int64_t first = run.position_of(step, 0);
-    const std::int64_t end = std::min(run.start_of(step + 1), size);
-    while (window_.position() < end) {
-      const std::int64_t index = window_.position() - first;
-      const std::int64_t place = take();
-      if (index >= 0 && index < steps_.batch_size) stage(window_.held(), place, slot, step, index);
+    const auto count = std::min<std::int64_t>(kMaxRowsPerRead, end - first);
+    const std::int64_t item = run.item_of(step, first);
+    std::array<std::int64_t, kMaxRowsPerRead> places;
+    for (std::int64_t i = 0; i < count; ++i) {
+      places[i] = place_of(first + i);
+      const HeldRows::Note& note = held.notes[places[i]];
+      if (note.error) slot.fail(step, first + i, note.error);
+      slot.noted_rows()[item + i] = note.row;
     }
-    for (std::int64_t index = run.steps.valid_rows(run.start_of(step)); index < run.rows_in(step);
-         ++index) {
-      stage(*first_rows_, (first + index) % size, slot, step, index);
+    const bool on_host = context_.backend->is_host();
+    if (!on_host) slot.claim_staging(count);
+    for (std::size_t field = 0; const FieldJob& job : slot.fields()) {
+      std::array<const std::byte*, kMaxRowsPerRead> bytes;
+      for (std::int64_t i = 0; i < count; ++i)
+        bytes[i] = held.buffer.columns().at(field, places[i]);
+      const std::span rows(bytes.data(), count);
+      if (on_host) {
+        assemble_on_host(job.recipe, {rows, run.augmentation_key, run.position_of(step, first),
+                                      job.output_of(step, first)});
+      } else {
+        gather_rows(rows, job.recipe.in_bytes, slot.staging().at(field, item), nullptr);
+      }
+      ++field;
     }
-  }
-
-  static void stage(const HeldRows& held, std::int64_t place, Slot& slot, std::int32_t step,
-                    std::int64_t index) {
-    const HeldRows::Note& note = held.notes[place];
-    if (note.error) return slot.fail(step, index, note.error);
-    const std::int64_t item = slot.run().item_of(step, index);
-    copy_row(held.buffer.columns(), place, slot.staging(), item);
-    slot.noted_rows()[item] = note.row;
   }
 
   Steps steps_;
+  std::stop_source stop_;
   ShuffleWindow window_;
   std::optional<HeldRows> first_rows_;  // of the epoch, to pad its last step with
   std::optional<std::int64_t> epoch_;   // of the pass in the window

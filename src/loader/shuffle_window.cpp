@@ -1,6 +1,8 @@
 #include "loader/shuffle_window.hpp"
 
 #include <algorithm>
+#include <array>
+#include <numeric>
 
 #include "core/gather.hpp"
 #include "order/random.hpp"
@@ -18,27 +20,42 @@ ShuffleWindow::ShuffleWindow(const Schema& schema, std::int64_t window, std::int
 
 void ShuffleWindow::start(std::unique_ptr<Reader> reader, std::uint64_t key) {
   reader_ = std::move(reader);
+  failure_ = nullptr;
   key_ = key;
   read_ = 0;
   taken_ = 0;
 }
 
-void ShuffleWindow::refill() {
-  while (reader_ && read_ < taken_ + capacity_) {
-    const std::size_t wanted = std::min(most_per_read_, taken_ + capacity_ - read_);
-    BadRows bad;
-    const std::size_t count = read_packed(*reader_, read_, wanted, arrivals_.columns(), &bad);
-    for (std::size_t i = 0; i < count; ++i, ++read_) {
-      if (read_ == std::ssize(places_) && read_ < capacity_) {
-        places_.push_back(read_);
-        held_.notes.emplace_back();
-      }
-      const std::int64_t place = places_[read_ % capacity_];
-      copy_row(arrivals_.columns(), i, held_.buffer.columns(), place);
-      held_.notes[place] = {read_, bad.contains(read_) ? bad[read_] : nullptr};
-    }
-    if (count < wanted) reader_.reset();
+void ShuffleWindow::read_ahead(std::int64_t count) {
+  while (reader_ && read_ < taken_ + count) {
+    if (!failure_)
+      failure_ = error_of([&] { read(std::min(most_per_read_, taken_ + count - read_)); });
+    if (failure_) std::rethrow_exception(failure_);
   }
+}
+
+void ShuffleWindow::read(std::int64_t count) {
+  std::array<std::int64_t, kMaxRowsPerRead> rows;
+  std::iota(rows.begin(), rows.begin() + count, read_);
+  FileWatch files;
+  const LocatedRows located(*reader_, std::span(rows).first(count), arrivals_.columns(), files,
+                            OnFailure::find_rows);
+  const ColumnSet& held = held_.buffer.columns();
+  for (std::size_t i = 0; i < located.count(); ++i) {
+    if (rows[i] == std::ssize(places_) && rows[i] < capacity_) {
+      places_.push_back(rows[i]);
+      held_.notes.emplace_back();
+    }
+    const std::int64_t place = places_[rows[i] % capacity_];
+    for (std::size_t field = 0; field < held.fields(); ++field) {
+      std::memcpy(held.at(field, place), located.bytes(field)[i], held.row_bytes(field));
+    }
+    const auto bad = located.bad().find(static_cast<std::int64_t>(i));
+    held_.notes[place] = {rows[i], bad != located.bad().end() ? bad->second : nullptr};
+  }
+  files.require_unchanged();
+  read_ += static_cast<std::int64_t>(located.count());
+  if (std::cmp_less(located.count(), count)) reader_.reset();
 }
 
 std::int64_t ShuffleWindow::take() {

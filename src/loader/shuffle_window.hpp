@@ -34,11 +34,13 @@ class ShuffleWindow {
 
   void start(std::unique_ptr<Reader> reader, std::uint64_t key);
 
-  /// Reads until the window is full or the source has ended.
-  void refill();
+  /// Reads until `count` rows are held or the source has ended, and no further, since more may be
+  /// long in coming. A failure that is no row's is thrown from then on.
+  void read_ahead(std::int64_t count);
+  /// The same until `count` rows can be taken.
+  void read_for(std::int64_t count) { read_ahead(count + window_ - 1); }
 
-  /// The place in `held()` of the next row, until the next refill. Call it only while a row is
-  /// left, and at most `capacity - window + 1` times between refills.
+  /// The place in `held()` of the next row, until the next read.
   [[nodiscard]] std::int64_t take();
 
   [[nodiscard]] const HeldRows& held() const { return held_; }
@@ -50,6 +52,8 @@ class ShuffleWindow {
   [[nodiscard]] std::int64_t size() const { return reader_ ? kUnknownSize : read_; }
 
  private:
+  void read(std::int64_t count);
+
   std::int64_t window_;
   std::int64_t capacity_;
   HeldRows held_;
@@ -58,6 +62,7 @@ class ShuffleWindow {
   std::vector<std::int64_t> places_;  // circular, by position
 
   std::unique_ptr<Reader> reader_;
+  std::exception_ptr failure_;
   std::uint64_t key_ = 0;
   std::int64_t read_ = 0;
   std::int64_t taken_ = 0;

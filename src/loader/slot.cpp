@@ -4,10 +4,10 @@
 
 namespace stoker {
 
-Slot::Slot(const LoaderContext& context)
+Slot::Slot(const LoaderContext& context, SlotLayout layout)
     : context_(context),
       backend_(*context.backend),
-      layout_(context.memory_plan.slot),
+      layout_(std::move(layout)),
       memory_(backend_.allocate(MemoryKind::device, layout_.device_bytes())),
       pinned_(layout_.pinned ? backend_.allocate(MemoryKind::pinned, layout_.staging_bytes)
                              : nullptr),
@@ -36,7 +36,7 @@ Slot::~Slot() {
 ColumnSet Slot::staging_at(std::byte* area) const {
   ColumnSet columns(layout_.rows);
   for (const std::size_t offset : layout_.staging_offsets) {
-    columns.add(area + offset, context_.resident.columns().row_bytes(columns.fields()));
+    columns.add(area + offset, layout_.staged_row_bytes[columns.fields()]);
   }
   return columns;
 }

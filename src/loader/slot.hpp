@@ -23,13 +23,15 @@ namespace stoker {
 class Slot {
  public:
   /// Throws OutOfMemory.
-  explicit Slot(const LoaderContext& context);
+  Slot(const LoaderContext& context, SlotLayout layout);
 
   /// Waits for all queued work that uses the slot.
   ~Slot();
 
   Slot(const Slot&) = delete;
   Slot& operator=(const Slot&) = delete;
+
+  [[nodiscard]] const SlotLayout& layout() const { return layout_; }
 
   void begin(const Run& run);
 
@@ -54,6 +56,7 @@ class Slot {
   [[nodiscard]] bool settle();
 
   // The ring holds a slot from `begin` until its last batch is delivered, and so does each batch.
+  [[nodiscard]] int holders() const { return holders_; }
   void add_holder() { ++holders_; }
   [[nodiscard]] bool drop_holder() { return --holders_ == 0; }
 
@@ -101,7 +104,7 @@ class Slot {
 
   const LoaderContext& context_;
   Backend& backend_;
-  const SlotLayout& layout_;
+  const SlotLayout layout_;
 
   Memory memory_;
   Memory pinned_;

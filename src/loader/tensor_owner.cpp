@@ -25,8 +25,9 @@ Device Tensor::device() const { return owner_->context().backend->device(); }
 
 void Tensor::copy_to(void* destination) const {
   if (bytes_.empty()) return;
-  owner_->prepare_copy();
   const LoaderContext& context = owner_->context();
+  if (!context.backend->is_host()) context.process.require_parent("copy_to");
+  owner_->prepare_copy();
   context.backend->copy(destination, bytes_.data(), bytes_.size(), context.copy_stream);
 }
 

@@ -55,21 +55,30 @@ class StridedArray final : public RandomAccessSource {
         description_(std::move(description)) {}
 
   std::string describe() const override { return description_; }
-  void advise(Access access) const override { advise_pages(array_.bytes, access); }
-
   Storage storage() const override {
-    const std::size_t bytes = array_.bytes.empty() ? 0 : *size_ * size_of(schema_[0]);
-    return {static_cast<double>(bytes), packed_ && is_in_memory(array_.bytes)};
+    const std::size_t bytes = array_.file != nullptr ? *size_ * size_of(schema_[0]) : 0;
+    return {static_cast<double>(bytes), packed_};
   }
 
-  void prefetch(RowNumbers rows) const override {
-    if (!packed_ || array_.bytes.empty()) return;
-    for (const std::int64_t row : rows) {
-      prefetch_pages(array_.bytes.subspan(row * strides_[0], size_of(schema_[0])));
+  // In a file, a sample that is not packed is in Fortran order: each element in a column of its
+  // own.
+  void locate(RowNumbers rows, Extents& out) const override {
+    constexpr std::int64_t kMostColumns = 1024;
+    const std::int64_t columns = packed_ ? 1 : elements_of(schema_[0]);
+    if (array_.file == nullptr || columns > kMostColumns) return;
+    const std::size_t bytes = size_of(schema_[0]) / columns;
+    for (std::size_t first = 0, end = 1; first < rows.size(); first = end++) {
+      while (end < rows.size() && rows[end] == rows[end - 1] + 1) ++end;
+      for (std::int64_t column = 0; column < columns; ++column) {
+        const std::size_t start = column * *size_ * bytes;
+        array_.locate(start + rows[first] * strides_[0],
+                      start + rows[end - 1] * strides_[0] + bytes, out);
+      }
     }
   }
 
   void read(RowNumbers rows, RowRefs out) const override {
+    out.watch(array_.file);
     const FieldRefs refs = out[0];
     refs.point_at(rows, array_.bytes.data(), strides_[0]);
     if (packed_ && !swapped_) return;

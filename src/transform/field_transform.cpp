@@ -61,7 +61,7 @@ void check_one_hot(const Field& stored, const Transform& transform) {
 }
 
 // A picture's extents, whatever the order in which they are stored.
-struct Extents {
+struct PictureSize {
   std::int64_t channels;
   std::int64_t height;
   std::int64_t width;
@@ -78,7 +78,7 @@ struct Extents {
   }
 };
 
-Extents stored_extents(const Field& stored, const Transform& transform) {
+PictureSize stored_extents(const Field& stored, const Transform& transform) {
   const Shape& shape = stored.shape;
   if (shape.size() == 2) return {1, shape[0], shape[1]};
   if (shape.size() != 3) {
@@ -91,7 +91,7 @@ Extents stored_extents(const Field& stored, const Transform& transform) {
   return {shape[0], shape[1], shape[2]};
 }
 
-Extents cropped_extents(const Extents& in, const Transform& transform) {
+PictureSize cropped_extents(const PictureSize& in, const Transform& transform) {
   constexpr std::int64_t kMaxPad = 1 << 16;
   const Crop& crop = transform.crop;
   if (crop.height < 0 || crop.width < 0 || crop.pad < 0 || crop.pad > kMaxPad) {
@@ -99,8 +99,8 @@ Extents cropped_extents(const Extents& in, const Transform& transform) {
                      "the crop is {}x{} with pad {}. None may be negative, and the pad at most {}.",
                      crop.height, crop.width, crop.pad, kMaxPad);
   }
-  const Extents out{in.channels, crop.height > 0 ? crop.height : in.height,
-                    crop.width > 0 ? crop.width : in.width};
+  const PictureSize out{in.channels, crop.height > 0 ? crop.height : in.height,
+                        crop.width > 0 ? crop.width : in.width};
   if (out.height > in.height + 2 * crop.pad || out.width > in.width + 2 * crop.pad) {
     throw unsuitable(transform,
                      "a crop of {}x{} does not fit pictures of {}x{} with pad {}. Crop less, pad "
@@ -113,14 +113,14 @@ Extents cropped_extents(const Extents& in, const Transform& transform) {
 Shape delivered_shape(const Field& stored, const Transform& transform) {
   if (transform.one_hot != 0) return {transform.one_hot};
   if (!moves_elements(transform)) return stored.shape;
-  const Extents out = cropped_extents(stored_extents(stored, transform), transform);
+  const PictureSize out = cropped_extents(stored_extents(stored, transform), transform);
   if (stored.shape.size() == 2) return {out.height, out.width};
   return out.shape(layout_out(transform));
 }
 
 Picture picture_for(const Field& stored, const Transform& transform) {
-  const Extents in = stored_extents(stored, transform);
-  const Extents out = cropped_extents(in, transform);
+  const PictureSize in = stored_extents(stored, transform);
+  const PictureSize out = cropped_extents(in, transform);
   const Layout layout = layout_out(transform);
   const Shape shape = out.shape(layout);
   return {.channels = static_cast<std::int32_t>(in.channels),

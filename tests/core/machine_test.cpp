@@ -45,6 +45,24 @@ TEST_F(Machine, ReadsControlGroupsOfVersion1) {
   EXPECT_EQ(usable_cores(root_), 1);
 }
 
+TEST_F(Machine, HasAvailableWhatItsGroupHasLeftAndCouldEvict) {
+  write("proc/self/cgroup", "0::/job\n");
+  write("sys/fs/cgroup/job/memory.max", "9000\n");
+  write("sys/fs/cgroup/job/memory.current", "8000\n");
+  write("sys/fs/cgroup/job/memory.stat",
+        "anon 5000\nfile 3000\nactive_file 500\ninactive_file 1500\n");
+  EXPECT_EQ(host_memory_available(root_), 3000);
+  write("sys/fs/cgroup/job/memory.high", "5000\n");
+  EXPECT_EQ(host_memory_available(root_), 0);
+
+  write("proc/self/cgroup", "3:memory:/job\n");
+  write("sys/fs/cgroup/memory/job/memory.limit_in_bytes", "9000\n");
+  write("sys/fs/cgroup/memory/job/memory.usage_in_bytes", "7000\n");
+  write("sys/fs/cgroup/memory/job/memory.stat",
+        "active_file 1\ntotal_active_file 100\ntotal_inactive_file 200\n");
+  EXPECT_EQ(host_memory_available(root_), 2300);
+}
+
 TEST_F(Machine, CountsThePageCacheAsAvailable) {
   write("proc/meminfo", "MemTotal: 9 kB\nMemFree: 1 kB\nMemAvailable:    4 kB\n");
   EXPECT_EQ(host_memory_available(root_), 4096);

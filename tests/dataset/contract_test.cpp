@@ -15,16 +15,15 @@ constexpr std::array<std::int64_t, 3> kLengths = {1, 2, 3};
 // Row r has 1 + r % 3 values, which lie in place. Every tenth is bad.
 class Ragged final : public RandomAccessSource {
  public:
-  explicit Ragged(Rows* prefetched)
-      : RandomAccessSource({{"data", DType::u8, {3}}}, 40), prefetched_(prefetched) {}
+  Ragged() : RandomAccessSource({{"data", DType::u8, {3}}}, 40) {}
 
   std::string describe() const override { return "ragged"; }
   Storage storage() const override { return {1000, true}; }
   std::vector<std::string> column_names(std::size_t /*field*/) const override {
     return {"a", "b", "c"};
   }
-  void prefetch(RowNumbers rows) const override {
-    prefetched_->insert(prefetched_->end(), rows.begin(), rows.end());
+  void locate(RowNumbers rows, Extents& out) const override {
+    for (const std::size_t row : rows) out.push_back({nullptr, row, row + 1});
   }
   void read(RowNumbers rows, RowRefs out) const override {
     for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -33,9 +32,6 @@ class Ragged final : public RandomAccessSource {
       if (rows[i] % 10 == 0) out.fail(i, std::make_exception_ptr(DataError("bad")));
     }
   }
-
- private:
-  Rows* prefetched_;
 };
 
 // One read of all of a data set, by a caller that takes rows of their own shapes.
@@ -47,9 +43,9 @@ struct Answer {
       fields.push_back({bytes[i].data(), scratch.columns().at(i, 0), scratch.columns().row_bytes(i),
                         extents[i].data()});
     }
-    const auto reader = source_of(data)->open(Access::usual);
-    reader->prefetch(rows);
-    EXPECT_EQ(reader->read(rows, {fields, bad, OnFailure::find_rows}), rows.size());
+    const auto reader = source_of(data)->open({});
+    source_of(data)->locate(rows, located);
+    EXPECT_EQ(reader->read(rows, {fields, bad, files, OnFailure::find_rows}), rows.size());
   }
 
   Rows rows;
@@ -58,26 +54,26 @@ struct Answer {
   std::array<std::array<const std::int64_t*, kMaxRowsPerRead>, 2> extents{};
   std::vector<FieldRefs> fields;
   BadRows bad;
+  FileWatch files;
+  Extents located;
 };
 
 class Contract : public testing::Test {
  protected:
   // Every view at once. The label is the row of `Ragged`.
-  Dataset through_every_view() {
-    const Dataset rows = zip(make_dataset<Ragged>(&prefetched_), numbered(40).select({"label"}));
+  static Dataset through_every_view() {
+    const Dataset rows = zip(make_dataset<Ragged>(), numbered(40).select({"label"}));
     const Dataset joined = concat({rows.slice(5, 40), rows.subset({30, 1, 2}), rows.slice(0, 0)});
     return joined.split(0.9, 1).first.split(0.9, 2).first.select({"label", "data"});
   }
-
-  Rows prefetched_;
 };
 
-TEST_F(Contract, ViewsPassOnBytesInPlaceExtentsBadRowsAndWhatComesNext) {
+TEST_F(Contract, ViewsPassOnBytesInPlaceExtentsBadRowsAndWhereRowsLie) {
   const Dataset data = through_every_view();
   const Answer answer(data);
-  ASSERT_EQ(prefetched_.size(), 31);
-  for (std::size_t i = 0; i < prefetched_.size(); ++i) {
-    const std::int64_t row = prefetched_[i];
+  ASSERT_EQ(answer.located.size(), 31);
+  for (std::size_t i = 0; i < answer.located.size(); ++i) {
+    const std::size_t row = answer.located[i].begin;
     EXPECT_EQ(source_of(data)->origin(i), "ragged, sample " + std::to_string(row));
     EXPECT_EQ(answer.bad.contains(i), row % 10 == 0);
     if (row % 10 == 0) continue;
@@ -90,14 +86,14 @@ TEST_F(Contract, ViewsPassOnBytesInPlaceExtentsBadRowsAndWhatComesNext) {
 
 TEST_F(Contract, ViewsPassOnStoredSizeAndColumnNames) {
   const SourcePtr source = source_of(through_every_view());
-  EXPECT_DOUBLE_EQ(source->storage().bytes, 31 * 1000 / 40.0);
+  EXPECT_DOUBLE_EQ(source->storage().bytes, 3 * 1000);  // of whole files, once for each part
   EXPECT_TRUE(source->storage().cheap);
   EXPECT_THAT(source->column_names(0), testing::IsEmpty());
   EXPECT_THAT(source->column_names(1), testing::ElementsAre("a", "b", "c"));
 }
 
 TEST_F(Contract, ACastConvertsARowOfItsOwnShape) {
-  const Answer answer(make_dataset<Ragged>(&prefetched_).slice(1, 2).cast(DType::f32));
+  const Answer answer(make_dataset<Ragged>().slice(1, 2).cast(DType::f32));
   EXPECT_EQ(*answer.extents[0][0], 2);
   EXPECT_THAT(std::span(reinterpret_cast<const float*>(answer.bytes[0][0]), 2),
               testing::ElementsAre(7, 8));
@@ -141,8 +137,7 @@ TEST_F(Contract, AStreamThatFailsToOpenSpoilsTheRestOfAConcatenation) {
   };
   const Dataset data = concat({numbered(1), std::make_shared<Flaky>(), numbered(1)});
   BadRows bad;
-  read_packed(*source_of(data)->open(Access::usual), 0, 3, RowBuffer(data.schema(), 3).columns(),
-              &bad);
+  read_packed(*source_of(data)->open({}), 0, 3, RowBuffer(data.schema(), 3).columns(), &bad);
   EXPECT_THAT(bad, testing::ElementsAre(testing::Key(1), testing::Key(2)));
   EXPECT_THAT([&] { std::rethrow_exception(bad[2]); }, fails_with<DataError>("try 1"));
 }

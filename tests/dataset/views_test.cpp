@@ -98,5 +98,28 @@ TEST(Views, RefuseWhatDoesNotExistOrMatch) {
   EXPECT_THAT([] { return numbered_stream(4).size(); }, fails_with<OptionError>("unknown"));
 }
 
+TEST(Views, NestUpToAStatedLimit) {
+  Dataset all = numbered(3);
+  const auto add = [&] { all = concat({all, numbered(1)}).slice(0, 3); };
+  for (int i = 0; i < 1023; ++i) add();
+  EXPECT_EQ(values_of(all, "label"), (Values{0, 1, 2}));
+  EXPECT_THAT(add, fails_with<OptionError>("limit of 2048"));
+}
+
+TEST(Views, OfMoreRowsThanCanBeCountedAreRefused) {
+  EXPECT_THAT([] { return concat(std::vector(17, numbered_source(1LL << 60))); },
+              fails_with<OptionError>("2^63 rows"));
+}
+
+TEST(Views, JoinAThirdFieldOnceItIsRenamed) {
+  const Dataset one = numbered(2).select({"data"});
+  EXPECT_THAT([&] { return zip(zip(one, one), one); },
+              fails_with<OptionError>("field \"data\"", "rename"));
+  const Dataset three = zip(zip(one, one), one.rename("data", "mask"));
+  EXPECT_EQ(values_of(three, "mask"), values_of(one));
+  EXPECT_THAT([&] { return three.rename("mask", "data"); }, fails_with<OptionError>("two fields"));
+  EXPECT_THAT([&] { return three.rename("other", "x"); }, fails_with<OptionError>("no field"));
+}
+
 }  // namespace
 }  // namespace stoker::test

@@ -35,7 +35,7 @@ inline std::filesystem::path as_file(std::string_view contents) {
 /// The bytes of the first field of the first samples. Bad rows are left out.
 inline std::string read_some(const Dataset& data) {
   const RowBuffer row(data.schema(), 1);
-  const auto reader = source_of(data)->open(Access::usual);
+  const auto reader = source_of(data)->open({});
   std::string bytes;
   for (int i = 0; i < 64 && (!data.has_size() || i < data.size()); ++i) {
     try {

@@ -21,8 +21,9 @@ void stoker::fuzz::examine(std::string_view input) {
     fields[i] = {&bytes[i], scratch.columns().at(i, 0), scratch.columns().row_bytes(i), nullptr};
   }
   BadRows bad;
+  FileWatch files;
   for (const std::string_view value : {input.substr(0, half), input.substr(half)}) {
-    format.decode("key", as_bytes(value), {fields, bad});
+    format.decode("key", as_bytes(value), {fields, bad, files});
     for (std::size_t i = 0; i < fields.size(); ++i) {
       gather_rows({&bytes[i], 1}, fields[i].row_bytes, copy.columns().at(i, 0), nullptr);
     }

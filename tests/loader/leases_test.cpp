@@ -38,6 +38,17 @@ TEST(Leases, PastTheLimitAreAnErrorThatReleasingCures) {
   EXPECT_EQ(epoch_rows(loader).size(), 4);
 }
 
+TEST(Leases, KeptNowAndThenHoldLittleMoreThanThemselves) {
+  Loader loader(random_bits({"data", DType::u8, {1024}}, 4096), {.batch_size = 4, .threads = 1});
+  std::vector<Batch> kept;
+  for (int step = 0; step < 200 * 256; ++step) {
+    Batch batch = loader.next();
+    if (step % 256 == 0) kept.push_back(std::move(batch));
+  }
+  EXPECT_LT(loader.plan().device_bytes, 25'000'000);
+  for (const Batch& batch : kept) ASSERT_EQ(elements<std::int64_t>(batch["label"]), batch.rows());
+}
+
 TEST(Leases, EndWithTheirLastOwner) {
   Loader loader(numbered(50), {.batch_size = 50});
   const std::shared_ptr<const Batch> shared = loader.next().share();

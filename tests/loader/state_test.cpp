@@ -1,23 +1,77 @@
 #include <atomic>
+#include <iterator>
+#include <sstream>
 
+#include "support/files.hpp"
 #include "support/samples.hpp"
 
 namespace stoker::test {
 namespace {
 
-// Format 1. Every later release must load it.
+// Formats 1 and 2. Every later release must load them.
 constexpr std::string_view kSavedState =
     "stoker-state 1 rows=100 schema=6968097cb309e588 seed=7 order=shuffle epoch=2 sample=30 "
     "check=615924dd7247f442";
+constexpr std::string_view kSavedState2 =
+    "stoker-state 2 rows=100 schema=6968097cb309e588 selection=all seed=7 order=shuffle epoch=2 "
+    "sample=30 check=c761cd12e2ec64ef";
 
 TEST(State, HasItsDocumentedFormatAndCountsOnlyWhatWasDelivered) {
   Loader loader(numbered(100), {.batch_size = 10, .seed = 7, .depth = 8, .threads = 2});
   for (int step = 0; step < 23; ++step) checked_rows(loader.next());
-  EXPECT_EQ(loader.save_state(), kSavedState);
+  EXPECT_EQ(loader.save_state(), kSavedState2);
 
-  Loader resumed(numbered_source(100), {.batch_size = 3, .seed = 7});
-  resumed.load_state(std::string(kSavedState) + "\r\n");
-  EXPECT_EQ(epoch_rows(resumed), epoch_rows(loader));
+  const Rows rest = epoch_rows(loader);
+  for (const std::string_view state : {kSavedState, kSavedState2}) {
+    Loader resumed(numbered_source(100), {.batch_size = 3, .seed = 7});
+    resumed.load_state(std::string(state) + "\r\n");
+    EXPECT_EQ(epoch_rows(resumed), rest);
+  }
+}
+
+// The first release wrote the state, and then the rows that it went on to deliver.
+TEST(State, OfTheFirstReleaseResumesExactly) {
+  std::istringstream file(contents_of(STOKER_TEST_INPUTS "/state-1.txt"));
+  std::string state;
+  std::getline(file, state);
+  Loader loader(numbered(100).split(0.5, 1).first, {.batch_size = 7, .seed = 3});
+  loader.load_state(state);
+  Rows labels;
+  for (int step = 0; step < 8; ++step) {
+    const Batch batch = loader.next();
+    std::ranges::copy(elements<std::int64_t>(batch["label"]), std::back_inserter(labels));
+  }
+  EXPECT_EQ(labels, Rows(std::istream_iterator<std::int64_t>(file), {}));
+  // It does not say which rows it was of, so it loads into any as many.
+  EXPECT_NO_THROW(Loader(numbered(50), {.batch_size = 7, .seed = 3}).load_state(state));
+}
+
+TEST(State, OfOneSplitIsRefusedByAnother) {
+  const auto state_of = [](const Dataset& data) {
+    return Loader(data, {.batch_size = 1}).save_state();
+  };
+  const Dataset all = numbered(100);
+  const Dataset halves = concat({numbered(50), numbered(50)});
+  const std::vector<Dataset> choices = {all.split(0.5, 1).first,
+                                        all.split(0.5, 1).second,
+                                        all.split(0.5, 2).first,
+                                        all.slice(0, 50),
+                                        all.slice(1, 51),
+                                        halves.slice(50, 100),
+                                        concat({all.slice(0, 49), all.subset({7})})};
+  for (const Dataset& saved : choices) {
+    for (const Dataset& other : choices) {
+      const auto load = [&] { Loader(other, {.batch_size = 5}).load_state(state_of(saved)); };
+      if (&saved != &other) {
+        EXPECT_THAT(load, fails_with<DataError>("selection", "same split"));
+      }
+    }
+  }
+  EXPECT_EQ(state_of(numbered_source(100).split(0.5, 1).first), state_of(choices[0]));
+  EXPECT_EQ(state_of(all.slice(1, 3)), state_of(all.subset({1, 2})));
+  EXPECT_THAT(state_of(all.slice(1, 3)), testing::HasSubstr("selection=40714724c4c0692b"));
+  EXPECT_NE(state_of(numbered_source(1LL << 50).split(0.5, 1).first),
+            state_of(numbered_source(1LL << 50).split(0.5, 2).first));
 }
 
 TEST(State, IsResumedWithoutReadingWhatCameBefore) {
@@ -54,8 +108,8 @@ TEST(State, WithAnyDamageIsRefused) {
   EXPECT_THAT(
       [&] {
         loader.load_state(
-            "stoker-state 2 rows=100 schema=6968097cb309e588 seed=7 order=shuffle epoch=2 "
-            "sample=30 check=29a97845350ca427");
+            "stoker-state 3 rows=100 schema=6968097cb309e588 seed=7 order=shuffle epoch=2 "
+            "sample=30 check=66c32500f6b94b6c");
       },
       fails_with<DataError>("later release"));
   EXPECT_EQ(loader.position(), Position{});

@@ -1,6 +1,7 @@
 // IDX, npy and CIFAR, from bytes spelled out here. NumPy's own files are tried in tests/python.
 #include <fstream>
 
+#include "dataset/internals.hpp"
 #include "support/files.hpp"
 #include "support/samples.hpp"
 
@@ -105,11 +106,11 @@ TEST_F(Dense, AStoredNpzMemberIsReadWhereItLies) {
   write_npz(written, folder_ / "npz");
   const Dataset data = open_npz(folder_ / "npz");
 
-  // A copy made at open would not show a later change to the file.
-  std::fstream file(folder_ / "npz");
-  file.seekp(static_cast<std::streamoff>(contents_of(folder_ / "npz").find("\xc9\xca\xcb")));
-  file.put(7).flush();
-  EXPECT_THAT(values_of(data), testing::ElementsAre(7, 202, 203));
+  Extents extents;
+  source_of(data)->locate(Rows{1}, extents);
+  ASSERT_EQ(extents.size(), 1);
+  EXPECT_EQ(extents[0].begin, contents_of(folder_ / "npz").find("\xc9\xca\xcb") + 1);
+  EXPECT_THAT(values_of(data), testing::ElementsAre(201, 202, 203));
 }
 
 TEST_F(Dense, NpzNamesAreWrittenAsUtf8) {

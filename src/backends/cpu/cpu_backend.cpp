@@ -6,6 +6,7 @@
 
 #include "backends/backend.hpp"
 #include "backends/cpu/assemble.hpp"
+#include "core/machine.hpp"
 #include "core/messages.hpp"
 
 namespace stoker {
@@ -20,8 +21,8 @@ class CpuBackend final : public Backend {
 
   MemoryInfo memory_info() override {
     // What the kernel calls free leaves out the page cache, which it would give up.
-    const std::size_t total = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    return {total, total};
+    return {host_memory_allowed(),
+            static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE))};
   }
 
   Memory allocate(MemoryKind /*kind*/, std::size_t bytes) override {

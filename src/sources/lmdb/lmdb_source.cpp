@@ -1,9 +1,8 @@
+#include "core/elements.hpp"
 #include "core/gather.hpp"
 #include "core/messages.hpp"
 #include "dataset/internals.hpp"
-#include "io/mapping.hpp"
-#include "sources/lmdb/database.hpp"
-#include "sources/lmdb/record_format.hpp"
+#include "sources/lmdb/record_index.hpp"
 
 namespace stoker {
 namespace {
@@ -11,103 +10,79 @@ namespace {
 class LmdbSource final : public RandomAccessSource {
  public:
   LmdbSource(const std::filesystem::path& path, const LmdbOptions& options)
-      : RandomAccessSource({}, 0), database_(path) {
-    database_.scan(options, [&](std::string_view key, Value value, std::size_t at_most) {
-      if (!format_) at_record(0, key, [&] { format_ = choose_record_format(value, options); });
-      if (records_.empty() && note_place(value, at_most)) return;
-      if (records_.empty()) records_.reserve(at_most - places_.size());
-      records_.push_back({key, value});
-    });
-    schema_ = format_->schema;
-    size_ = std::ssize(places_) + std::ssize(records_);
+      : RandomAccessSource({}, 0),
+        pages_(path),
+        index_(index_records(pages_, options)),
+        uses_keys_(options.decoder) {
+    schema_ = index_.format.schema;
+    size_ = std::ssize(index_.entries);
     check_schema(schema_);
     // Shows at once whether the first record really is what it seems.
-    if (!options.decoder) read_packed(*open(Access::usual), 0, 1, RowBuffer(schema_, 1).columns());
+    if (!options.decoder) read_packed(*open({}), 0, 1, RowBuffer(schema_, 1).columns());
   }
-
-  void advise(Access access) const override { advise_pages(database_.map(), access); }
 
   Storage storage() const override {
-    return {static_cast<double>(database_.map().size()),
-            format_->find_in_place && is_in_memory(database_.map())};
+    return {pages_.contents().file_bytes(), static_cast<bool>(index_.format.find_in_place)};
   }
 
-  std::string origin(std::int64_t row) const override {
-    return row < std::ssize(places_) ? RowSource::origin(row) : origin_of(row, record_of(row).key);
-  }
-
-  void prefetch(RowNumbers rows) const override {
+  void locate(RowNumbers rows, Extents& out) const override {
+    const SharedBytes& contents = pages_.contents();
     for (const std::int64_t row : rows) {
-      prefetch_pages(row < std::ssize(places_) ? Value(places_[row].data, size_of(schema_[0]))
-                                               : record_of(row).value);
+      const Entry& entry = index_.entries[row];
+      const std::size_t offset = entry.bytes - contents.bytes.data();
+      contents.locate(
+          offset, offset + (entry.kind == Entry::Kind::sample ? size_of(schema_[0]) : entry.number),
+          out);
+      const std::size_t key_offset = index_.keys[row] >> 16;
+      if (uses_keys_) contents.locate(key_offset, key_offset + 1, out);
     }
   }
 
+  std::string origin(std::int64_t row) const override {
+    pages_.contents().file->require_unchanged();
+    return formatted("{}, key {} (sample {})", pages_.name(), in_quotes(key_of(row)), row);
+  }
+
   std::string describe() const override {
-    return formatted("LMDB {}\n  records: {}{}", database_.name(), format_->name,
-                     database_.guesses());
+    return formatted("LMDB {}\n  records: {}{}", pages_.name(), index_.format.name, index_.guesses);
   }
 
   void read(RowNumbers rows, RowRefs out) const override {
-    const std::byte** const data = out[0].bytes;
-    const std::byte** const labels = out[out.fields() - 1].bytes;
+    out.watch(pages_.contents().file);
+    const FieldRefs data = out[0];
+    const FieldRefs labels = out[out.fields() - 1];
+    for (const std::int64_t row : rows) __builtin_prefetch(&index_.entries[row]);
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      const std::int64_t row = rows[i];
-      if (row < std::ssize(places_)) {
-        data[i] = places_[row].data;
-        labels[i] = reinterpret_cast<const std::byte*>(&places_[row].label);
+      const Entry entry = index_.entries[rows[i]];
+      if (entry.kind == Entry::Kind::sample) {
+        data.bytes[i] = entry.bytes;
+        store<std::int64_t>(labels.claim(i), static_cast<std::int32_t>(entry.number));
         continue;
       }
-      if (i + 1 < rows.size() && rows[i + 1] >= std::ssize(places_)) {
-        __builtin_prefetch(record_of(rows[i + 1]).value.data());
-      }
-      const Record& record = record_of(row);
-      out.attempt(i, [&] {
-        at_record(row, record.key,
-                  [&] { format_->decode(record.key, record.value, out.from_row(i)); });
-      });
+      if (i + 1 < rows.size()) __builtin_prefetch(index_.entries[rows[i + 1]].bytes);
+      out.attempt(i, [&] { decode(rows[i], out.from_row(i)); });
     }
   }
 
  private:
-  struct Record {
-    std::string_view key;
-    Value value;
-  };
+  using Entry = RecordIndex::Entry;
 
-  [[nodiscard]] const Record& record_of(std::int64_t row) const {
-    return records_[row - places_.size()];
+  [[nodiscard]] std::string_view key_of(std::int64_t row) const {
+    return as_text(
+        pages_.contents().bytes.subspan(index_.keys[row] >> 16, index_.keys[row] & 0xffff));
   }
 
-  // Parsing a small record costs as much as converting it, so that is done once, while the scan has
-  // its page at hand. A larger one lies on pages of its own, which the scan need not read.
-  [[nodiscard]] bool note_place(Value value, std::size_t at_most) {
-    constexpr std::size_t kMostBesideItsKey = 2000;
-    if (value.size() > kMostBesideItsKey || !format_->find_in_place) return false;
-    const std::optional<SampleInPlace> place = format_->find_in_place(value);
-    if (!place) return false;
-    if (places_.empty()) places_.reserve(at_most);
-    places_.push_back(*place);
-    return true;
+  void decode(std::int64_t row, const RowRefs& to) const {
+    const Entry& entry = index_.entries[row];
+    at_record(pages_, row, key_of(row), [&] {
+      if (entry.kind == Entry::Kind::value_on_own_pages) pages_.check_own_pages(entry.bytes);
+      index_.format.decode(key_of(row), {entry.bytes, entry.number}, to);
+    });
   }
 
-  [[nodiscard]] std::string origin_of(std::int64_t row, std::string_view key) const {
-    return formatted("{}, key {} (sample {})", database_.name(), in_quotes(key), row);
-  }
-
-  template <class Work>
-  void at_record(std::int64_t row, std::string_view key, const Work& work) const {
-    try {
-      work();
-    } catch (const DataError& error) {
-      throw data_error("{}: {}", origin_of(row, key), error);
-    }
-  }
-
-  Database database_;
-  std::optional<RecordFormat> format_;
-  std::vector<SampleInPlace> places_;  // of the first records, up to one that has none
-  std::vector<Record> records_;        // the others
+  Pages pages_;
+  RecordIndex index_;
+  bool uses_keys_;
 };
 
 }  // namespace

@@ -1,12 +1,13 @@
+#include <lmdb.h>
 #include <protozero/pbf_writer.hpp>
 
 #include "core/elements.hpp"
 #include "core/messages.hpp"
 #include "io/file.hpp"
 #include "io/pending_output.hpp"
-#include "sources/lmdb/database.hpp"
 #include "sources/lmdb/protobuf.hpp"
 #include "sources/writing.hpp"
+#include "stoker/lmdb.hpp"
 
 namespace stoker {
 namespace {
@@ -66,6 +67,21 @@ std::string key_of(std::int64_t row) {
   std::string digits = formatted("{:08}", row);
   if (digits.size() <= 8) return digits;
   return static_cast<char>('a' + digits.size() - 9) + digits;
+}
+
+using Environment = std::unique_ptr<MDB_env, decltype(&mdb_env_close)>;
+using Transaction = std::unique_ptr<MDB_txn, decltype(&mdb_txn_abort)>;
+
+void check_lmdb(int status, std::string_view verb, std::string_view name) {
+  if (status > 0) throw_system_error(verb, name, status);
+  if (status < 0)
+    throw data_error("cannot {} {}: {}. Write elsewhere.", verb, name, mdb_strerror(status));
+}
+
+Environment make_environment(std::string_view name) {
+  MDB_env* environment = nullptr;
+  check_lmdb(mdb_env_create(&environment), "open", name);
+  return {environment, mdb_env_close};
 }
 
 class Appender {

@@ -19,21 +19,21 @@ class IndexedText final : public TextSource<RandomAccessSource> {
         contents_(std::move(contents)),
         index_(std::move(index)) {}
 
-  Storage storage() const override { return {static_cast<double>(contents_.bytes.size())}; }
-  void advise(Access access) const override { advise_pages(contents_.bytes, access); }
+  Storage storage() const override { return {contents_.file_bytes()}; }
 
   std::string origin(std::int64_t row) const override {
     return formatted("{}, line {}", parser_.layout().file, line_of(row));
   }
 
-  void prefetch(RowNumbers rows) const override {
+  void locate(RowNumbers rows, Extents& out) const override {
     for (const std::int64_t row : rows) {
       const std::size_t end = row + 1 < size_ ? index_.offsets[row + 1] : contents_.bytes.size();
-      prefetch_pages(contents_.bytes.first(end).subspan(index_.offsets[row]));
+      contents_.locate(index_.offsets[row], end, out);
     }
   }
 
   void read(RowNumbers rows, RowRefs out) const override {
+    out.watch(contents_.file);
     const ColumnSet columns = out.claim(rows.size());
     const std::string_view text = as_text(contents_.bytes);
     for (std::size_t i = 0; i < rows.size(); ++i) {

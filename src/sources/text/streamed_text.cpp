@@ -61,19 +61,23 @@ class StreamedText final : public TextSource<RowSource> {
   StreamedText(InputFile file, RowParser parser, CsvOptions options)
       : TextSource(std::move(parser), std::nullopt), options_(std::move(options)) {
     if (file.can_reopen()) {
-      path_ = file.path();
+      path_ = file.file().path();
+      version_ = file.file().version();
     } else {
       pipe_.emplace(std::move(file));
     }
   }
 
-  std::unique_ptr<Reader> open(Access /*access*/) const override {
-    return adapt_reader(std::make_unique<TextReader>(take_file(), parser_, options_));
+  std::unique_ptr<Reader> open(const Access& access) const override {
+    InputFile file = take_file();
+    file.file().give_up_on(access.stop);
+    return adapt_reader(std::make_unique<TextReader>(std::move(file), parser_, options_), access);
   }
 
  private:
   [[nodiscard]] InputFile take_file() const {
     if (!path_.empty()) {
+      if (version_of(-1, path_) != version_) refuse_changed(parser_.layout().file);
       InputFile file(path_);
       decode_text(file, options_);
       return file;
@@ -90,6 +94,7 @@ class StreamedText final : public TextSource<RowSource> {
 
   CsvOptions options_;
   std::filesystem::path path_;
+  std::optional<FileVersion> version_;
   mutable std::mutex mutex_;
   mutable std::optional<InputFile> pipe_;
 };
