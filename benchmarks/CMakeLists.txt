@@ -5,6 +5,7 @@ find_package(LMDB REQUIRED)
 stoker_add_program(loader_benchmark SOURCES loader_benchmark.cpp LIBRARIES benchmark::benchmark)
 stoker_add_program(neighbours SOURCES neighbours.cpp LIBRARIES Eigen3::Eigen)
 stoker_add_program(scaling SOURCES scaling.cpp)
+stoker_add_program(cold SOURCES cold.cpp)
 
 add_library(epoch_timer STATIC peers/epoch_timer.cpp)
 stoker_configure(epoch_timer)
