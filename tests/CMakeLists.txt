@@ -48,6 +48,7 @@ stoker_add_tests(host_tests
     order/order_test.cpp
     sources/dense_test.cpp
     sources/lmdb_test.cpp
+    sources/text_doubts_test.cpp
     sources/text_errors_test.cpp
     sources/text_layout_test.cpp
     sources/text_numbers_test.cpp

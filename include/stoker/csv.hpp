@@ -46,7 +46,8 @@ struct LabelColumn {
   std::optional<std::vector<Column>> columns;
 };
 
-/// What is left unset is guessed, and Dataset::describe lists the guesses.
+/// What is left unset is guessed, and Dataset::describe lists the guesses. What may well be misread
+/// is in Dataset::doubts.
 struct CsvOptions {
   LabelColumn label{};
   DType dtype = DType::f32;  ///< Of `data`. A cell that it cannot hold is an error.
@@ -69,6 +70,9 @@ struct CsvOptions {
   std::optional<bool> comments{};            ///< Whether lines that start with `#` are skipped.
 
   Progress progress{};  ///< Counts bytes, while `open_csv` indexes.
+
+  /// Whether `"` can enclose a cell. If unset it can, and is doubted where it takes in whole rows.
+  std::optional<bool> quotes{};
 };
 
 /// Indexes a text file at 8 bytes a row, so that it can be read in any order. Gzip, pipes ("-" is
@@ -79,8 +83,8 @@ struct CsvOptions {
 [[nodiscard]] STOKER_API Dataset open_csv(const std::filesystem::path& path,
                                           const CsvOptions& options = {});
 
-/// Reads a text file or pipe line by line, in constant memory. Guesses rest on its first 64 KiB or
-/// so, and text labels need `classes`. Errors: as for `open_csv`.
+/// Reads a text file or pipe line by line, in constant memory. Guesses and doubts rest on its first
+/// 64 KiB or so, and text labels need `classes`. Errors: as for `open_csv`.
 [[nodiscard]] STOKER_API Dataset stream_csv(const std::filesystem::path& path,
                                             const CsvOptions& options = {});
 

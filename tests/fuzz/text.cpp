@@ -33,6 +33,7 @@ void examine(std::string_view input) {
   if ((choice & 16) != 0) options.missing = 0;
   if ((choice & 32) != 0) options.label = LabelColumn::none();
   if ((choice & 64) != 0) options.skip = {0};
+  if ((choice & 128) != 0) options.quotes = input.size() % 2 == 0;
   // The four values that repeat a dtype name an encoding.
   constexpr std::array kEncodings = {"utf-8", "latin-1", "utf-16le", "shift_jis"};
   if (choice % 16 >= 12) options.encoding = kEncodings[choice % 4];
@@ -42,7 +43,10 @@ void examine(std::string_view input) {
   const Dataset indexed = open_csv(path, options);
   const std::string rows = read_some(indexed);
   const Dataset streamed = stream_csv(path, options);
-  require(streamed.schema() != indexed.schema() || read_some(streamed) == rows);
+  // Past its start, a stream refuses the joined rows that an index only doubts.
+  const bool comparable = streamed.schema() == indexed.schema() &&
+                          (options.quotes || input.size() < 64 << 10 || indexed.doubts().empty());
+  require(!comparable || read_some(streamed) == rows);
 }
 
 }  // namespace stoker::fuzz

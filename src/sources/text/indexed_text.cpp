@@ -1,20 +1,13 @@
 #include "core/messages.hpp"
+#include "sources/text/text_scan.hpp"
 #include "sources/text/text_sources.hpp"
 
 namespace stoker {
 namespace {
 
-// Only messages need line numbers, so only a few rows keep theirs.
-constexpr std::size_t kRowsPerMilestone = 256;
-
-struct Index {
-  std::vector<std::uint64_t> offsets;
-  std::vector<std::int64_t> milestone_lines;
-};
-
 class IndexedText final : public TextSource<RandomAccessSource> {
  public:
-  IndexedText(SharedBytes contents, Index index, RowParser parser)
+  IndexedText(SharedBytes contents, TextIndex index, RowParser parser)
       : TextSource(std::move(parser), index.offsets.size()),
         contents_(std::move(contents)),
         index_(std::move(index)) {}
@@ -23,7 +16,9 @@ class IndexedText final : public TextSource<RandomAccessSource> {
   void advise(Access access) const override { advise_pages(contents_.bytes, access); }
 
   std::string origin(std::int64_t row) const override {
-    return formatted("{}, line {}", parser_.layout().file, line_of(row));
+    const TextLayout& layout = parser_.layout();
+    return formatted("{}, line {}", layout.file,
+                     index_.line_of(row, as_text(contents_.bytes), layout.syntax));
   }
 
   void prefetch(RowNumbers rows) const override {
@@ -47,52 +42,24 @@ class IndexedText final : public TextSource<RandomAccessSource> {
   }
 
  private:
-  [[nodiscard]] std::int64_t line_of(std::size_t row) const {
-    const std::size_t milestone = row / kRowsPerMilestone;
-    const std::size_t begin = index_.offsets[milestone * kRowsPerMilestone];
-    std::int64_t line = index_.milestone_lines[milestone];
-    std::string_view between = as_text(contents_.bytes).substr(begin, index_.offsets[row] - begin);
-    while (!between.empty()) {
-      const Record record = *first_record(between, parser_.layout().syntax, false);
-      between.remove_prefix(record.length);
-      line += record.lines;
-    }
-    return line;
-  }
-
   SharedBytes contents_;
-  Index index_;
+  TextIndex index_;
 };
 
 }  // namespace
 
 Dataset index_text(TextFile file, const CsvOptions& options) {
-  constexpr std::size_t kReportEvery = std::size_t{8} << 20;
-  const TextLayout& layout = file.layout;
-  const SharedBytes contents = file.contents.whole().from(layout.data_offset);
-  const std::int64_t total = std::ssize(contents.bytes);
-
-  Index index;
-  LabelCounts counts(layout, options);
-  std::size_t reported = 0;
-  for_each_sample(as_text(contents.bytes), layout, layout.data_line,
-                  [&](const Record& record, std::size_t offset, std::int64_t line) {
-                    require_readable(record, layout.file, line);
-                    if (index.offsets.size() % kRowsPerMilestone == 0) {
-                      index.milestone_lines.push_back(line);
-                    }
-                    index.offsets.push_back(offset);
-                    counts.count(record);
-                    if (options.progress && offset >= reported + kReportEvery) {
-                      reported = offset;
-                      options.progress(static_cast<std::int64_t>(offset), total);
-                    }
-                  });
-  if (options.progress) options.progress(total, total);
-  index.offsets.shrink_to_fit();
-  counts.require_sensible_guess();
-  return make_dataset<IndexedText>(contents, std::move(index),
-                                   RowParser(layout, counts.coding(), options));
+  // The number of rows would be wrong, so not even those above a dead end are offered.
+  if (file.dead_end) std::rethrow_exception(file.dead_end);
+  const SharedBytes contents = file.contents.whole().from(file.layout.data_offset);
+  TextScan scan = scan_text(as_text(contents.bytes), true, file.layout, options, options.progress);
+  if (scan.dead_end) std::rethrow_exception(scan.dead_end);
+  if (options.progress) options.progress(std::ssize(contents.bytes), std::ssize(contents.bytes));
+  scan.index.offsets.shrink_to_fit();
+  scan.counts.require_sensible_guess();
+  file.layout.doubts += scan.doubts;
+  return make_dataset<IndexedText>(contents, std::move(scan.index),
+                                   RowParser(file.layout, scan.counts.coding(), options));
 }
 
 Dataset open_csv(const std::filesystem::path& path, const CsvOptions& options) {

@@ -14,8 +14,6 @@
 namespace stoker {
 namespace {
 
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-
 // Spreadsheets pad with no-break spaces, in UTF-8 or Latin-1.
 std::string_view without_padding(std::string_view cell) {
   for (const std::string_view space : {"\xc2\xa0", "\xa0"}) {

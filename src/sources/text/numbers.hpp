@@ -21,6 +21,7 @@ CellKind kind_of(std::string_view cell, char decimal);
 /// True or False as pandas, R and polars write them. They are read as 1 and 0.
 bool is_boolean(std::string_view cell);
 
+constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 constexpr bool is_number(CellKind kind) { return kind <= CellKind::real; }
 
 /// Correctly rounded. Nothing if the cell is not a number.

@@ -21,7 +21,6 @@ bool is_comment(std::string_view text) {
 }
 
 bool has_no_content(std::string_view text, const Syntax& syntax) {
-  constexpr char kDosEndOfFile = '\x1a';
   return std::ranges::all_of(text, [&](char letter) {
     return letter == ' ' || letter == '\t' || letter == syntax.delimiter || letter == kDosEndOfFile;
   });
@@ -57,7 +56,7 @@ std::optional<Record> first_record(std::string_view text, const Syntax& syntax, 
   Record record;
   std::size_t end = find_line_end_or_quote(text, 0);
   while (end < text.size() && text[end] == '"') {
-    if (!comment && opens_cell(text.substr(0, end), syntax)) {
+    if (syntax.quotes && !comment && opens_cell(text.substr(0, end), syntax)) {
       record.has_quotes = true;
       const std::size_t closing = find_closing_quote(text, end);
       if (closing == kNone) {
@@ -85,19 +84,17 @@ std::optional<Record> first_record(std::string_view text, const Syntax& syntax, 
   return record;
 }
 
-void require_readable(const Record& record, std::string_view file, std::int64_t line) {
+DataError unreadable(const Record& record, std::string_view file, std::int64_t line) {
   if (record.kind == Record::Kind::unclosed_quote) {
-    throw data_error(
-        "{}, line {}: a quote in {} is never closed. Close it; if the file is truncated, copy it "
-        "again.",
-        file, line, in_quotes(record.text));
+    return data_error(
+        "{}, line {}: a quote in {} is never closed. Close it, or set {} to no if quotes are "
+        "ordinary characters here. If the file is truncated, copy it again.",
+        file, line, in_quotes(record.text), Option("quotes"));
   }
-  if (record.kind == Record::Kind::too_long) {
-    throw data_error(
-        "{}, line {} is longer than the limit of {}. Put each sample on a line of its own, or "
-        "store the data as npy.",
-        file, line, readable_bytes(kMaxRecordBytes));
-  }
+  return data_error(
+      "{}, line {} is longer than the limit of {}. Put each sample on a line of its own, or store "
+      "the data as npy.",
+      file, line, readable_bytes(kMaxRecordBytes));
 }
 
 void CellCutter::skip_blanks() {
@@ -112,11 +109,12 @@ std::size_t CellCutter::find_delimiter(std::size_t from) const {
 
 Cell CellCutter::next() {
   skip_blanks();
-  const std::size_t closing = rest_.starts_with('"') ? find_closing_quote(rest_, 0) : kNone;
+  const bool opens = rest_.starts_with('"') && syntax_.quotes;
+  const std::size_t closing = opens ? find_closing_quote(rest_, 0) : kNone;
   const std::size_t end = find_delimiter(closing == kNone ? 0 : closing);
   Cell cell{rest_.substr(0, end)};
   while (!cell.text.empty() && syntax_.is_blank(cell.text.back())) cell.text.remove_suffix(1);
-  if (cell.text.starts_with('"')) {
+  if (opens) {
     cell.quoted = closing == cell.text.size() - 1;
     cell.malformed = !cell.quoted;
   }

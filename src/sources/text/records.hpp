@@ -6,16 +6,21 @@
 #include <string>
 #include <string_view>
 
+#include "stoker/error.hpp"
+
 // Cuts text into records, and records into cells.
 namespace stoker {
 
 inline constexpr std::size_t kMaxRecordBytes = std::size_t{64} << 20;
 inline constexpr std::size_t kMaxColumns = std::size_t{1} << 20;
+inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+inline constexpr char kDosEndOfFile = '\x1a';
 
 struct Syntax {
   char delimiter = ',';  ///< A space means any run of spaces and tabs.
   char decimal = '.';
   bool comments = true;
+  bool quotes = true;
 
   /// Whether `letter` is space around a cell, or for a space delimiter, between cells.
   [[nodiscard]] bool is_blank(char letter) const {
@@ -32,14 +37,22 @@ struct Record {
   std::size_t length = 0;  ///< With it.
   std::int64_t lines = 1;
   bool has_quotes = false;
+
+  /// If not, nothing can be made of it, and there is no way on past it.
+  [[nodiscard]] bool is_readable() const {
+    return kind != Kind::unclosed_quote && kind != Kind::too_long;
+  }
 };
+
+/// One cell with nothing in it.
+inline constexpr Record kEmptyRecord{.text = ""};
 
 /// The record that starts `text`, which is not empty. Nothing if that depends on what follows
 /// `text`, which can only be while `more_follows`.
 std::optional<Record> first_record(std::string_view text, const Syntax& syntax, bool more_follows);
 
-/// Throws a DataError for a record that nothing can be made of, and past which there is no way on.
-void require_readable(const Record& record, std::string_view file, std::int64_t line);
+/// What to throw for a record that is not readable.
+DataError unreadable(const Record& record, std::string_view file, std::int64_t line);
 
 struct Cell {
   std::string_view text;  ///< Without its quotes and padding. Inner quotes are still doubled.

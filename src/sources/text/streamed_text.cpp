@@ -2,6 +2,8 @@
 
 #include "core/messages.hpp"
 #include "sources/formats.hpp"
+#include "sources/text/record_screen.hpp"
+#include "sources/text/text_scan.hpp"
 #include "sources/text/text_sources.hpp"
 
 namespace stoker {
@@ -9,10 +11,12 @@ namespace {
 
 class TextReader final : public SequentialSource::Reader {
  public:
-  TextReader(InputFile file, const RowParser& parser, const CsvOptions& options)
+  TextReader(InputFile file, const RowParser& parser, const CsvOptions& options,
+             RecordScreen::JoinedRows joined_rows)
       : file_(std::move(file)),
         parser_(parser),
         counts_(parser.layout(), options),
+        screen_(parser.layout(), joined_rows),
         line_(parser.layout().data_line) {
     const std::size_t offset = parser.layout().data_offset;
     file_.input().consume(std::min(offset, file_.input().peek(offset).size()));
@@ -21,22 +25,42 @@ class TextReader final : public SequentialSource::Reader {
   // An error that leaves the input where it is comes again on every later call.
   bool read(Columns out) override {
     const TextLayout& layout = parser_.layout();
+    if (dead_end_) std::rethrow_exception(dead_end_);
     while (const std::optional<Record> record = next_record()) {
-      require_readable(*record, layout.file, line_);
-      const std::int64_t line = std::exchange(line_, line_ + record->lines);
-      file_.input().consume(record->length);
-      if (record->kind == Record::Kind::comment) require_plain_comment(layout, *record, line);
-      if (record->kind != Record::Kind::cells) continue;
-      if (counts_.is_suspect()) counts_.count(*record);
-      const auto fault = parser_.parse(*record, out.front().data(), out.back().data());
-      if (fault) throw data_error("{}, line {}{}", layout.file, line, *fault);
-      return true;
+      if (!record->is_readable()) {
+        // Finding that out again would mean searching up to the limit of a line.
+        dead_end_ = std::make_exception_ptr(unreadable(*record, layout.file, line_));
+        std::rethrow_exception(dead_end_);
+      }
+      const std::int64_t line = line_;
+      RecordScreen::Verdict verdict{};
+      try {
+        verdict = screen_.judge(*record, {.line = line});
+      } catch (const DataError&) {
+        move_past(*record);
+        throw;
+      }
+      if (verdict == RecordScreen::Verdict::gap) return take(kEmptyRecord, screen_.gap().line, out);
+      move_past(*record);
+      if (verdict == RecordScreen::Verdict::take) return take(*record, line, out);
     }
     if (counts_.is_suspect()) counts_.require_sensible_guess();
     return false;
   }
 
  private:
+  void move_past(const Record& record) {
+    line_ += record.lines;
+    file_.input().consume(record.length);
+  }
+
+  bool take(const Record& record, std::int64_t line, Columns out) {
+    if (counts_.is_suspect()) counts_.count(record);
+    const auto fault = parser_.parse(record, out.front().data(), out.back().data());
+    if (fault) throw data_error("{}, line {}{}", parser_.layout().file, line, *fault);
+    return true;
+  }
+
   std::optional<Record> next_record() {
     BufferedInput& input = file_.input();
     // Doubling keeps the time linear in a long line; a short one is passed on as soon as it ends.
@@ -53,13 +77,18 @@ class TextReader final : public SequentialSource::Reader {
   InputFile file_;
   const RowParser& parser_;
   LabelCounts counts_;
+  RecordScreen screen_;
   std::int64_t line_;
+  std::exception_ptr dead_end_;
 };
 
 class StreamedText final : public TextSource<RowSource> {
  public:
-  StreamedText(InputFile file, RowParser parser, CsvOptions options)
-      : TextSource(std::move(parser), std::nullopt), options_(std::move(options)) {
+  StreamedText(InputFile file, RowParser parser, CsvOptions options,
+               RecordScreen::JoinedRows joined_rows)
+      : TextSource(std::move(parser), std::nullopt),
+        options_(std::move(options)),
+        joined_rows_(joined_rows) {
     if (file.can_reopen()) {
       path_ = file.path();
     } else {
@@ -68,7 +97,7 @@ class StreamedText final : public TextSource<RowSource> {
   }
 
   std::unique_ptr<Reader> open(Access /*access*/) const override {
-    return adapt_reader(std::make_unique<TextReader>(take_file(), parser_, options_));
+    return adapt_reader(std::make_unique<TextReader>(take_file(), parser_, options_, joined_rows_));
   }
 
  private:
@@ -89,22 +118,19 @@ class StreamedText final : public TextSource<RowSource> {
   }
 
   CsvOptions options_;
+  RecordScreen::JoinedRows joined_rows_;
   std::filesystem::path path_;
   mutable std::mutex mutex_;
   mutable std::optional<InputFile> pipe_;
 };
 
-LabelCounts count_sampled_labels(const TextFile& file, const CsvOptions& options) {
-  LabelCounts counts(file.layout, options);
-  for_each_sample(file.sampled_rows, file.layout, file.layout.data_line,
-                  [&](const Record& record, std::size_t /*offset*/, std::int64_t /*line*/) {
-                    if (record.kind == Record::Kind::cells) counts.count(record);
-                  });
-  return counts;
+TextScan scan_start(const TextFile& file, const CsvOptions& options) {
+  return scan_text(file.sampled_rows, file.sampled_all, file.layout, options);
 }
 
 Dataset stream_text(TextFile file, const CsvOptions& options) {
-  const LabelCounts counts = count_sampled_labels(file, options);
+  const TextScan scan = scan_start(file, options);
+  const LabelCounts& counts = scan.counts;
   if (file.sampled_all) counts.require_sensible_guess();
   if (counts.needs_classes()) {
     throw option_error(
@@ -112,8 +138,17 @@ Dataset stream_text(TextFile file, const CsvOptions& options) {
         "in {} (so far: {}), or use open_csv.",
         file.layout.file, Option("classes"), quoted_list(counts.names()));
   }
+  file.layout.doubts += scan.doubts;
+  if (!file.sampled_all) {
+    file.layout.guesses +=
+        formatted("\n  examined only the first {} samples", scan.index.offsets.size());
+  }
+  // No doubt can be added later, and rows must not vanish without a word.
+  const auto joined_rows =
+      scan.saw_joined_rows ? RecordScreen::JoinedRows::doubt : RecordScreen::JoinedRows::refuse;
   return make_dataset<StreamedText>(std::move(file.contents),
-                                    RowParser(file.layout, counts.coding(), options), options);
+                                    RowParser(file.layout, counts.coding(), options), options,
+                                    joined_rows);
 }
 
 }  // namespace
@@ -125,7 +160,7 @@ Dataset stream_csv(const std::filesystem::path& path, const CsvOptions& options)
 Dataset read_text(InputFile file, const CsvOptions& options) {
   TextFile text = examine_text(std::move(file), options);
   const bool indexed =
-      text.contents.can_reopen() || count_sampled_labels(text, options).needs_classes();
+      text.contents.can_reopen() || scan_start(text, options).counts.needs_classes();
   return (indexed ? index_text : stream_text)(std::move(text), options);
 }
 

@@ -14,6 +14,9 @@ namespace stoker {
 
 enum class ColumnUse { data, label, skip };
 
+/// What a blank line between two samples is. Only in a single column can it be an empty cell.
+enum class BlankLines { skipped, doubted, missing };
+
 /// Where a text file's samples are, and what each of its columns is for.
 struct TextLayout {
   /// Neighbouring columns that go to neighbouring elements of one field, or nowhere.
@@ -36,8 +39,13 @@ struct TextLayout {
   std::vector<std::size_t> label_columns;
   bool label_guessed = false;
   bool samples_may_start_with_hash = false;  ///< Column 0 holds text, and `comments` is unset.
+  bool quotes_given = false;
+  BlankLines blank_lines = BlankLines::skipped;
+  std::string header;                ///< Its line, if that would be remarkable among the samples.
+  bool header_is_no_sample = false;  ///< So a line that repeats it is left out.
 
   std::string guesses;  ///< Lines for the description.
+  std::string doubts;   ///< Likewise.
 };
 
 /// How the label columns become the field `label`.
@@ -52,25 +60,5 @@ std::string column_name(const TextLayout& layout, std::size_t column);
 
 /// Those of the data or of the labels; none without a header.
 std::vector<std::string> names_of(const TextLayout& layout, ColumnUse use);
-
-/// Throws DataError if `comment` could as well be a sample.
-void require_plain_comment(const TextLayout& layout, const Record& comment, std::int64_t line);
-
-/// Calls `use(record, offset, line)` for each sample of `text`, which starts at line `line`.
-/// Throws DataError for a comment that could be a sample.
-template <class Use>
-void for_each_sample(std::string_view text, const TextLayout& layout, std::int64_t line,
-                     const Use& use) {
-  for (std::size_t at = 0; at < text.size();) {
-    const Record record = *first_record(text.substr(at), layout.syntax, false);
-    if (record.kind == Record::Kind::comment) {
-      require_plain_comment(layout, record, line);
-    } else if (record.kind != Record::Kind::blank) {
-      use(record, at, line);
-    }
-    at += record.length;
-    line += record.lines;
-  }
-}
 
 }  // namespace stoker

@@ -34,6 +34,7 @@ struct TextFile {
   TextLayout layout;
   std::string sampled_rows;  ///< The samples among those lines.
   bool sampled_all = false;
+  std::exception_ptr dead_end;  ///< Set if it is known already that the end cannot be reached.
 };
 
 /// Guesses what `options` leave open. Errors: DataError, OptionError.

@@ -19,7 +19,9 @@ FileSample peek_file_sample(BufferedInput& input, const CsvOptions& options,
                             std::string_view file) {
   constexpr std::size_t kMaxSampledBytes = 2 * kMaxRecordBytes;
   // Under a delimiter that no text holds, only a line's first quote can join it to the next line.
-  const Syntax lines{.delimiter = '\0', .comments = options.comments.value_or(true)};
+  const Syntax lines{.delimiter = '\0',
+                     .comments = options.comments.value_or(true),
+                     .quotes = options.quotes.value_or(true)};
   FileSample file_sample;
   std::string_view text = input.peek(kByteOrderMark.size());
   std::size_t end = text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
@@ -35,7 +37,13 @@ FileSample peek_file_sample(BufferedInput& input, const CsvOptions& options,
       text = input.peek(text.size() + std::max<std::size_t>(text.size() - end, 1));
       continue;
     }
-    require_readable(*record, file, line);
+    // The rows above a stray quote can still be read. Its line stays, to be reported in its turn.
+    if (record->kind == Record::Kind::unclosed_quote && rows > 0) {
+      file_sample.dead_end = std::make_exception_ptr(unreadable(*record, file, line));
+      end += std::min(record->text.find_first_of("\r\n"), record->text.size());
+      break;
+    }
+    if (!record->is_readable()) throw unreadable(*record, file, line);
     end += record->length;
     line += record->lines;
     if (file_sample.first_line <= options.skip_lines.value_or(0)) {

@@ -3,6 +3,7 @@
 #include "core/messages.hpp"
 #include "sources/formats.hpp"
 #include "sources/text/guess/guesses.hpp"
+#include "sources/text/record_screen.hpp"
 
 namespace stoker {
 namespace {
@@ -49,6 +50,17 @@ void note_guesses(TextLayout& layout, const Heading& heading, const std::string&
   }
 }
 
+// Throws for what no later pass will see: `text` is all that comes before the first sample.
+void check_preamble(std::string_view text, const TextLayout& layout, std::int64_t line) {
+  while (!text.empty()) {
+    const Record record = *first_record(text, layout.syntax, false);
+    if (!record.is_readable()) throw unreadable(record, layout.file, line);
+    if (record.kind == Record::Kind::comment) require_plain_comment(layout, record, line);
+    text.remove_prefix(record.length);
+    line += record.lines;
+  }
+}
+
 }  // namespace
 
 std::string decode_text(InputFile& file, const CsvOptions& options) {
@@ -77,14 +89,16 @@ TextFile examine_text(InputFile file, const CsvOptions& options) {
   if (encoding == "utf-8" && !is_utf8(file_sample.text)) encoding = "latin-1";
   const Table table = find_table(file_sample, options, layout.file);
   const Heading heading = table.width > 0 ? find_heading(table, options, layout.file) : Heading{};
+  layout.syntax = table.syntax;
   if (table.width == 0 || heading.first_data_row == table.rows.size()) {
+    check_preamble(file_sample.text, layout, file_sample.first_line);
     throw data_error(
         "{} has no rows of data{}. Check that whatever wrote it finished, and {}, {} and {}.",
         layout.file, heading.header_line > 0 ? ", only a header" : "", Option("header"),
         Option("skip_lines"), Option("comments"));
   }
   const Row& first = table.rows[heading.first_data_row];
-  layout.syntax = table.syntax;
+  layout.quotes_given = options.quotes.has_value();
   layout.data_offset = first.offset;
   layout.data_line = first.line;
   layout.width = table.width;
@@ -95,11 +109,12 @@ TextFile examine_text(InputFile file, const CsvOptions& options) {
   layout.samples_may_start_with_hash =
       !options.comments && (first_use == ColumnUse::skip ||
                             (first_use == ColumnUse::label && first.kinds[0] == CellKind::text));
-  // No later pass sees the comments above the first sample.
+  judge_odd_lines(layout, file_sample, table, heading, options);
   const std::string_view above = file_sample.text.substr(0, first.offset - file_sample.offset);
-  for_each_sample(above, layout, file_sample.first_line, [](const auto&... /*title or header*/) {});
+  check_preamble(above, layout, file_sample.first_line);
   std::string data(file_sample.text.substr(above.size()));
-  return {std::move(file), std::move(layout), std::move(data), file_sample.is_whole};
+  return {std::move(file), std::move(layout), std::move(data), file_sample.is_whole,
+          file_sample.dead_end};
 }
 
 }  // namespace stoker

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,14 +15,13 @@
 // The steps by which a text file's layout is guessed from its start, in their order.
 namespace stoker {
 
-inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-
 /// Whole lines from the start of a file. The same file always gives the same, however it arrives.
 struct FileSample {
   std::string_view text;
   std::size_t offset = 0;  ///< Of `text` in the file: past a byte-order mark and `skip_lines`.
   std::int64_t first_line = 1;
-  bool is_whole = false;  ///< Nothing follows.
+  bool is_whole = false;        ///< Nothing follows.
+  std::exception_ptr dead_end;  ///< Set if a quote in its last line is never closed.
 };
 
 /// Consumes nothing. Valid until `input` is next used.
@@ -92,5 +92,10 @@ Likeness judge_numbered_row(const Table& table, std::size_t index, bool has_know
 /// Decides which columns of `layout` are data, labels or skipped, and notes the guesses.
 /// `written_width` counts trailing delimiters too. Errors: DataError, OptionError.
 void assign_columns(TextLayout& layout, const CsvOptions& options, std::size_t written_width);
+
+/// Decides what blank lines and repeats of the header will mean, and notes the doubts about the
+/// first row and the delimiter.
+void judge_odd_lines(TextLayout& layout, const FileSample& file_sample, const Table& table,
+                     const Heading& heading, const CsvOptions& options);
 
 }  // namespace stoker

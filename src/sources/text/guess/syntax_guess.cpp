@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "core/messages.hpp"
 #include "sources/text/guess/guesses.hpp"
@@ -12,11 +13,17 @@ std::vector<Row> cut_rows(const FileSample& file_sample, const Syntax& syntax,
   constexpr std::size_t kMaxRows = 4096;
   std::vector<Row> rows;
   std::string_view comment;
+  bool past_open_quote = false;
   std::int64_t line = file_sample.first_line;
   for (std::size_t at = 0; at < file_sample.text.size() && rows.size() < kMaxRows;) {
     const Record record = *first_record(file_sample.text.substr(at), syntax, false);
-    // The file sample may end inside a quote, or this may be the wrong delimiter.
-    if (record.kind == Record::Kind::unclosed_quote && !rows.empty()) break;
+    // The file sample may end inside a quote, or this may be the wrong delimiter. But a stray quote
+    // must not cost the right one its evidence, so rows below that are like those above count.
+    if (record.kind == Record::Kind::unclosed_quote && !rows.empty()) {
+      at += std::min(record.text.find_first_of("\r\n"), record.text.size());
+      if (std::exchange(past_open_quote, true)) break;
+      continue;
+    }
     if (record.kind != Record::Kind::blank && record.kind != Record::Kind::comment) {
       Row row{file_sample.offset + at, line, line + record.lines, record.text, comment, {}, {}};
       for (CellCutter cutter(record.text, syntax); !cutter.done();) {
@@ -28,7 +35,9 @@ std::vector<Row> cut_rows(const FileSample& file_sample, const Syntax& syntax,
         }
         row.cells.push_back(cutter.next());
       }
-      rows.push_back(std::move(row));
+      if (!past_open_quote || row.cells.size() == rows.back().cells.size()) {
+        rows.push_back(std::move(row));
+      }
     }
     comment = record.kind == Record::Kind::comment ? record.text : std::string_view();
     at += record.length;
@@ -91,7 +100,11 @@ std::size_t usual_width(const std::vector<Row>& rows) {
 
 Table cut_table(const FileSample& file_sample, char delimiter, const CsvOptions& options,
                 std::string_view file) {
-  Table table{{.delimiter = delimiter, .comments = options.comments.value_or(true)}, {}, 0};
+  Table table{{.delimiter = delimiter,
+               .comments = options.comments.value_or(true),
+               .quotes = options.quotes.value_or(true)},
+              {},
+              0};
   table.rows = cut_rows(file_sample, table.syntax, file);
   table.syntax.decimal = classify(table.rows, options.decimal);
   demote_lone_truths(table.rows);

@@ -54,7 +54,8 @@ RowParser::RowParser(TextLayout layout, LabelCoding labels, const CsvOptions& op
 }
 
 std::string RowParser::describe(std::string_view how) const {
-  return formatted("{} text {}{}{}", how, layout_.file, layout_.guesses, labels_.guesses);
+  return formatted("{} text {}{}{}{}", how, layout_.file, layout_.guesses, labels_.guesses,
+                   layout_.doubts);
 }
 
 std::optional<std::string> RowParser::parse(const Record& record, std::byte* data,
@@ -130,7 +131,12 @@ std::string RowParser::explain(const Record& record, const Cell& cell, std::size
                                bool is_label) const {
   const std::string start =
       formatted(", {}: {}", column_name(layout_, column), in_quotes(cell.text));
-  if (cell.malformed) return start + " goes on after its closing quote. Mend the quoting.";
+  if (cell.malformed) {
+    return formatted(
+        "{} goes on after its closing quote. Mend the quoting, or set {} to no if quotes are "
+        "ordinary characters here.",
+        start, Option("quotes"));
+  }
   // In a ragged row the cells are out of place, and that is the thing to mend.
   if (const std::optional<std::string> ragged = explain_width(record)) return *ragged;
 
