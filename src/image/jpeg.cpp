@@ -12,6 +12,12 @@
 namespace stoker {
 namespace {
 
+// After any other warning libjpeg would go on with grey in place of what it could not read.
+bool loses_no_pixels(int warning) {
+  return warning == JWRN_EXTRANEOUS_DATA || warning == JWRN_JFIF_MAJOR ||
+         warning == JWRN_NOT_SEQUENTIAL || warning == JWRN_ADOBE_XFORM;
+}
+
 // libjpeg reports errors by a callback that must not return, and exceptions cannot cross C code.
 class JpegReader {
  public:
@@ -20,9 +26,7 @@ class JpegReader {
     state_.client_data = this;
     errors_.error_exit = give_up;
     errors_.emit_message = [](j_common_ptr state, int level) {
-      // After most warnings libjpeg would go on with grey in place of what it could not read.
-      const int code = state->err->msg_code;
-      if (level < 0 && code != JWRN_EXTRANEOUS_DATA && code != JWRN_JFIF_MAJOR) give_up(state);
+      if (level < 0 && !loses_no_pixels(state->err->msg_code)) give_up(state);
     };
   }
   ~JpegReader() { jpeg_destroy_decompress(&state_); }

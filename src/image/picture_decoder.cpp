@@ -45,6 +45,14 @@ PictureDecoder::PictureDecoder(std::span<const std::byte> first, Shape shape, bo
         "{}.",
         Option("shape"), shape_, readable_bytes(kMaxSampleBytes));
   }
+  // One channel is what a mask of classes would be asked for in.
+  if (shape_[0] == 1 && as_text(first).starts_with(kPngSignature) &&
+      decode_png(first).from_palette) {
+    doubt_ = formatted(
+        "the first picture has a palette, so its pixels are read as the brightness of their "
+        "colours, not as indices. If it is a mask of classes, save it as a grey PNG, or give a {}.",
+        Option("decoder"));
+  }
 }
 
 void PictureDecoder::decode(std::span<const std::byte> file, std::byte* out) const {

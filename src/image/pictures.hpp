@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -20,6 +21,7 @@ struct Bitmap {
   std::size_t height = 0;
   std::size_t width = 0;
   std::vector<std::uint8_t> pixels;
+  bool from_palette = false;  ///< The file held indices, which the pixels do not equal.
 };
 
 /// Throws unless a picture of this size is within the limit. Call it before allocating.
@@ -41,6 +43,9 @@ class PictureDecoder {
 
   [[nodiscard]] const Shape& shape() const { return shape_; }
 
+  /// What may surprise about the first picture, or nothing.
+  [[nodiscard]] const std::string& doubt() const { return doubt_; }
+
   /// May be called from several threads at once.
   void decode(std::span<const std::byte> file, std::byte* out) const;
 
@@ -48,6 +53,7 @@ class PictureDecoder {
   Shape shape_;
   bool resizes_;
   bool bgr_;
+  std::string doubt_;
 };
 
 }  // namespace stoker

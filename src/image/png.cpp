@@ -37,6 +37,7 @@ class PngReader {
       throw data_error("the PNG has 16 bits a channel, and u8 would lose half. Give a {}.",
                        Option("decoder"));
     }
+    picture.from_palette = palette_changes_values();
     int passes = 0;
     guarded([&] {
       png_set_expand(state_);
@@ -56,6 +57,17 @@ class PngReader {
   }
 
  private:
+  [[nodiscard]] bool palette_changes_values() const {
+    png_colorp colours = nullptr;
+    int count = 0;
+    if (png_get_color_type(state_, info_) != PNG_COLOR_TYPE_PALETTE) return false;
+    png_get_PLTE(state_, info_, &colours, &count);
+    for (int i = 0; i < count; ++i) {
+      if (colours[i].red != i || colours[i].green != i || colours[i].blue != i) return true;
+    }
+    return false;
+  }
+
   [[noreturn]] static void give_up(png_structp state, png_const_charp message) {
     auto& kept = static_cast<PngReader*>(png_get_error_ptr(state))->message_;
     std::snprintf(kept.data(), kept.size(), "%s", message);

@@ -9,6 +9,7 @@ void stoker::fuzz::examine(std::string_view input) {
   if (input.starts_with('M')) return require(!read_caffe_mean(as_file(input.substr(1))).empty());
 
   const std::size_t half = input.size() / 2;
+  if (is_bookkeeping("length", as_bytes(input.substr(0, half)))) return;
   const auto format = choose_record_format(as_bytes(input.substr(0, half)), {});
   check_schema(format.schema);
   if (sample_bytes(format.schema) > 1 << 20) return;

@@ -153,7 +153,7 @@ RecordFormat encoded_datums(const PictureDecoder& decoder) {
     store<std::int64_t>(to[1].claim(0), datum.label);
   };
   const Schema schema = {{"data", DType::u8, decoder.shape()}, {"label", DType::i64, {}}};
-  return {schema, "Caffe Datums with encoded pictures", decode};
+  return with_pictures({schema, "Caffe Datums with encoded pictures", decode}, decoder);
 }
 
 }  // namespace

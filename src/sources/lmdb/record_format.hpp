@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "core/row_refs.hpp"
+#include "image/pictures.hpp"
 #include "stoker/lmdb.hpp"
 
 namespace stoker {
@@ -29,13 +30,22 @@ struct RecordFormat {
   std::function<void(std::string_view key, Value value, const RowRefs& to)> decode;
   /// If set: what `decode` would give, if that is such a sample. Nothing for a bad record.
   std::function<std::optional<SampleInPlace>(Value value)> find_in_place{};
+  std::string doubt{};  ///< For a doubt_line, after the database's name; or empty.
+  bool decodes_pictures = false;
 };
 
 /// Goes by `options` and the first record.
 RecordFormat choose_record_format(Value first, const LmdbOptions& options);
+
+/// Whether a record only counts or lists the others, as many scripts add one to do.
+bool is_bookkeeping(std::string_view key, Value value);
+
 // These return nothing if `first` is not of their kind.
 std::optional<RecordFormat> datum_format(Value first, const LmdbOptions& options);
 std::optional<RecordFormat> tensor_protos_format(Value first, const LmdbOptions& options);
+
+/// `format`, whose field `data` comes from `decoder`.
+RecordFormat with_pictures(RecordFormat format, const PictureDecoder& decoder);
 
 /// The field `data`, stored as `dtype` and `shape` and reshaped as `options` ask.
 Field data_field(DType dtype, const Shape& shape, const LmdbOptions& options);

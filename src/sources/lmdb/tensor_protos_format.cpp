@@ -16,9 +16,12 @@ enum Tag : protozero::pbf_tag_type {
   kFloats = 3,
   kInt32s = 4,
   kBytes = 5,
+  kStrings = 6,
   kDoubles = 9,
   kInt64s = 10,
 };
+
+constexpr std::int64_t kStringType = 4;
 
 struct TensorType {
   std::int64_t code;
@@ -74,11 +77,31 @@ void for_each_tensor(Value value, const Use& use) {
   }
 }
 
+// The picture file that a tensor of strings holds.
+Value picture_in(Value tensor) {
+  Value file;
+  std::size_t count = 0;
+  for (auto message = read_message(tensor); message.next(kStrings, Wire::length_delimited);
+       ++count) {
+    file = get_bytes(message);
+  }
+  if (count == 1) return file;
+  throw data_error(
+      "tensor 0 holds {} strings, not one picture file. Leave it out with {}, or give a {}.", count,
+      Option("key_filter"), Option("decoder"));
+}
+
 class TensorProtos {
  public:
-  TensorProtos(std::vector<TensorHeader> headers, const LmdbOptions& options)
-      : headers_(std::move(headers)) {
+  TensorProtos(std::vector<TensorHeader> headers, std::optional<PictureDecoder> pictures,
+               const LmdbOptions& options)
+      : headers_(std::move(headers)), pictures_(std::move(pictures)) {
     for (const TensorHeader& header : headers_) {
+      if (pictures_ && schema.empty()) {
+        stored_in_.push_back(kStrings);
+        schema.push_back({"data", DType::u8, pictures_->shape()});
+        continue;
+      }
       const auto* type = std::ranges::find(kTensorTypes, header.type, &TensorType::code);
       if (type == kTensorTypes.end()) {
         throw data_error("tensor {} is of Caffe2's type {}, which is not numeric. Give a {}.",
@@ -118,6 +141,7 @@ class TensorProtos {
 
  private:
   void decode_tensor(std::size_t field, Value tensor, const RowRefs& to) const {
+    if (pictures_ && field == 0) return pictures_->decode(picture_in(tensor), to[0].claim(0));
     const TensorHeader header = header_of(tensor);
     const TensorHeader& expected = headers_[field];
     if (header != expected) {
@@ -173,6 +197,7 @@ class TensorProtos {
   }
 
   std::vector<TensorHeader> headers_;
+  std::optional<PictureDecoder> pictures_;  // if the first tensor holds a file
   std::vector<Tag> stored_in_;
 };
 
@@ -180,12 +205,20 @@ class TensorProtos {
 
 std::optional<RecordFormat> tensor_protos_format(Value first, const LmdbOptions& options) {
   std::vector<TensorHeader> headers;
+  Value first_tensor;
   const auto add = [&](Value tensor) {
+    if (headers.empty()) first_tensor = tensor;
     if (headers.size() == kMaxFields) throw protozero::invalid_length_exception();
     headers.push_back(header_of(tensor));
   };
   if (error_of([&] { for_each_tensor(first, add); }) || headers.empty()) return std::nullopt;
-  const TensorProtos decode(std::move(headers), options);
+  if (headers[0].type == kStringType) {
+    const PictureDecoder pictures(picture_in(first_tensor), options.shape, options.bgr);
+    const TensorProtos decode(std::move(headers), pictures, options);
+    return with_pictures({decode.schema, "Caffe2 TensorProtos with encoded pictures", decode},
+                         pictures);
+  }
+  const TensorProtos decode(std::move(headers), std::nullopt, options);
   return RecordFormat{decode.schema, "Caffe2 TensorProtos", decode};
 }
 
