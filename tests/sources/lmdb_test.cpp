@@ -85,7 +85,7 @@ TEST_F(Lmdb, ReadsTensorProtos) {
 
 TEST_F(Lmdb, HandsOtherRecordsToADecoder) {
   put({{"count", "2"}, {"x1", "\5"}, {"x2", "\6"}});
-  EXPECT_THAT(reading(), fails_with<DataError>("key \"count\"", "`decoder`"));
+  EXPECT_THAT(reading(), fails_with<DataError>("key \"x1\"", "`decoder`"));
   const LmdbOptions options{
       .key_filter = [](std::string_view key) { return key.starts_with('x'); },
       .schema = {{"data", DType::u8, {2}}},

@@ -13,11 +13,22 @@ class LmdbSource final : public RandomAccessSource {
   LmdbSource(const std::filesystem::path& path, const LmdbOptions& options)
       : RandomAccessSource({}, 0), database_(path) {
     database_.scan(options, [&](std::string_view key, Value value, std::size_t at_most) {
+      if (!options.decoder && is_bookkeeping(key, value)) {
+        notes_ +=
+            formatted("\n  left out key {}, which counts or lists the records", in_quotes(key));
+        return;
+      }
       if (!format_) at_record(0, key, [&] { format_ = choose_record_format(value, options); });
       if (records_.empty() && note_place(value, at_most)) return;
       if (records_.empty()) records_.reserve(at_most - places_.size());
       records_.push_back({key, value});
     });
+    if (!format_) {
+      throw data_error(
+          "{} has a count of samples, but no samples. Check that whatever wrote it finished.",
+          database_.name());
+    }
+    if (!format_->doubt.empty()) notes_ += doubt_line("{}: {}", database_.name(), format_->doubt);
     schema_ = format_->schema;
     size_ = std::ssize(places_) + std::ssize(records_);
     check_schema(schema_);
@@ -44,8 +55,8 @@ class LmdbSource final : public RandomAccessSource {
   }
 
   std::string describe() const override {
-    return formatted("LMDB {}\n  records: {}{}", database_.name(), format_->name,
-                     database_.guesses());
+    return formatted("LMDB {}\n  records: {}{}{}", database_.name(), format_->name,
+                     database_.guesses(), notes_);
   }
 
   void read(RowNumbers rows, RowRefs out) const override {
@@ -106,6 +117,7 @@ class LmdbSource final : public RandomAccessSource {
 
   Database database_;
   std::optional<RecordFormat> format_;
+  std::string notes_;                  // lines for the description
   std::vector<SampleInPlace> places_;  // of the first records, up to one that has none
   std::vector<Record> records_;        // the others
 };
