@@ -58,9 +58,10 @@ PendingOutput::PendingOutput(const fs::path& destination, bool overwrite)
   }
   destination_ = real_destination(destination);
   require_replaceable();
+  // The process ID lets a program that is interrupted tell its own from those of others.
   temporary_ = destination_.parent_path() /
-               formatted("{}.partial-{}", destination_.filename().native().substr(0, 200),
-                         std::random_device()());
+               formatted("{}.partial-{}-{}", destination_.filename().native().substr(0, 200),
+                         getpid(), std::random_device()());
 }
 
 PendingOutput::~PendingOutput() {
@@ -105,7 +106,7 @@ void PendingOutput::publish() {
   if (error != 0) throw_system_error("create", name_, error);
 
   // Makes the new name durable. Some file systems cannot, which loses nothing that was there.
-  const int folder = open(destination_.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  const int folder = ::open(destination_.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (folder < 0) return;
   fsync(folder);
   close(folder);
