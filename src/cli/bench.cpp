@@ -6,6 +6,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
+#include "cli/values.hpp"
 
 namespace stoker::cli {
 namespace {
@@ -48,7 +49,12 @@ void report_not_measured(const DeviceError& error) {
 
 void bench(const SourceFlags& source, LoaderOptions options, double seconds) {
   const Dataset data = open_source(source);
-  if (!has_field(data, "data")) options.transforms.clear();
+  print_doubts(data);
+  if (!has_field(data, "data")) {
+    options.transforms.clear();
+  } else if (!fits_as(data.select({"data"}).schema()[0], DType::f32)) {
+    options.transforms[0].dtype.reset();
+  }
   print("   samples/s   setup s  plan\n");
   Device best = Device::cpu();
   try {

@@ -1,36 +1,20 @@
 #include <algorithm>
+#include <utility>
 
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
+#include "cli/values.hpp"
 
 namespace stoker::cli {
-namespace {
-
-// Tries each of the types in turn.
-template <class T, class... Others>
-void append_values(std::string& line, const Tensor& tensor) {
-  if constexpr (sizeof...(Others) > 0) {
-    if (tensor.dtype() != dtype_of<T>()) return append_values<Others...>(line, tensor);
-  }
-  for (const T value : values_of<T>(tensor)) {
-    append_number(line, value);
-    line += ',';
-  }
-}
-
-}  // namespace
 
 void cat(const SourceFlags& source, LoaderOptions options) {
+  constexpr std::size_t kPieceBytes = std::size_t{1} << 20;
   const Dataset data = open_source(source);
+  print_doubts(data);
   Schema fields = data.schema();
   const auto label = std::ranges::find(fields, "label", &Field::name);
   if (label != fields.end()) {
     std::rotate(label, label + 1, fields.end());  // NOLINT(modernize-use-ranges)
-  }
-  for (const Field& field : fields) {
-    if (field.dtype == DType::f16 || field.dtype == DType::bf16) {
-      options.transforms.push_back({.field = field.name, .dtype = DType::f32});
-    }
   }
   options.batch_size = 1;  // so that every sample before a bad one is printed
 
@@ -39,9 +23,12 @@ void cat(const SourceFlags& source, LoaderOptions options) {
   for (const Batch& batch : loader.epoch()) {
     line.clear();
     for (const Field& field : fields) {
-      append_values<float, std::uint8_t, std::int64_t, double, std::int8_t, std::uint16_t,
-                    std::int16_t, std::uint32_t, std::int32_t, std::uint64_t>(line,
-                                                                              batch[field.name]);
+      for_each_value(batch[field.name], [&](auto value) {
+        // As text, a large sample takes several times its own memory.
+        if (line.size() >= kPieceBytes) print(std::exchange(line, {}));
+        append_number(line, value);
+        line += ',';
+      });
     }
     line.back() = '\n';
     print(line);

@@ -3,7 +3,9 @@
 #include <cstdio>
 
 #include "cli/commands.hpp"
+#include "cli/interrupt.hpp"
 #include "cli/output.hpp"
+#include "cli/values.hpp"
 
 namespace stoker::cli {
 namespace {
@@ -82,16 +84,16 @@ Dataset open_losslessly(SourceFlags source) {
 void convert(const SourceFlags& source, const ConvertFlags& flags) {
   const std::string format = flags.format.empty() ? format_named_by(flags.output) : flags.format;
   const Dataset data = open_losslessly(source);
+  print_doubts(data);
+  const bool derive = format == "idx" && flags.labels_output.empty() && has_field(data, "label");
+  const std::string labels_output = derive ? labels_beside(flags.output) : flags.labels_output;
+  clean_up_on_interrupt({flags.output, labels_output});
   ProgressBar bar("writing");
   const WriteOptions options{.overwrite = flags.force, .progress = bar.callback()};
   if (format == "lmdb") write_lmdb(data, flags.output, options);
   if (format == "csv") write_csv(data, flags.output, options);
   if (format == "npz") write_npz(data, flags.output, options);
-  if (format == "idx") {
-    const bool derive = flags.labels_output.empty() && has_field(data, "label");
-    write_idx(data, flags.output, derive ? labels_beside(flags.output) : flags.labels_output,
-              options);
-  }
+  if (format == "idx") write_idx(data, flags.output, labels_output, options);
   // No format here has room for them, and without them the numbers mean nothing.
   for (std::size_t label = 0; const std::string& name : data.class_names()) {
     std::fprintf(stderr, "class %zu is %s\n", label++, quoted_name(name).c_str());

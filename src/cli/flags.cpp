@@ -113,6 +113,7 @@ void add_text_flags(CLI::App& command, SourceFlags& flags) {
                       csv.index_column, yes_no),
            add_choice(command, "--comments", "Whether lines with # are skipped", csv.comments,
                       yes_no),
+           add_choice(command, "--quotes", "Whether \" can enclose a cell", csv.quotes, yes_no),
            add(command, "--encoding", "NAME", "Such as utf-8, latin-1 or any in `iconv -l`",
                [&csv](const std::string& word) { csv.encoding = word; }),
            command.add_flag("--stream", flags.stream, "Read line by line, with no index"),
@@ -153,7 +154,10 @@ void add_source_flags(CLI::App& command, SourceFlags& flags) {
   for (CLI::Option* option : {
            command.add_option("--database", options.lmdb.database, "A named sub-database"),
            command.add_option("--key-prefix", flags.key_prefix, "Only records whose keys start so"),
-           command.add_flag("--bgr", options.lmdb.bgr, "Decode pictures to blue, green, red"),
+           add_words(command, "--skip-keys", "Records to leave out", flags.skip_keys),
+           command.add_flag(
+               "--bgr", options.lmdb.bgr,
+               "Decode pictures to blue, green, red; show draws that order in true colours"),
        }) {
     bind(option, "LMDB", flags);
   }

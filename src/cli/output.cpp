@@ -22,7 +22,7 @@ namespace {
 std::string flag_for(std::string_view name) {
   std::string option(name);
   const std::map<std::string, std::string> renamed = {{"overwrite", "--force"},
-                                                      {"key_filter", "--key-prefix"},
+                                                      {"key_filter", "--key-prefix or --skip-keys"},
                                                       {"decoder", "decoder in C++"},
                                                       {"placement", "the loader's placement"},
                                                       {"memory", "the loader's memory limit"},
@@ -38,6 +38,12 @@ void print(std::string_view text) {
 
 void flush_output() {
   if (std::fflush(stdout) != 0) refuse_output();
+}
+
+void print_doubts(const Dataset& data) {
+  for (const std::string& doubt : data.doubts(flag_for)) {
+    std::fprintf(stderr, "stoker: doubt: %s\n", doubt.c_str());
+  }
 }
 
 std::string mebibytes(std::size_t bytes) {

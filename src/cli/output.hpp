@@ -18,6 +18,9 @@ namespace stoker::cli {
 void print(std::string_view text);
 void flush_output();
 
+/// To standard error.
+void print_doubts(const Dataset& data);
+
 /// In the shortest form that reads back exactly.
 template <class Number>
 void append_number(std::string& text, Number number) {

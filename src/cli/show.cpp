@@ -5,6 +5,7 @@
 #include "cli/canvas.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
+#include "cli/values.hpp"
 
 namespace stoker::cli {
 namespace {
@@ -15,21 +16,22 @@ constexpr Colour kNotFinite = {255, 0, 255};
 constexpr int kGap = 6;
 constexpr std::int64_t kMostShown = 1024;
 
-// The pictures of a batch of f64, whose range is stretched from black to white.
+// The pictures of a batch, whose range is stretched from black to white.
 class Pictures {
  public:
-  Pictures(const Tensor& tensor, Layout layout)
-      : values_(values_of<double>(tensor)), layout_(layout) {
+  Pictures(const Tensor& tensor, Layout layout, bool bgr)
+      : tensor_(tensor), layout_(layout), bgr_(bgr) {
     const Shape& shape = tensor.shape();
     const bool last = layout == Layout::hwc && shape.size() == 4;
     channels_ = shape.size() == 3 ? 1 : static_cast<int>(shape[last ? 3 : 1]);
     height = static_cast<int>(shape[shape.size() - (last ? 3 : 2)]);
     width = static_cast<int>(shape[shape.size() - (last ? 2 : 1)]);
-    for (const double value : values_) {
-      if (!std::isfinite(value)) continue;
+    for_each_value(tensor, [&](auto stored) {
+      const auto value = static_cast<double>(stored);
+      if (!std::isfinite(value)) return;
       lowest = std::min(lowest, value);
       highest = std::max(highest, value);
-    }
+    });
   }
 
   // With fewer than three channels, the first is shown in grey.
@@ -37,11 +39,12 @@ class Pictures {
     const std::int64_t plane = std::int64_t{height} * width;
     Colour colour;
     for (int part = 0; part < 3; ++part) {
-      const int channel = channels_ < 3 ? 0 : part;
+      const int channel = channels_ < 3 ? 0 : bgr_ ? 2 - part : part;
       const std::int64_t pixel = y * width + x;
       const double value =
-          values_[sample * channels_ * plane +
-                  (layout_ == Layout::hwc ? pixel * channels_ + channel : channel * plane + pixel)];
+          value_at(tensor_, sample * channels_ * plane + (layout_ == Layout::hwc
+                                                              ? pixel * channels_ + channel
+                                                              : channel * plane + pixel));
       if (!std::isfinite(value)) return kNotFinite;
       const double share =
           highest > lowest ? (value / 2 - lowest / 2) / (highest / 2 - lowest / 2) : 0;
@@ -56,15 +59,16 @@ class Pictures {
   double highest = -HUGE_VAL;
 
  private:
-  std::span<const double> values_;
+  const Tensor& tensor_;
   Layout layout_;
+  bool bgr_;
   int channels_ = 0;
 };
 
 std::string caption(const Batch& batch, std::int64_t sample,
                     const std::vector<std::string>& names) {
-  const std::span labels = values_of<double>(batch["label"]);
-  const double label = labels[labels.size() / batch.size() * sample];
+  const Tensor& labels = batch["label"];
+  const double label = value_at(labels, count_values(labels) / batch.size() * sample);
   const bool named = label >= 0 && label < static_cast<double>(names.size());
   return named ? names[static_cast<std::size_t>(label)] : fmt::format("{:g}", label);
 }
@@ -93,19 +97,21 @@ void show(const SourceFlags& source, LoaderOptions options, const std::filesyste
     throw OptionError(png.string() + " exists, and only a .png is replaced. Choose another name.");
   }
   const Dataset data = as_pictures(open_source(source));
+  print_doubts(data);
   const bool labelled = has_field(data, "label");
   const std::vector<std::string> names = data.class_names();
   Transform transform = options.transforms.at(0);
-  const Layout layout = layout_to_show(data.select({"data"}).schema()[0], transform.stored_layout);
+  const Field field = data.select({"data"}).schema()[0];
+  const Layout layout = layout_to_show(field, transform.stored_layout);
   transform.stored_layout = layout;
-  transform.dtype = DType::f64;
+  const bool normalizes = !transform.mean.empty() || !transform.scale.empty();
+  if (normalizes && fits_as(field, DType::f64)) transform.dtype = DType::f64;
   options.transforms = {transform};
-  if (labelled) options.transforms.push_back({.field = "label", .dtype = DType::f64});
   if (!data.has_size() && options.shuffle_window == 0) options.order = Order::sequential;
   options.depth = 1;
   options.threads = 0;
   const Batch batch = Loader(data, options).next();
-  const Pictures pictures(batch["data"], layout);
+  const Pictures pictures(batch["data"], layout, source.options.lmdb.bgr);
 
   // Small pictures are enlarged by a whole factor, and large ones sampled.
   const int longest = std::max(pictures.height, pictures.width);

@@ -42,9 +42,10 @@ OpenOptions options_for(const SourceFlags& flags, const Progress& progress) {
   options.csv.shape = options.lmdb.shape = flags.shape;
   options.csv.progress = options.lmdb.progress = progress;
   options.lmdb.dtype = flags.dtype;
-  if (!flags.key_prefix.empty()) {
-    options.lmdb.key_filter = [prefix = flags.key_prefix](std::string_view key) {
-      return key.starts_with(prefix);
+  if (!flags.key_prefix.empty() || !flags.skip_keys.empty()) {
+    options.lmdb.key_filter = [prefix = flags.key_prefix,
+                               skipped = flags.skip_keys](std::string_view key) {
+      return key.starts_with(prefix) && std::ranges::count(skipped, key) == 0;
     };
   }
   return options;

@@ -17,6 +17,7 @@ struct SourceFlags {
   std::optional<DType> dtype;
   Shape shape;
   std::string key_prefix;
+  std::vector<std::string> skip_keys;
   bool stream = false;
   bool wide_text = false;  ///< Reads text as f64 where no dtype is given.
   OpenOptions options;     ///< Those that need no translation.
@@ -36,11 +37,5 @@ bool is_text(const Dataset& data);
 Layout layout_to_show(const Field& field, std::optional<Layout> given);
 
 bool has_field(const Dataset& data, std::string_view name);
-
-/// Of a tensor on the CPU.
-template <class T>
-std::span<const T> values_of(const Tensor& tensor) {
-  return {tensor.data<T>(), tensor.bytes().size() / sizeof(T)};
-}
 
 }  // namespace stoker::cli

@@ -5,6 +5,7 @@
 
 #include "cli/output.hpp"
 #include "cli/source.hpp"
+#include "cli/values.hpp"
 
 namespace stoker::cli {
 namespace {
@@ -20,22 +21,23 @@ std::int64_t channel_count(const Field& field, Layout layout) {
 }
 
 void add_sample(FieldSummary& summary, const Tensor& tensor) {
-  const std::span values = values_of<double>(tensor);
-  const std::size_t run =
-      summary.layout == Layout::hwc ? 1 : values.size() / summary.channels.size();
-  for (auto at = values.begin(); at != values.end();) {
-    for (Moments& channel : summary.channels) {
-      for (std::size_t i = 0; i < run; ++i, ++at) {
-        if (!std::isfinite(*at)) {
-          ++summary.not_finite;
-          continue;
-        }
-        summary.lowest = std::min(summary.lowest, *at);
-        summary.highest = std::max(summary.highest, *at);
-        channel.add(*at);
-      }
+  const std::size_t channels = summary.channels.size();
+  const std::size_t run = summary.layout == Layout::hwc ? 1 : elements_of(summary.field) / channels;
+  std::size_t channel = 0;
+  std::size_t left = run;
+  for_each_value(tensor, [&](auto stored) {
+    const auto value = static_cast<double>(stored);
+    if (std::isfinite(value)) {
+      summary.lowest = std::min(summary.lowest, value);
+      summary.highest = std::max(summary.highest, value);
+      summary.channels[channel].add(value);
+    } else {
+      ++summary.not_finite;
     }
-  }
+    if (--left > 0) return;
+    left = run;
+    if (++channel == channels) channel = 0;
+  });
 }
 
 }  // namespace
@@ -54,10 +56,9 @@ double Moments::deviation() const {
 Summary summarise(const Dataset& data, std::optional<Layout> stored_layout) {
   Summary result;
   // With one sample in a batch, a bad row hides no other.
-  LoaderOptions options{.batch_size = 1, .order = Order::sequential};
+  const LoaderOptions options{.batch_size = 1, .order = Order::sequential};
   bool counts_classes = false;
   for (const Field& field : data.schema()) {
-    options.transforms.push_back({.field = field.name, .dtype = DType::f64});
     const Layout layout = layout_to_show(field, stored_layout);
     result.fields.push_back({field, layout});
     result.fields.back().channels.resize(channel_count(field, layout));
@@ -70,7 +71,7 @@ Summary summarise(const Dataset& data, std::optional<Layout> stored_layout) {
     try {
       for (const Batch& batch : loader.epoch()) {
         for (FieldSummary& field : result.fields) add_sample(field, batch[field.field.name]);
-        if (counts_classes) ++result.class_counts[*batch["label"].data<double>()];
+        if (counts_classes) ++result.class_counts[value_at(batch["label"], 0)];
         if (result.class_counts.size() > kMostClasses) {
           counts_classes = false;
           result.class_counts.clear();

@@ -21,8 +21,10 @@ function(stoker_add_python_test name module)
 endfunction()
 
 stoker_add_python_test(python.command command)
+stoker_add_python_test(python.doubts doubts)
 stoker_add_python_test(python.encodings encodings)
 stoker_add_python_test(python.interchange interchange)
+stoker_add_python_test(python.interrupts interrupts)
 stoker_add_python_test(python.zip zip)
 if(STOKER_PICTURES)
   stoker_add_python_test(python.pictures pictures)
@@ -33,6 +35,7 @@ if(STOKER_SANITIZE)
 endif()
 
 stoker_add_python_test(python.limits limits)
+stoker_add_python_test(python.large_samples large_samples)
 stoker_add_python_test(python.downloads downloads)
 
 add_library(dlpack_bridge MODULE dlpack_bridge.cpp)

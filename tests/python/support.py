@@ -60,11 +60,15 @@ def _datum_class():
 Datum = _datum_class()
 
 
-def write_datums(path, datums):
+def write_records(path, records):
     with lmdb.open(str(path), map_size=1 << 28) as database, database.begin(write=True) as txn:
-        for number, datum in enumerate(datums):
-            txn.put(b"%08d" % number, datum.SerializeToString())
+        for key, value in records.items():
+            txn.put(key, value)
     return path
+
+
+def write_datums(path, datums):
+    return write_records(path, {b"%08d" % n: d.SerializeToString() for n, d in enumerate(datums)})
 
 
 def read_datums(path):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
-from support import Datum, cat, complaint, write_datums
+from support import Datum, cat, complaint, stoker, write_datums, write_records
 
 COLOURS = np.random.default_rng(0).integers(256, size=(3, 4, 3), dtype=np.uint8)
 PICTURE = Image.fromarray(COLOURS).resize((32, 24), Image.BICUBIC)
@@ -64,3 +64,37 @@ def test_a_huge_picture_is_refused_by_its_header(tmp_path):
     header = b"IHDR" + struct.pack(">II", 60_000, 60_000) + file[24:29]
     huge = file[:12] + header + struct.pack(">I", zlib.crc32(header)) + file[33:]
     assert "60000x60000 pixels, and the limit" in complaint("cat", database(tmp_path, huge))
+
+
+def test_a_slip_in_a_scan_header_loses_no_pixel(tmp_path):
+    file = encoded(PICTURE, "JPEG")
+    last_coefficient = file.index(b"\xff\xda") + 12
+    assert file[last_coefficient] == 63
+    slipped = file[:last_coefficient] + b"\0" + file[last_coefficient + 1 :]
+    assert_array_equal(*cat(database(tmp_path / "whole", file, slipped)))
+    assert "cannot be decoded" in complaint("cat", database(tmp_path / "cut", slipped[:-60]))
+
+
+def test_a_palette_read_as_brightness_is_doubted(tmp_path):
+    path = database(tmp_path / "palette", encoded(PICTURE.convert("P"), "PNG"))
+    assert "palette" in complaint("cat", path, "--shape", "1x24x32", status=0)
+    assert not stoker("cat", path).stderr
+    grey = database(tmp_path / "grey", encoded(PICTURE.convert("L").convert("P"), "PNG"))
+    assert not stoker("cat", grey, "--shape", "1x24x32").stderr
+
+
+def test_tensor_protos_may_hold_picture_files(tmp_path):
+    def nested(tag, body):
+        return bytes([tag << 3 | 2, len(body) & 127 | 128, len(body) >> 7]) + body
+
+    def record(*files):
+        strings = b"\x10\x04" + b"".join(nested(6, file) for file in files)
+        return nested(1, strings) + nested(1, b"\x10\x02\x20\x07")
+
+    file = encoded(PICTURE, "PNG")
+    path = write_records(tmp_path, {b"0": record(file), b"1": record(file, file)})
+    assert "2 strings" in complaint("cat", path)
+    first = path, "--skip-keys", "1"
+    assert_array_equal(cat(*first), [[*planes(PICTURE), 7]])
+    assert_array_equal(cat(*first, "--bgr")[0, :-1], planes(np.array(PICTURE)[..., ::-1]))
+    assert cat(*first, "--shape", "1x2x3").shape == (1, 7)
