@@ -52,6 +52,7 @@ stoker_add_tests(host_tests
     sources/dense_test.cpp
     sources/lmdb_pages_test.cpp
     sources/lmdb_test.cpp
+    sources/text_doubts_test.cpp
     sources/text_errors_test.cpp
     sources/text_layout_test.cpp
     sources/text_numbers_test.cpp

@@ -39,7 +39,7 @@ def versions_installed() -> dict[str, str]:
 
 
 def build(with_torch: bool) -> None:
-    options, targets = [], ["stoker_cli", "stoker_epochs", "bare_epochs"]
+    options, targets = [], ["stoker_cli", "stoker_epochs", "stream_epochs", "bare_epochs"]
     if with_torch:
         options.append(f"-DLibTorch_ROOT={importlib.import_module('torch').__path__[0]}")
         targets.append("libtorch_epochs")
@@ -60,7 +60,9 @@ def build(with_torch: bool) -> None:
 
 def contestants(work: Workload, installed: dict[str, str]) -> dict[str, Command]:
     found: dict[str, Command] = {STOKER: [BIN / "stoker_epochs"]}
-    if not work.delimiter:
+    if work.delimiter:
+        found["Stoker, streamed"] = [BIN / "stream_epochs"]
+    else:
         found[BARE] = [BIN / "bare_epochs"]
     if "DataLoader" in installed and work.name in ("memory", "tabular"):
         found["libtorch's loader"] = [BIN / "libtorch_epochs"]

@@ -7,6 +7,7 @@ namespace bench {
 namespace {
 
 stoker::Dataset dataset_for(const Workload& workload) {
+  if (STOKER_STREAMS_TEXT) return stoker::stream_csv(workload.path);
   if (workload.labels.empty()) return stoker::open(workload.path);
   return stoker::from_arrays({workload.reals.empty()
                                   ? stoker::Array::borrow("data", workload.pixels, workload.shape)

@@ -25,8 +25,8 @@ class Reader {
 
   /// Tells `out` where up to kMaxRowsPerRead `rows` lie, and which are bad. Without a size, they
   /// must be the next ones, and fewer may be left. Returns how many there were. The rows of a
-  /// stream stay where they are until the next read. Errors: what one row throws makes it a bad
-  /// row. Only a failure that is no row's is thrown.
+  /// stream stay where they are until the next read, and its last ones outlast the reader. Errors:
+  /// what one row throws makes it a bad row. Only a failure that is no row's is thrown.
   virtual std::size_t read(RowNumbers rows, RowRefs out) = 0;
 };
 

@@ -41,15 +41,6 @@ class SourceAdapter final : public Adapter<Source, RandomAccessSource> {
   }
 };
 
-class SequentialAdapter final : public Adapter<SequentialSource, RowSource> {
- public:
-  using Adapter::Adapter;
-
-  std::unique_ptr<Reader> open(const Access& access) const override {
-    return adapt_reader(source_->open(), access);
-  }
-};
-
 class ReaderAdapter final : public Reader {
  public:
   ReaderAdapter(std::unique_ptr<SequentialSource::Reader> reader, std::stop_token stop)
@@ -81,12 +72,16 @@ class ReaderAdapter final : public Reader {
   std::exception_ptr breakdown_;  // spoils the rest of the pass
 };
 
-}  // namespace
+class SequentialAdapter final : public Adapter<SequentialSource, RowSource> {
+ public:
+  using Adapter::Adapter;
 
-std::unique_ptr<Reader> adapt_reader(std::unique_ptr<SequentialSource::Reader> reader,
-                                     const Access& access) {
-  return std::make_unique<ReaderAdapter>(std::move(reader), access.stop);
-}
+  std::unique_ptr<Reader> open(const Access& access) const override {
+    return std::make_unique<ReaderAdapter>(source_->open(), access.stop);
+  }
+};
+
+}  // namespace
 
 SourcePtr Dataset::adapt(const std::shared_ptr<const Source>& source) {
   if (!source) throw OptionError("Dataset: the source is a null pointer.");

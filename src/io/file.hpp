@@ -1,7 +1,9 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <filesystem>
 #include <optional>
 #include <span>
@@ -72,6 +74,9 @@ class File final : public Input {
   /// Once `stop` is set, a read that waits for a pipe throws.
   void give_up_on(std::stop_token stop) { stop_ = std::move(stop); }
 
+  /// While this is set, a read throws `Silence` rather than wait longer for a pipe.
+  std::optional<std::chrono::milliseconds> patience;
+  struct Silence : std::exception {};
   /// Writes all of `bytes`.
   void write(std::span<const std::byte> bytes) const;
   void seek(std::int64_t offset) const;

@@ -1,5 +1,8 @@
 #include "io/input_file.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "core/messages.hpp"
 
 namespace stoker {
@@ -18,6 +21,30 @@ void InputFile::decode_from(const Encoding& encoding) {
   input_ = std::make_unique<BufferedInput>(decode(std::move(input_), encoding, name()));
   must_be_utf8_ = encoding.is_utf8();
   decoded_ = !must_be_utf8_;
+}
+
+bool InputFile::await(std::size_t count) {
+  constexpr std::chrono::milliseconds kPatience(500);
+  if (input_->peek(0).size() >= count) return true;
+  if (guesses_early_) file_->patience = silent_ ? std::chrono::milliseconds(0) : kPatience;
+  silent_ = false;
+  try {
+    static_cast<void>(input_->peek(count));
+  } catch (const File::Silence&) {
+    silent_ = true;
+  }
+  file_->patience.reset();
+  return !silent_;
+}
+
+std::string_view InputFile::head() {
+  while (!await(kHeadBytes)) {
+    const std::string_view text = input_->peek(0);
+    const bool is_text = text.find('\0') == std::string_view::npos;
+    if (is_text && std::cmp_greater_equal(std::ranges::count(text, '\n'), kFewestLines)) break;
+    static_cast<void>(input_->peek(text.size() + 1));
+  }
+  return input_->peek(0).substr(0, kHeadBytes);
 }
 
 SharedBytes InputFile::whole() {

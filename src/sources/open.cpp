@@ -9,6 +9,7 @@ Dataset open(const std::filesystem::path& path, const OpenOptions& options) {
   std::error_code ignored;
   if (std::filesystem::is_directory(path, ignored)) return open_lmdb(path, options.lmdb);
   InputFile file(path);
+  file.guess_early();
   const Format format = signature_of(file.head()).format;
   // A first label and pixels of 0, 0, 8, 3 spell IDX's signature, but CIFAR's size then tells.
   if ((format == Format::unknown || format == Format::idx) && !looks_like_idx(file) &&

@@ -74,6 +74,15 @@ TEST(Waiting, ForAPipeThatStaysOpenEndsWithEachWholeBatch) {
   }  // and the loader goes while its workers wait for more
 }
 
+TEST(Waiting, ForAPipeThatFallsSilentEarlyEndsWithGuessesFromWhatCame) {
+  const OpenPipe pipe(80);
+  pipe.writer.wait();
+  const Dataset data = open(pipe.path());
+  EXPECT_THAT(data.describe(), testing::HasSubstr("only the first 80 samples"));
+  Loader loader(data, {.batch_size = 1, .order = Order::sequential});
+  for (int row = 0; row < 80; ++row) EXPECT_EQ(checked_rows(loader.next()), Rows{row});
+}
+
 TEST(Waiting, ForASourceThatStallsHoldsUpNoEarlierBatch) {
   for (const auto& source : {numbered_stream, numbered_source}) {
     for (const std::int64_t first_held : {20, 25}) {

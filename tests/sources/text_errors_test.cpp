@@ -117,5 +117,31 @@ TEST_F(TextErrors, AStreamNeedsItsClassesAndAPipeHasOnePass) {
   EXPECT_THAT([&] { return loader.next(); }, fails_with<DataError>("second time"));
 }
 
+TEST(StreamedText, GivesTheSameRowsAndErrorsOnAnyNumberOfThreads) {
+  std::string text;
+  for (int row = 0; row < 50'000; ++row) {
+    text +=
+        (row % 9973 == 9000 ? "x" : std::to_string(row)) + ",0.5," + std::to_string(row % 7) + '\n';
+  }
+  const Folder folder;
+  const Dataset data = stream_csv(folder.write("csv", text + "1,\"2,3\n4,5,6\n"));
+  for (const int threads : {0, 1, 2, 5}) {
+    Loader loader(data, {.batch_size = 500, .order = Order::sequential, .threads = threads});
+    EXPECT_EQ(loader.plan().threads, threads);
+    for (std::int64_t first = 0; first < 50'000; first += 500) {
+      if (const std::int64_t bad = first / 9973 * 9973 + 9000; bad >= first && bad < first + 500) {
+        EXPECT_THAT([&] { return loader.next(); },
+                    fails_with<DataError>("line " + std::to_string(bad + 1) + ","));
+        loader.seek({0, first + 500});
+        continue;
+      }
+      const Batch batch = loader.next();
+      const std::vector values = elements<float>(batch["data"]);
+      for (std::int64_t i = 0; i < 500; ++i) ASSERT_EQ(values[2 * i], first + i);
+    }
+    EXPECT_THAT([&] { return loader.next(); }, fails_with<DataError>("line 50001", "never closed"));
+  }
+}
+
 }  // namespace
 }  // namespace stoker::test

@@ -44,7 +44,7 @@ class LmdbSource final : public RandomAccessSource {
   }
 
   std::string describe() const override {
-    return formatted("LMDB {}\n  records: {}{}", pages_.name(), index_.format.name, index_.guesses);
+    return formatted("LMDB {}\n  records: {}{}", pages_.name(), index_.format.name, index_.notes);
   }
 
   void read(RowNumbers rows, RowRefs out) const override {

@@ -18,6 +18,7 @@ struct Findings {
   std::vector<RecordIndex::Entry> entries;
   std::vector<std::uint64_t> keys;
   std::vector<LmdbRecord> databases;
+  std::string notes;
   std::size_t records = 0;
 };
 
@@ -54,6 +55,7 @@ class Scanner {
         index_.entries.insert(index_.entries.end(), found.entries.begin(), found.entries.end());
         index_.keys.insert(index_.keys.end(), found.keys.begin(), found.keys.end());
         databases.insert(databases.end(), found.databases.begin(), found.databases.end());
+        index_.notes += found.notes;
         report(seen, seen + found.records);
         seen += found.records;
       }
@@ -94,6 +96,11 @@ class Scanner {
     using Kind = RecordIndex::Entry::Kind;
     if (record.kind == LmdbRecord::Kind::database) return found.databases.push_back(record);
     if (options_.key_filter && !options_.key_filter(record.key)) return;
+    if (!options_.decoder && is_bookkeeping(record.key, record.value)) {
+      found.notes += formatted("\n  left out key {}, which counts or lists the records",
+                               in_quotes(record.key));
+      return;
+    }
     if (!index_.format.decode) choose_format(record);
 
     // Parsing a small record costs as much as converting it, so that is done once, while its page
@@ -164,14 +171,21 @@ RecordIndex index_records(const Pages& pages, const LmdbOptions& options) {
   const std::vector<LmdbRecord> named = scanner.scan(
       options.database.empty() ? pages.main_tree() : find_database(pages, options.database));
   if (index.entries.empty() && named.size() == 1 && !options.key_filter) {
-    index.guesses = guess_line(Option("database"), "sub-database: {}", in_quotes(named[0].key));
+    index.notes += guess_line(Option("database"), "sub-database: {}", in_quotes(named[0].key));
     scanner.scan(Tree(named[0].value.data()));
   } else if (index.entries.empty() && !named.empty()) {
     throw data_error("{} holds the named sub-databases {}. Choose one with {}.", pages.name(),
                      names_of(named), Option("database"));
   }
   pages.contents().file->require_unchanged();
+  if (!index.format.doubt.empty())
+    index.notes += doubt_line("{}: {}", pages.name(), index.format.doubt);
   if (!index.entries.empty()) return index;
+  if (index.notes.find("left out") != std::string::npos) {
+    throw data_error(
+        "{} has a count of samples, but no samples. Check that whatever wrote it finished.",
+        pages.name());
+  }
   if (options.key_filter) {
     throw data_error("{} holds no records that {} accepts. Check the filter.", pages.name(),
                      Option("key_filter"));

@@ -25,7 +25,7 @@ struct RecordIndex {
   std::vector<Entry> entries;
   std::vector<std::uint64_t> keys;  ///< The offset in the file, and in the low 16 bits the size.
   RecordFormat format;              ///< Of the first record.
-  std::string guesses;              ///< Lines for the description.
+  std::string notes;                ///< Lines for the description.
 };
 
 /// Reads the keys, and those values that lie beside them. Errors: DataError, also if there are no

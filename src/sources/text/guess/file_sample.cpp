@@ -15,11 +15,14 @@ bool is_enough(std::size_t bytes, std::size_t rows) {
 
 }  // namespace
 
-FileSample peek_file_sample(BufferedInput& input, const CsvOptions& options,
-                            std::string_view file) {
+FileSample peek_file_sample(InputFile& contents, const CsvOptions& options) {
+  BufferedInput& input = contents.input();
+  const std::string& file = contents.name();
   constexpr std::size_t kMaxSampledBytes = 2 * kMaxRecordBytes;
   // Under a delimiter that no text holds, only a line's first quote can join it to the next line.
-  const Syntax lines{.delimiter = '\0', .comments = options.comments.value_or(true)};
+  const Syntax lines{.delimiter = '\0',
+                     .comments = options.comments.value_or(true),
+                     .quotes = options.quotes.value_or(true)};
   FileSample file_sample;
   std::string_view text = input.peek(kByteOrderMark.size());
   std::size_t end = text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
@@ -32,10 +35,22 @@ FileSample peek_file_sample(BufferedInput& input, const CsvOptions& options,
                           : std::nullopt;
     if (!record) {
       if (input.has_ended()) break;
-      text = input.peek(text.size() + std::max<std::size_t>(text.size() - end, 1));
+      const std::size_t seen = text.size();
+      if (!contents.await(seen + std::max<std::size_t>(seen - end, 1)) &&
+          input.peek(0).size() == seen) {
+        if (rows >= InputFile::kFewestLines) break;
+        static_cast<void>(input.peek(seen + 1));
+      }
+      text = input.peek(0);
       continue;
     }
-    require_readable(*record, file, line);
+    // The rows above a stray quote can still be read. Its line stays, to be reported in its turn.
+    if (record->kind == Record::Kind::unclosed_quote && rows > 0) {
+      file_sample.dead_end = std::make_exception_ptr(unreadable(*record, file, line));
+      end += std::min(record->text.find_first_of("\r\n"), record->text.size());
+      break;
+    }
+    if (!record->is_readable()) throw unreadable(*record, file, line);
     end += record->length;
     line += record->lines;
     if (file_sample.first_line <= options.skip_lines.value_or(0)) {
@@ -46,8 +61,9 @@ FileSample peek_file_sample(BufferedInput& input, const CsvOptions& options,
       row_bytes += record->length;
     }
   }
-  text = input.peek(end + 1);
-  file_sample.is_whole = text.size() == end;
+  const bool heard = contents.await(end + 1);
+  text = input.peek(0);
+  file_sample.is_whole = heard && text.size() == end;
   file_sample.text = text.substr(file_sample.offset, end - file_sample.offset);
   return file_sample;
 }

@@ -2,11 +2,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "io/input.hpp"
+#include "io/input_file.hpp"
 #include "sources/text/numbers.hpp"
 #include "sources/text/text_layout.hpp"
 #include "stoker/csv.hpp"
@@ -14,18 +15,18 @@
 // The steps by which a text file's layout is guessed from its start, in their order.
 namespace stoker {
 
-inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-
-/// Whole lines from the start of a file. The same file always gives the same, however it arrives.
+/// Whole lines from the start of a file. The same file gives the same however it arrives, unless
+/// a pipe that is guessed early falls silent.
 struct FileSample {
   std::string_view text;
   std::size_t offset = 0;  ///< Of `text` in the file: past a byte-order mark and `skip_lines`.
   std::int64_t first_line = 1;
-  bool is_whole = false;  ///< Nothing follows.
+  bool is_whole = false;        ///< Nothing follows.
+  std::exception_ptr dead_end;  ///< Set if a quote in its last line is never closed.
 };
 
-/// Consumes nothing. Valid until `input` is next used.
-FileSample peek_file_sample(BufferedInput& input, const CsvOptions& options, std::string_view file);
+/// Consumes nothing. Valid until `contents` is next used.
+FileSample peek_file_sample(InputFile& contents, const CsvOptions& options);
 
 /// One record of a file sample.
 struct Row {
@@ -92,5 +93,10 @@ Likeness judge_numbered_row(const Table& table, std::size_t index, bool has_know
 /// Decides which columns of `layout` are data, labels or skipped, and notes the guesses.
 /// `written_width` counts trailing delimiters too. Errors: DataError, OptionError.
 void assign_columns(TextLayout& layout, const CsvOptions& options, std::size_t written_width);
+
+/// Decides what blank lines and repeats of the header will mean, and notes the doubts about the
+/// first row and the delimiter.
+void judge_odd_lines(TextLayout& layout, const FileSample& file_sample, const Table& table,
+                     const Heading& heading, const CsvOptions& options);
 
 }  // namespace stoker

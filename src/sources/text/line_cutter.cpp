@@ -1,0 +1,67 @@
+#include "sources/text/line_cutter.hpp"
+
+#include <algorithm>
+
+namespace stoker {
+
+LineCutter::LineCutter(InputFile file, const TextLayout& layout, const CsvOptions& options,
+                       RecordScreen::JoinedRows joined_rows)
+    : file_(std::move(file)),
+      layout_(layout),
+      counts_(layout, options),
+      screen_(layout, joined_rows),
+      line_(layout.data_line) {
+  file_.input().consume(
+      std::min(layout.data_offset, file_.input().peek(layout.data_offset).size()));
+}
+
+void LineCutter::cut(std::size_t most, Lines& out) noexcept {
+  out.text.clear();
+  out.lines.clear();
+  out.dead_end = error_of([&] { add_lines(most, out); });
+  if (out.dead_end) out.is_last = true;
+}
+
+void LineCutter::add_lines(std::size_t most, Lines& out) {
+  // Small enough to be parsed from the cache of the core that has cut it.
+  constexpr std::size_t kMostText = std::size_t{256} << 10;
+  // Past this, doubling keeps the time linear; a shorter line is passed on as soon as it ends.
+  constexpr std::size_t kLongLine = std::size_t{1} << 20;
+  BufferedInput& input = file_.input();
+  while (out.lines.size() < most && out.text.size() < kMostText) {
+    const std::string_view text = input.peek(0);
+    if (text.empty() && input.has_ended()) {
+      if (counts_.is_suspect()) counts_.require_sensible_guess();
+      out.is_last = true;
+      return;
+    }
+    const auto record =
+        text.empty() ? std::nullopt : first_record(text, layout_.syntax, !input.has_ended());
+    if (!record) {
+      if (!out.lines.empty()) return;
+      static_cast<void>(input.peek(text.size() + (text.size() < kLongLine ? 1 : text.size())));
+      continue;
+    }
+    if (!record->is_readable()) throw unreadable(*record, layout_.file, line_);
+
+    auto verdict = RecordScreen::Verdict::skip;
+    if (const auto error = error_of([&] { verdict = screen_.judge(*record, {.line = line_}); })) {
+      out.lines.push_back({0, 0, line_, error});
+    }
+    if (verdict == RecordScreen::Verdict::gap) {
+      add(kEmptyRecord, screen_.gap().line, out);
+      continue;
+    }
+    if (verdict == RecordScreen::Verdict::take) add(*record, line_, out);
+    line_ += record->lines;
+    input.consume(record->length);
+  }
+}
+
+void LineCutter::add(const Record& record, std::int64_t line, Lines& out) {
+  if (counts_.is_suspect()) counts_.count(record);
+  out.text += record.text;
+  out.lines.push_back({out.text.size() - record.text.size(), record.text.size(), line, nullptr});
+}
+
+}  // namespace stoker

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <exception>
+#include <string>
+#include <vector>
+
+#include "core/row_source.hpp"
+#include "io/input_file.hpp"
+#include "sources/text/guess/label_counts.hpp"
+#include "sources/text/parse/row_parser.hpp"
+#include "sources/text/record_screen.hpp"
+
+namespace stoker {
+
+/// Some consecutive samples of a stream, as text.
+struct Lines {
+  struct Line {
+    std::size_t offset;  ///< In `text`.
+    std::size_t size;
+    std::int64_t number;
+    std::exception_ptr error;  ///< If it is a bad row.
+  };
+
+  std::string text;
+  std::vector<Line> lines;
+  bool is_last = false;
+  std::exception_ptr
+      dead_end;  ///< Of the last: why there is no way on, unless the stream has ended.
+};
+
+/// One pass over a stream, which finds its samples and parses none. Threading: one at a time.
+class LineCutter {
+ public:
+  /// `layout` and `options` must outlive it.
+  LineCutter(InputFile file, const TextLayout& layout, const CsvOptions& options,
+             RecordScreen::JoinedRows joined_rows);
+
+  [[nodiscard]] const InputFile& file() const { return file_; }
+
+  /// Replaces `out` by up to `most` samples. It waits for input only while it has none.
+  void cut(std::size_t most, Lines& out) noexcept;
+
+ private:
+  void add_lines(std::size_t most, Lines& out);
+  void add(const Record& record, std::int64_t line, Lines& out);
+
+  InputFile file_;
+  const TextLayout& layout_;
+  LabelCounts counts_;
+  RecordScreen screen_;
+  std::int64_t line_;
+};
+
+/// A reader that cuts on one thread at a time, and parses on all that `access` allows. `parser`
+/// must outlive it.
+std::unique_ptr<Reader> parse_stream(LineCutter cutter, const RowParser& parser,
+                                     const Access& access);
+
+}  // namespace stoker
