@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
@@ -40,7 +41,9 @@ void throw_system_error(std::string_view verb, std::string_view name, int code) 
 
 std::optional<FileVersion> version_of(int descriptor, const std::filesystem::path& path) {
   struct stat status {};
-  const int failed = descriptor >= 0 ? fstat(descriptor, &status) : stat(path.c_str(), &status);
+  // This is asked for every batch, and glibc's fstat goes the long way, by an empty path.
+  const auto failed =
+      descriptor >= 0 ? syscall(SYS_fstat, descriptor, &status) : stat(path.c_str(), &status);
   if (failed != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
   const auto modified =
       static_cast<std::uint64_t>(status.st_mtim.tv_sec) * 1'000'000'000 + status.st_mtim.tv_nsec;

@@ -16,6 +16,7 @@ namespace {
 constexpr std::size_t kGpuRunBytes = std::size_t{4} << 20;
 constexpr std::size_t kThreadedRunBytes = std::size_t{1} << 20;
 constexpr std::size_t kInlineRunBytes = std::size_t{32} << 10;
+constexpr std::size_t kWatchedRunBytes = std::size_t{256} << 10;  // two system calls for each file
 constexpr std::int64_t kMaxRunSteps = 256;
 
 // On PCIe 5 this much travels in 150 microseconds. Two such copies must outlast waking the workers
@@ -176,7 +177,9 @@ class Planner {
     if (needs_.on_host) {
       // From a disk, a row costs its pages.
       const bool cold = needs_.files.is_cold() && resident_rows == 0;
-      return steps_in(threads > 0 ? kThreadedRunBytes : kInlineRunBytes,
+      return steps_in(threads > 0                               ? kThreadedRunBytes
+                      : needs_.files.access != FileAccess::none ? kWatchedRunBytes
+                                                                : kInlineRunBytes,
                       std::max(widest_row_, cold ? needs_.files.row_bytes : 0));
     }
     // Rows that are parsed or decoded cannot fill a bus, and longer runs would delay the first

@@ -105,6 +105,8 @@ void RowOrder::rows_from(std::int64_t first, std::span<std::int64_t> rows) const
       first + std::ssize(rows) <= size_) {
     std::iota(rows.begin(), rows.end(), first);
     permute_all(permutation_, rows);
+  } else if (order_ == Order::sequential && first + std::ssize(rows) <= size_) {
+    std::iota(rows.begin(), rows.end(), first);
   } else {
     for (std::int64_t& row : rows) row = row_at(first++);
   }

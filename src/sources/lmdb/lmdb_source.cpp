@@ -1,4 +1,3 @@
-#include "core/elements.hpp"
 #include "core/gather.hpp"
 #include "core/messages.hpp"
 #include "dataset/internals.hpp"
@@ -31,8 +30,7 @@ class LmdbSource final : public RandomAccessSource {
       const Entry& entry = index_.entries[row];
       const std::size_t offset = entry.bytes - contents.bytes.data();
       contents.locate(
-          offset, offset + (entry.kind == Entry::Kind::sample ? size_of(schema_[0]) : entry.number),
-          out);
+          offset, offset + (entry.is_sample() ? size_of(schema_[0]) : entry.value().size()), out);
       const std::size_t key_offset = index_.keys[row] >> 16;
       if (uses_keys_) contents.locate(key_offset, key_offset + 1, out);
     }
@@ -49,14 +47,14 @@ class LmdbSource final : public RandomAccessSource {
 
   void read(RowNumbers rows, RowRefs out) const override {
     out.watch(pages_.contents().file);
-    const FieldRefs data = out[0];
-    const FieldRefs labels = out[out.fields() - 1];
-    for (const std::int64_t row : rows) __builtin_prefetch(&index_.entries[row]);
+    const std::byte** const data = out[0].bytes;
+    const std::byte** const labels = out[out.fields() - 1].bytes;
+    const Entry* const entries = index_.entries.data();
+    for (const std::int64_t row : rows) __builtin_prefetch(entries + row);
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      const Entry entry = index_.entries[rows[i]];
-      if (entry.kind == Entry::Kind::sample) {
-        data.bytes[i] = entry.bytes;
-        store<std::int64_t>(labels.claim(i), static_cast<std::int32_t>(entry.number));
+      if (const Entry& entry = entries[rows[i]]; entry.is_sample()) {
+        data[i] = entry.bytes;
+        labels[i] = reinterpret_cast<const std::byte*>(&entry.number);
         continue;
       }
       if (i + 1 < rows.size()) __builtin_prefetch(index_.entries[rows[i + 1]].bytes);
@@ -75,8 +73,8 @@ class LmdbSource final : public RandomAccessSource {
   void decode(std::int64_t row, const RowRefs& to) const {
     const Entry& entry = index_.entries[row];
     at_record(pages_, row, key_of(row), [&] {
-      if (entry.kind == Entry::Kind::value_on_own_pages) pages_.check_own_pages(entry.bytes);
-      index_.format.decode(key_of(row), {entry.bytes, entry.number}, to);
+      if (entry.number >= Entry::kValueOnOwnPages) pages_.check_own_pages(entry.bytes);
+      index_.format.decode(key_of(row), entry.value(), to);
     });
   }
 

@@ -1,6 +1,8 @@
 #include "sources/lmdb/record_index.hpp"
 
 #include <algorithm>
+#include <mutex>
+#include <optional>
 
 #include "core/machine.hpp"
 #include "core/parallel.hpp"
@@ -8,9 +10,9 @@
 namespace stoker {
 namespace {
 
-// Threads take this many leaves at a time, and meet after a round of such chunks.
+// Threads take this many leaves at a time, and meet after a round to report progress.
 constexpr std::size_t kChunkLeaves = 128;
-constexpr std::size_t kRoundChunks = 64;
+constexpr std::size_t kRoundLeaves = 128 * kChunkLeaves;
 constexpr std::size_t kLeavesAhead = 16 * kChunkLeaves;
 
 // What some neighbouring leaves hold.
@@ -39,32 +41,21 @@ class Scanner {
     const bool alone = options_.key_filter || leaves_.size() <= 2 * kChunkLeaves;
     const int threads = alone ? 1 : std::min(usable_cores(), kMostCpuWorkers);
 
-    std::vector<LmdbRecord> databases;
-    std::vector<Findings> round(kRoundChunks);
-    std::size_t seen = 0;
-    for (std::size_t first = 0; first < leaves_.size() && seen <= total_;) {
+    databases_.clear();
+    seen_ = 0;
+    for (std::size_t first = 0; first < leaves_.size() && seen_ <= total_;) {
       // The first sample tells how to read the others.
-      const std::size_t end = std::min(
-          leaves_.size(), first + (index_.entries.empty() ? 1 : kRoundChunks * kChunkLeaves));
-      const std::size_t chunks = round_up(end - first, kChunkLeaves) / kChunkLeaves;
-      parallel_for(chunks, threads, [&](std::size_t chunk) {
-        const std::size_t start = first + chunk * kChunkLeaves;
-        round[chunk] = read_leaves(start, std::min(kChunkLeaves, end - start));
-      });
-      for (const Findings& found : std::span(round).first(chunks)) {
-        index_.entries.insert(index_.entries.end(), found.entries.begin(), found.entries.end());
-        index_.keys.insert(index_.keys.end(), found.keys.begin(), found.keys.end());
-        databases.insert(databases.end(), found.databases.begin(), found.databases.end());
-        index_.notes += found.notes;
-        report(seen, seen + found.records);
-        seen += found.records;
-      }
+      const std::size_t end =
+          std::min(leaves_.size(), first + (index_.entries.empty() ? 1 : kRoundLeaves));
+      const std::size_t before = seen_;
+      read_round(first, end, threads);
+      report(before, seen_);
       first = end;
     }
-    if (seen != total_) {
-      pages_.refuse_damaged(formatted("it claims {} records, but a scan finds {}", total_, seen));
+    if (seen_ != total_) {
+      pages_.refuse_damaged(formatted("it claims {} records, but a scan finds {}", total_, seen_));
     }
-    return databases;
+    return databases_;
   }
 
  private:
@@ -72,6 +63,26 @@ class Scanner {
                                                            std::size_t most) const {
     first = std::min(first, leaves_.size());
     return std::span(leaves_).subspan(first, std::min(most, leaves_.size() - first));
+  }
+
+  // Chunks are added as soon as it is their turn, so that their memory is reused while it is warm.
+  void read_round(std::size_t first, std::size_t end, int threads) {
+    std::vector<std::optional<Findings>> chunks(round_up(end - first, kChunkLeaves) / kChunkLeaves);
+    std::mutex mutex;
+    std::size_t added = 0;
+    parallel_for(chunks.size(), threads, [&](std::size_t chunk) {
+      const std::size_t start = first + chunk * kChunkLeaves;
+      Findings own = read_leaves(start, std::min(kChunkLeaves, end - start));
+      const std::scoped_lock lock(mutex);
+      for (chunks[chunk] = std::move(own); added < chunks.size() && chunks[added]; ++added) {
+        const Findings found = std::move(*chunks[added]);
+        index_.entries.insert(index_.entries.end(), found.entries.begin(), found.entries.end());
+        index_.keys.insert(index_.keys.end(), found.keys.begin(), found.keys.end());
+        index_.notes += found.notes;
+        databases_.insert(databases_.end(), found.databases.begin(), found.databases.end());
+        seen_ += found.records;
+      }
+    });
   }
 
   Findings read_leaves(std::size_t first, std::size_t count) {
@@ -93,7 +104,7 @@ class Scanner {
   }
 
   void add(const LmdbRecord& record, Findings& found) {
-    using Kind = RecordIndex::Entry::Kind;
+    using Entry = RecordIndex::Entry;
     if (record.kind == LmdbRecord::Kind::database) return found.databases.push_back(record);
     if (options_.key_filter && !options_.key_filter(record.key)) return;
     if (!options_.decoder && is_bookkeeping(record.key, record.value)) {
@@ -109,11 +120,11 @@ class Scanner {
     const auto& find_in_place = index_.format.find_in_place;
     if (const auto sample =
             beside_key && find_in_place ? find_in_place(record.value) : std::nullopt) {
-      found.entries.push_back(
-          {sample->data, static_cast<std::uint32_t>(sample->label), Kind::sample});
+      found.entries.push_back({sample->data, sample->label});
     } else {
-      found.entries.push_back({record.value.data(), static_cast<std::uint32_t>(record.value.size()),
-                               beside_key ? Kind::value : Kind::value_on_own_pages});
+      found.entries.push_back(
+          {record.value.data(),
+           std::ssize(record.value) + (beside_key ? Entry::kValue : Entry::kValueOnOwnPages)});
     }
     const std::uint64_t key_offset = as_bytes(record.key).data() - pages_.contents().bytes.data();
     found.keys.push_back(key_offset << 16 | record.key.size());
@@ -144,6 +155,8 @@ class Scanner {
   RecordIndex& index_;
   std::vector<std::uint64_t> leaves_;
   std::size_t total_ = 0;
+  std::size_t seen_ = 0;
+  std::vector<LmdbRecord> databases_;
 };
 
 std::string names_of(const std::vector<LmdbRecord>& databases) {

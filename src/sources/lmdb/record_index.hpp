@@ -12,14 +12,17 @@ namespace stoker {
 
 /// Where the samples of a database lie, in key order.
 struct RecordIndex {
+  /// In 16 bytes, so that few cache lines are missed in a shuffle.
   struct Entry {
-    /// `sample`: `bytes` are those of the field `data`, and `number` is the label. Otherwise they
-    /// are the value, and `number` is its size.
-    enum class Kind : std::uint32_t { sample, value, value_on_own_pages };
+    /// Added to the size of a value that is yet to be decoded. Labels have 32 bits.
+    static constexpr std::int64_t kValue = std::int64_t{1} << 40;
+    static constexpr std::int64_t kValueOnOwnPages = 2 * kValue;
 
-    const std::byte* bytes;
-    std::uint32_t number;
-    Kind kind;
+    const std::byte* bytes;  ///< Of the field `data` if it is a sample, else of the value.
+    std::int64_t number;     ///< The label if it is a sample.
+
+    [[nodiscard]] bool is_sample() const { return number < kValue; }
+    [[nodiscard]] Value value() const { return {bytes, static_cast<std::uint32_t>(number)}; }
   };
 
   std::vector<Entry> entries;
