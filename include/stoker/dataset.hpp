@@ -52,7 +52,8 @@ class STOKER_API Dataset {
   /// a clean file. `describe` has them too. Options are spelled as by Error::what_with, if given.
   [[nodiscard]] std::vector<std::string> doubts(const OptionSpelling& spelling = {}) const;
 
-  // Views copy no samples. They throw OptionError for a field or row that does not exist.
+  // Views copy no samples. They throw OptionError for a field or row that does not exist, and
+  // where they would lie more than 2,048 deep.
 
   /// The named fields, in the given order.
   [[nodiscard]] Dataset select(const std::vector<std::string>& fields) const;

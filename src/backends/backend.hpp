@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "backends/assemble_job.hpp"
+#include "core/machine.hpp"
 #include "core/row_refs.hpp"
 #include "stoker/device.hpp"
 #include "stoker/error.hpp"
@@ -53,6 +54,8 @@ class Backend {
   [[nodiscard]] virtual bool shares_host_memory() const = 0;
 
   [[nodiscard]] virtual MemoryInfo memory_info() = 0;
+  /// What the process could still take of the host's memory.
+  [[nodiscard]] virtual std::size_t host_memory_left() const { return host_memory_available(); }
 
   /// Uninitialised, aligned to 256 bytes. Throws OutOfMemory.
   [[nodiscard]] virtual Memory allocate(MemoryKind kind, std::size_t bytes) = 0;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "core/machine.hpp"
 #include "core/messages.hpp"
 
 namespace stoker {
@@ -71,11 +70,12 @@ std::unique_ptr<Slot> SlotPool::make_another() const {
   constexpr std::size_t kMargin = std::size_t{32} << 20;
   const std::size_t on_host =
       context_.backend->shares_host_memory() ? layout.limited_bytes() : layout.pinned_bytes();
-  if (on_host > 0 && on_host + kMargin > host_memory_available()) {
+  const std::size_t left = on_host > 0 ? context_.backend->host_memory_left() : SIZE_MAX;
+  if (on_host + kMargin > left) {
     throw DeviceError(formatted(
         "next: all {} ring slots are held by batches, and the process may take only {} more "
         "of the host's memory. Release batches, or copy what you keep.",
-        slots_.size(), readable_bytes(host_memory_available())));
+        slots_.size(), readable_bytes(left)));
   }
   return std::make_unique<Slot>(context_, layout);
 }

@@ -93,6 +93,17 @@ TEST_F(Ring, LeavesSomeOfAFullCardFree) {
   EXPECT_THAT(cursor.plan().device_bytes, testing::AllOf(testing::Gt(30'000), testing::Le(37'500)));
 }
 
+TEST_F(Ring, GrowsOnlyIntoWhatTheHostHasLeft) {
+  BatchCursor cursor(numbered(8), {.batch_size = 8, .placement = Placement::streamed}, backend_);
+  std::vector<Batch> held;
+  while (held.size() < 5) held.push_back(cursor.next());
+  backend_->free_on_host = 1 << 20;
+  EXPECT_THAT([&] { return cursor.next(); },
+              fails_with<DeviceError>("only 1.0 MiB more", "Release"));
+  held.pop_back();
+  EXPECT_EQ(cursor.next().size(), 8);
+}
+
 TEST_F(Ring, KeepsFewerRowsAfterLosingARaceForMemory) {
   const Dataset data = numbered(5000);
   const LoaderOptions options{.batch_size = 32, .memory = {.bytes = 200'000}};

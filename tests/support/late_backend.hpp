@@ -22,6 +22,7 @@ class LateBackend final : public Backend {
   // Set these before use.
   std::size_t claimed_free = std::size_t{1} << 30;
   std::size_t really_free = std::size_t{1} << 30;
+  std::size_t free_on_host = std::size_t{1} << 30;
   int failing_call = 0;  ///< From 1. That call throws a DeviceError.
   bool integrated = false;
   double copy_seconds = 0;
@@ -40,6 +41,7 @@ class LateBackend final : public Backend {
   bool is_host() const override { return false; }
   bool shares_host_memory() const override { return integrated; }
   MemoryInfo memory_info() override { return {claimed_free, 2 * claimed_free}; }
+  std::size_t host_memory_left() const override { return free_on_host; }
   Memory allocate(MemoryKind kind, std::size_t bytes) override;
   Stream make_stream() override;
   Owned<Event> make_event() override;
