@@ -15,7 +15,7 @@ struct CifarOptions {
 };
 
 /// One file of the binary version of CIFAR-10 or CIFAR-100: `data` is u8 `{3, 32, 32}`. Join
-/// several with `concat`. Reading throws once the file has changed. Errors: DataError and
+/// several with `concat`. The file must not change while the Dataset lives. Errors: DataError and
 /// OptionError.
 [[nodiscard]] STOKER_API Dataset open_cifar(const std::filesystem::path& path,
                                             const CifarOptions& options = {});

@@ -78,7 +78,7 @@ struct CsvOptions {
 /// Indexes a text file at 8 bytes a row, so that it can be read in any order. Gzip, pipes ("-" is
 /// standard input) and text that must be decoded to UTF-8 are first unpacked to a nameless file in
 /// TMPDIR. If `encoding` is set, bytes that are invalid in it are an error.
-/// If the file changes while the Dataset lives, reading throws.
+/// The file must not change while the Dataset lives; reading throws if it is seen to have.
 /// Errors: DataError and OptionError. A bad row throws only when it is read.
 [[nodiscard]] STOKER_API Dataset open_csv(const std::filesystem::path& path,
                                           const CsvOptions& options = {});

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <memory>
 #include <string>
-#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -21,6 +20,7 @@ class RowSource;
 /// A cheap, immutable handle to a source.
 /// Ownership: copies, views and loaders share the source, which lives as long as any of them.
 ///   A moved-from Dataset may only be assigned to or destroyed.
+/// Files: must not change while it lives. If one's size or time does, reading throws DataError.
 /// Threading: any number of threads and loaders may use one Dataset at once.
 class STOKER_API Dataset {
  public:
@@ -49,8 +49,9 @@ class STOKER_API Dataset {
   /// The same, with options spelled as by Error::what_with.
   [[nodiscard]] std::string describe_with(const OptionSpelling& spelling) const;
   /// What opening noticed that may well be misread, each with the option that settles it. Empty for
-  /// a clean file. `describe` has them too. Options are spelled as by Error::what_with, if given.
-  [[nodiscard]] std::vector<std::string> doubts(const OptionSpelling& spelling = {}) const;
+  /// a clean file. `describe` has them too.
+  [[nodiscard]] std::vector<std::string> doubts() const;
+  [[nodiscard]] std::vector<std::string> doubts_with(const OptionSpelling& spelling) const;
 
   // Views copy no samples. They throw OptionError for a field or row that does not exist, and
   // where they would lie more than 2,048 deep.
@@ -59,7 +60,7 @@ class STOKER_API Dataset {
   [[nodiscard]] Dataset select(const std::vector<std::string>& fields) const;
 
   /// With the field `from` named `to`, which no other field may be.
-  [[nodiscard]] Dataset rename(std::string_view from, std::string to) const;
+  [[nodiscard]] Dataset rename(const std::string& from, std::string to) const;
   /// With the field `data` in another shape of as many elements.
   [[nodiscard]] Dataset reshape(const Shape& shape) const;
 

@@ -6,7 +6,7 @@
 #include "stoker/export.hpp"
 #include "stoker/write_options.hpp"
 
-// IDX is MNIST's format. A plain file is mapped and reading throws once it has changed; a
+// IDX is MNIST's format. A plain file is mapped and must not change while the Dataset lives; a
 // gzipped one is unpacked into memory. Errors: DataError.
 namespace stoker {
 

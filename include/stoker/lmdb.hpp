@@ -45,8 +45,8 @@ struct LmdbOptions {
 };
 
 /// Opens a database of Caffe Datums or Caffe2 TensorProtos, as a folder or a single file, and
-/// indexes it in key order. It takes no lock and writes nothing, so reading throws once
-/// anybody has written to the database.
+/// indexes it in key order. It takes no lock and writes nothing, so nobody may write to the
+/// database while the Dataset lives.
 /// Errors: DataError and OptionError. A bad record after the first throws only when it is read.
 [[nodiscard]] STOKER_API Dataset open_lmdb(const std::filesystem::path& path,
                                            const LmdbOptions& options = {});

@@ -8,8 +8,8 @@
 #include "stoker/export.hpp"
 #include "stoker/write_options.hpp"
 
-// Samples lie along an array's first axis. Plain arrays are mapped and reading throws once their
-// file has changed; compressed ones are unpacked into memory. Errors: DataError and OptionError.
+// Samples lie along an array's first axis. Plain arrays are mapped and must not change while the
+// Dataset lives; compressed ones are unpacked into memory. Errors: DataError and OptionError.
 namespace stoker {
 
 /// One field, `data`.

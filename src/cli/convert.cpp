@@ -72,8 +72,9 @@ Dataset open_losslessly(SourceFlags source) {
   for (const Batch& batch : loader.epoch()) {
     bar.update(loader.position().sample, wide.has_size() ? wide.size() : 0);
     for (const Field& field : doubtful) {
-      if (!std::ranges::all_of(values_of<double>(batch[field.name]), survives_as_float))
+      if (!std::ranges::all_of(values_of<double>(batch[field.name]), survives_as_float)) {
         return wide;
+      }
     }
   }
   return usual;

@@ -104,8 +104,9 @@ Json as_json(const Findings& found) {
     if (line.starts_with("  guessed ")) json["guesses"].push_back(shortened(line.substr(2)));
   }
   json["doubts"] = Json::array();
-  for (const std::string& doubt : found.data.doubts(flag_for))
+  for (const std::string& doubt : found.data.doubts_with(flag_for)) {
     json["doubts"].push_back(shortened(doubt));
+  }
   for (const std::string& error : found.summary.errors) json["errors"].push_back(shortened(error));
   if (!found.summary.errors.empty()) return json;
   json["samples"] = found.summary.samples;

@@ -41,7 +41,7 @@ void flush_output() {
 }
 
 void print_doubts(const Dataset& data) {
-  for (const std::string& doubt : data.doubts(flag_for)) {
+  for (const std::string& doubt : data.doubts_with(flag_for)) {
     std::fprintf(stderr, "stoker: doubt: %s\n", doubt.c_str());
   }
 }

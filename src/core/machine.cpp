@@ -48,8 +48,9 @@ std::size_t sum_of(const fs::path& file, std::initializer_list<std::string_view>
   std::size_t sum = 0;
   std::ifstream figures(file);
   for (std::string word; figures >> word;) {
-    if (std::size_t figure = 0; std::ranges::count(names, word) > 0 && figures >> figure)
+    if (std::size_t figure = 0; std::ranges::count(names, word) > 0 && figures >> figure) {
       sum += figure;
+    }
   }
   return sum;
 }
@@ -73,8 +74,9 @@ int usable_cores(const fs::path& root) {
 
 std::size_t host_memory_allowed(const fs::path& root) {
   std::size_t least = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-  for (const fs::path& group : control_groups(root, "memory"))
+  for (const fs::path& group : control_groups(root, "memory")) {
     least = std::min(least, limit_of(group));
+  }
   return least;
 }
 
@@ -86,8 +88,9 @@ std::size_t host_memory_available(const fs::path& root) {
   for (const fs::path& group : control_groups(root, "memory")) {
     std::size_t limit = limit_of(group);
     // Past this the process is not killed, but all but stopped.
-    if (std::size_t high = 0; std::ifstream(group / "memory.high") >> high)
+    if (std::size_t high = 0; std::ifstream(group / "memory.high") >> high) {
       limit = std::min(limit, high);
+    }
     if (limit > SIZE_MAX / 4) continue;  // version 1 spells "none" as a large number
     std::size_t used = 0;
     const bool unified = static_cast<bool>(std::ifstream(group / "memory.current") >> used);

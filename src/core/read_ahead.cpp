@@ -35,7 +35,7 @@ Extents pages_of(const RowSource& source, RowNumbers rows) {
 
 }  // namespace
 
-FileSurvey survey_files(const RowSource& source, bool in_order, std::size_t (*cache_bytes)()) {
+FileSurvey survey_files(const RowSource& source, bool in_order) {
   constexpr std::int64_t kPlaces = 32;
   if (!source.size()) return {FileAccess::stream};
   const double file_bytes = source.storage().bytes;
@@ -62,8 +62,7 @@ FileSurvey survey_files(const RowSource& source, bool in_order, std::size_t (*ca
   FileSurvey survey{FileAccess::cached, in_order, touched / (kPlaces * rows.size()) + 1};
   const bool warm = absent <= probes / 8;
   if (probes == 0 || (warm && file_bytes <= kSmallFiles)) return survey;
-  const double room =
-      0.9 * static_cast<double>(cache_bytes ? cache_bytes() : host_memory_available());
+  const double room = 0.9 * static_cast<double>(host_memory_available());
   if (file_bytes <= room) {
     if (!warm) survey.access = FileAccess::read_ahead;
   } else if (absent > 0 ||

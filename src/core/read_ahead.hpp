@@ -23,9 +23,7 @@ struct FileSurvey {
   }
 };
 
-/// `cache_bytes` gives the memory that files could take.
-FileSurvey survey_files(const RowSource& source, bool in_order,
-                        std::size_t (*cache_bytes)() = nullptr);
+FileSurvey survey_files(const RowSource& source, bool in_order);
 
 /// Asks the disk for rows well before they are read, so that its queue is deep and no read makes
 /// the kernel fetch pages around its own. It gives the kernel no advice, which would bind all who

@@ -41,10 +41,11 @@ struct Storage {
   double bytes = 0;    ///< Of the whole files that they lie in.
   bool cheap = false;  ///< Once in memory, they cost less to read than to hand to another thread.
   bool parses_in_parallel = false;  ///< Of a stream: it has a use for Access::threads.
+  std::size_t files = bytes > 0 ? 1 : 0;
 
   void operator+=(Storage other) {
     *this = {bytes + other.bytes, cheap && other.cheap,
-             parses_in_parallel || other.parses_in_parallel};
+             parses_in_parallel || other.parses_in_parallel, files + other.files};
   }
 };
 

@@ -38,9 +38,10 @@ using Extents = std::vector<Extent>;
 class FileWatch {
  public:
   void add(const StoredFile& file) {
-    if (std::ranges::find(files_, &file) != files_.end()) return;
+    const auto place = std::ranges::lower_bound(files_, &file);
+    if (place != files_.end() && *place == &file) return;
     file.require_whole();
-    files_.push_back(&file);
+    files_.insert(place, &file);
   }
   /// If this returns, what was read is what the files held when they were opened.
   void require_unchanged() const {

@@ -36,8 +36,10 @@ std::string Dataset::describe_with(const OptionSpelling& spelling) const {
   return spell_options(text, spelling);
 }
 
-std::vector<std::string> Dataset::doubts(const OptionSpelling& spelling) const {
-  const std::string text = describe_with(spelling ? spelling : in_backticks);
+std::vector<std::string> Dataset::doubts() const { return doubts_with(in_backticks); }
+
+std::vector<std::string> Dataset::doubts_with(const OptionSpelling& spelling) const {
+  const std::string text = describe_with(spelling);
   std::vector<std::string> doubts;
   for (auto at = text.find(kDoubtStart); at != std::string::npos; at = text.find(kDoubtStart, at)) {
     at += kDoubtStart.size();

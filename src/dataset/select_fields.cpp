@@ -137,7 +137,7 @@ Dataset Dataset::select(const std::vector<std::string>& fields) const {
   return view_fields(*this, std::move(chosen), std::move(picks));
 }
 
-Dataset Dataset::rename(std::string_view from, std::string to) const {
+Dataset Dataset::rename(const std::string& from, std::string to) const {
   const std::size_t index = require_field(schema(), from, "rename");
   return with_field(*this, index, {std::move(to), schema()[index].dtype, schema()[index].shape});
 }

@@ -78,7 +78,13 @@ class Zip final : public MultiView {
   void locate(RowNumbers rows, Extents& out) const override {
     for (const SourcePtr& part : parts_) part->locate(rows, out);
   }
-  std::int64_t stored_row(std::int64_t row) const override { return parts_[0]->stored_row(row); }
+  std::int64_t stored_row(std::int64_t row) const override {
+    for (const SourcePtr& part : parts_) {
+      if (const std::int64_t stored = part->stored_row(row); stored != row) return stored;
+    }
+    return row;
+  }
+
   std::string origin(std::int64_t row) const override { return parts_[0]->origin(row); }
 
  private:

@@ -96,7 +96,7 @@ std::size_t File::size() const { return status_of(*this).st_size; }
 
 std::size_t File::read(std::span<std::byte> buffer) {
   while (true) {
-    if (!version_ && (patience || stop_.stop_possible())) wait_for_input();
+    if (!version_ && (deadline || stop_.stop_possible())) wait_for_input();
     const ssize_t count = ::read(descriptor_, buffer.data(), buffer.size());
     require(count >= 0 || errno == EINTR, "read");
     if (version_ && version_of(descriptor_) != version_) refuse_changed(name_);
@@ -106,8 +106,11 @@ std::size_t File::read(std::span<std::byte> buffer) {
 
 void File::wait_for_input() const {
   std::array<pollfd, 2> events = {{{descriptor_, POLLIN, 0}, {-1, POLLIN, 0}}};
-  if (poll(events.data(), 1, patience ? static_cast<int>(patience->count()) : 0) > 0) return;
-  if (patience) throw Silence();
+  const auto now = std::chrono::steady_clock::now();
+  const auto left =
+      std::chrono::ceil<std::chrono::milliseconds>(std::max(deadline.value_or(now), now) - now);
+  if (poll(events.data(), 1, static_cast<int>(left.count())) > 0) return;
+  if (deadline) throw Late();
   const File alarm(eventfd(0, EFD_CLOEXEC), {});
   require(alarm.descriptor_ >= 0, "read");
   const std::stop_callback ring(stop_, [&] { eventfd_write(alarm.descriptor_, 1); });

@@ -74,9 +74,9 @@ class File final : public Input {
   /// Once `stop` is set, a read that waits for a pipe throws.
   void give_up_on(std::stop_token stop) { stop_ = std::move(stop); }
 
-  /// While this is set, a read throws `Silence` rather than wait longer for a pipe.
-  std::optional<std::chrono::milliseconds> patience;
-  struct Silence : std::exception {};
+  /// While this is set, a read throws `Late` rather than wait for a pipe past it.
+  std::optional<std::chrono::steady_clock::time_point> deadline;
+  struct Late : std::exception {};
   /// Writes all of `bytes`.
   void write(std::span<const std::byte> bytes) const;
   void seek(std::int64_t offset) const;

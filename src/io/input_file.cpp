@@ -24,17 +24,16 @@ void InputFile::decode_from(const Encoding& encoding) {
 }
 
 bool InputFile::await(std::size_t count) {
-  constexpr std::chrono::milliseconds kPatience(500);
   if (input_->peek(0).size() >= count) return true;
-  if (guesses_early_) file_->patience = silent_ ? std::chrono::milliseconds(0) : kPatience;
-  silent_ = false;
+  file_->deadline = guess_by_;
+  bool arrived = true;
   try {
     static_cast<void>(input_->peek(count));
-  } catch (const File::Silence&) {
-    silent_ = true;
+  } catch (const File::Late&) {
+    arrived = false;
   }
-  file_->patience.reset();
-  return !silent_;
+  file_->deadline.reset();
+  return arrived;
 }
 
 std::string_view InputFile::head() {

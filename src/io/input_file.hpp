@@ -33,10 +33,10 @@ class InputFile {
   /// Of the file itself, or 0 for a pipe.
   [[nodiscard]] std::size_t size_on_disk() const { return can_reopen() ? file_->size() : 0; }
 
-  /// Lets what is guessed of a pipe's text rest on the lines that came before it fell silent.
-  void guess_early() { guesses_early_ = true; }
-  /// As `input().peek(count)`; but if guessing early, returns false once a pipe has been silent
-  /// for a moment.
+  /// Lets what is guessed of a pipe's text rest on the lines that come within a second.
+  void guess_early() { guess_by_ = std::chrono::steady_clock::now() + std::chrono::seconds(1); }
+  /// As `input().peek(count)`; but if guessing early, returns false rather than wait for a pipe
+  /// past that second.
   [[nodiscard]] bool await(std::size_t count);
   /// The first 8 KiB, or all if there is less, or as many lines of text as guessing early needs.
   [[nodiscard]] std::string_view head();
@@ -57,8 +57,7 @@ class InputFile {
 
   std::shared_ptr<File> file_;
   std::unique_ptr<BufferedInput> input_;
-  bool guesses_early_ = false;
-  bool silent_ = false;  // the latest wait was given up
+  std::optional<std::chrono::steady_clock::time_point> guess_by_;
   bool gzip_ = false;
   bool decoded_ = false;
   bool must_be_utf8_ = false;

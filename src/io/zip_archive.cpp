@@ -27,11 +27,11 @@ class ZipReader final : public Input {
  public:
   ZipReader(std::span<const std::byte> zip, std::string name) : name_(std::move(name)) {
     // libarchive's checksum is wrong for a block of 4 GiB or more.
-    constexpr std::size_t kBlockBytes = std::size_t{1} << 30;
+    constexpr std::size_t kZipBlockBytes = std::size_t{1} << 30;
     if (!archive_) throw std::bad_alloc();
     // The other zip reader does without the directory, and so would accept a truncated archive.
     archive_read_support_format_zip_seekable(archive_.get());
-    if (archive_read_open_memory2(archive_.get(), zip.data(), zip.size(), kBlockBytes) != 0) {
+    if (archive_read_open_memory2(archive_.get(), zip.data(), zip.size(), kZipBlockBytes) != 0) {
       refuse("its directory is missing");
     }
   }

@@ -122,8 +122,9 @@ class IndexedFiller final : public SlotFiller {
       *place++ = static_cast<std::int32_t>(first + missing);
       if (is_missing(row)) piece.rows[missing++] = row;
     }
-    if (missing > 0)
+    if (missing > 0) {
       stage(slot, {piece.step, piece.index, piece.rows.first(missing), piece.files}, first);
+    }
   }
 
   void assemble_in_place(Slot& slot, const Piece& piece) const {

@@ -16,7 +16,8 @@ namespace {
 constexpr std::size_t kGpuRunBytes = std::size_t{4} << 20;
 constexpr std::size_t kThreadedRunBytes = std::size_t{1} << 20;
 constexpr std::size_t kInlineRunBytes = std::size_t{32} << 10;
-constexpr std::size_t kWatchedRunBytes = std::size_t{256} << 10;  // two system calls for each file
+// A run also costs two system calls for each file that it touches.
+constexpr std::size_t kRunBytesForAFile = std::size_t{64} << 10;
 constexpr std::int64_t kMaxRunSteps = 256;
 
 // On PCIe 5 this much travels in 150 microseconds. Two such copies must outlast waking the workers
@@ -40,7 +41,8 @@ class Planner {
       : needs_(needs),
         options_(needs.options),
         schema_(needs.data.schema()),
-        has_cheap_rows_(source_of(needs.data)->storage().cheap && !needs.files.is_cold()) {
+        storage_(source_of(needs.data)->storage()),
+        has_cheap_rows_(storage_.cheap && !needs.files.is_cold()) {
     steps_ = {.batch_size = options_.batch_size,
               .stride = options_.batch_size * options_.shard.world_size,
               .rank_offset = options_.batch_size * options_.shard.rank,
@@ -147,9 +149,8 @@ class Planner {
     if (resident_rows == steps_.epoch_size && !needs_.on_host) return 0;  // nothing to read
     const int most = needs_.on_host ? kMostCpuWorkers : kMostGpuWorkers;
     if (!needs_.data.has_size()) {
-      const bool shared = source_of(needs_.data)->storage().parses_in_parallel;
       return std::min(options_.threads.value_or(std::min(needs_.cores, most)),
-                      shared ? INT_MAX : 1);
+                      storage_.parses_in_parallel ? INT_MAX : 1);
     }
     if (options_.threads) return *options_.threads;
     if (resident_rows < steps_.epoch_size && !has_cheap_rows_) return std::min(needs_.cores, most);
@@ -177,10 +178,10 @@ class Planner {
     if (needs_.on_host) {
       // From a disk, a row costs its pages.
       const bool cold = needs_.files.is_cold() && resident_rows == 0;
-      return steps_in(threads > 0                               ? kThreadedRunBytes
-                      : needs_.files.access != FileAccess::none ? kWatchedRunBytes
-                                                                : kInlineRunBytes,
-                      std::max(widest_row_, cold ? needs_.files.row_bytes : 0));
+      const std::size_t for_files = std::min(storage_.files * kRunBytesForAFile, kStagedRunBytes);
+      return steps_in(
+          std::max(threads > 0 ? kThreadedRunBytes : kInlineRunBytes, cold ? 0 : for_files),
+          std::max(widest_row_, cold ? needs_.files.row_bytes : 0));
     }
     // Rows that are parsed or decoded cannot fill a bus, and longer runs would delay the first
     // batch.
@@ -244,6 +245,7 @@ class Planner {
   const Requirements& needs_;
   const LoaderOptions& options_;
   const Schema& schema_;
+  Storage storage_;
   bool has_cheap_rows_;
   Steps steps_;
   std::int64_t batch_rows_ = 0;

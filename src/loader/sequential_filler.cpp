@@ -50,8 +50,9 @@ class SequentialFiller final : public SlotFiller {
     } else {
       window_.read_ahead(steps_.last_batch == LastBatch::drop ? steps_.stride : 1);
     }
-    if (start.sample == 0)
+    if (start.sample == 0) {
       require_a_step(*source_, window_.size(), steps_.stride, steps_.last_batch);
+    }
     return window_.size();
   }
 
@@ -105,8 +106,9 @@ class SequentialFiller final : public SlotFiller {
     if (!on_host) slot.claim_staging(count);
     for (std::size_t field = 0; const FieldJob& job : slot.fields()) {
       std::array<const std::byte*, kMaxRowsPerRead> bytes;
-      for (std::int64_t i = 0; i < count; ++i)
+      for (std::int64_t i = 0; i < count; ++i) {
         bytes[i] = held.buffer.columns().at(field, places[i]);
+      }
       const std::span rows(bytes.data(), count);
       if (on_host) {
         assemble_on_host(job.recipe, {rows, run.augmentation_key, run.position_of(step, first),

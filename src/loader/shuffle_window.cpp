@@ -28,8 +28,9 @@ void ShuffleWindow::start(std::unique_ptr<Reader> reader, std::uint64_t key) {
 
 void ShuffleWindow::read_ahead(std::int64_t count) {
   while (reader_ && read_ < taken_ + count) {
-    if (!failure_)
+    if (!failure_) {
       failure_ = error_of([&] { read(std::min(most_per_read_, taken_ + count - read_)); });
+    }
     if (failure_) std::rethrow_exception(failure_);
   }
 }

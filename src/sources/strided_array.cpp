@@ -211,8 +211,9 @@ Dataset from_arrays(std::vector<Array> arrays) {
 
 void swap_bytes(std::span<std::byte> elements, DType dtype) {
   visit_dtype(dtype, [&]<class T>(T) {
-    for (auto at = elements.begin(); at != elements.end(); at += sizeof(T))
+    for (auto at = elements.begin(); at != elements.end(); at += sizeof(T)) {
       std::reverse(at, at + sizeof(T));
+    }
   });
 }
 

@@ -31,8 +31,9 @@ class ChangedFiles : public testing::TestWithParam<std::string> {
     const auto finish = [&] {
       for (const Batch& batch : loader.epoch()) {
         const std::vector values = elements<float>(batch["data"]);
-        for (std::size_t i = 0; const std::int64_t row : batch.rows())
+        for (std::size_t i = 0; const std::int64_t row : batch.rows()) {
           ASSERT_EQ(values[3 * i++], 10 * row);
+        }
       }
     };
     if (!refused) return finish();
@@ -71,8 +72,14 @@ TEST_P(ChangedFiles, ReplacedByRenamingGiveTheOldRows) {
   static_cast<void>(loader.next());
   fs::rename(other_, path_);
   expect_old_rows(loader, false);
+  if (GetParam() != "stream") return expect_old_rows(loader, false);
+
   // A stream opens its path again for each epoch.
-  expect_old_rows(loader, GetParam() == "stream");
+  const Batch batch = loader.next();
+  EXPECT_EQ(elements<float>(batch["data"])[0], 10);
+  fs::rename(folder_.write("other", "x,label,y,z\n1,2,3,4\n"), path_);
+  loader.seek({5, 0});
+  EXPECT_THAT([&] { return loader.next(); }, fails_with<DataError>("another layout"));
 }
 
 TEST_P(ChangedFiles, RewrittenDuringAReadSpoilItsBatch) {

@@ -37,8 +37,8 @@ void evict(const fs::path& path) {
     if (!line.ends_with(fs::canonical(path).native())) continue;
     const std::size_t begin = std::stoull(line, nullptr, 16);
     const std::size_t end = std::stoull(line.substr(line.find('-') + 1), nullptr, 16);
-    madvise(reinterpret_cast<void*>(begin), end - begin,
-            MADV_DONTNEED);  // NOLINT(performance-no-int-to-ptr)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    madvise(reinterpret_cast<void*>(begin), end - begin, MADV_DONTNEED);
   }
   const int file = ::open(path.c_str(), O_RDONLY);
   fdatasync(file);
@@ -98,8 +98,9 @@ class ColdFiles : public testing::Test {
       source_of(data)->locate(batch.rows(), extents);
       for (const Extent& extent : extents) {
         EXPECT_LT(extent.end - extent.begin - row_bytes, 32);
-        for (auto at = extent.begin / page_bytes; at * page_bytes < extent.end; ++at)
+        for (auto at = extent.begin / page_bytes; at * page_bytes < extent.end; ++at) {
           pages.insert(at);
+        }
       }
       rows += batch.size();
       if (rows * row_bytes >= 4 << 20) break;

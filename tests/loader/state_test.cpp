@@ -52,13 +52,15 @@ TEST(State, OfOneSplitIsRefusedByAnother) {
   };
   const Dataset all = numbered(100);
   const Dataset halves = concat({numbered(50), numbered(50)});
-  const std::vector<Dataset> choices = {all.split(0.5, 1).first,
-                                        all.split(0.5, 1).second,
-                                        all.split(0.5, 2).first,
-                                        all.slice(0, 50),
-                                        all.slice(1, 51),
-                                        halves.slice(50, 100),
-                                        concat({all.slice(0, 49), all.subset({7})})};
+  const std::vector<Dataset> choices = {
+      all.split(0.5, 1).first,
+      all.split(0.5, 1).second,
+      all.split(0.5, 2).first,
+      zip(numbered(50).select({"data"}), all.slice(2, 52).select({"label"})),
+      all.slice(0, 50),
+      all.slice(1, 51),
+      halves.slice(50, 100),
+      concat({all.slice(0, 49), all.subset({7})})};
   for (const Dataset& saved : choices) {
     for (const Dataset& other : choices) {
       const auto load = [&] { Loader(other, {.batch_size = 5}).load_state(state_of(saved)); };

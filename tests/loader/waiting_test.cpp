@@ -61,8 +61,9 @@ TEST(Waiting, ForAPipeThatStaysOpenEndsWithEachWholeBatch) {
     const OpenPipe pipe(8000);
     Loader loader(stream_csv(pipe.path()),
                   {.batch_size = 100, .order = Order::sequential, .threads = threads});
-    for (int step = 0; step < 80; ++step)
+    for (int step = 0; step < 80; ++step) {
       EXPECT_EQ(checked_rows(loader.next()).front(), 100 * step);
+    }
     pipe.writer.wait();
     pipe.send(8000, 8001);
     EXPECT_EQ(loader.position(), (Position{0, 8000}));

@@ -100,16 +100,23 @@ TEST_F(LmdbPages, WithAFlippedBitGiveAnErrorOrTheRightRecords) {
     // Each page's header, and its pointers to nodes.
     const auto page = load<std::uint32_t>(&whole[40]);
     std::vector<std::size_t> places;
+    std::vector<std::size_t> children;  // the lowest byte of each page number in a branch
     for (std::size_t at = 0; at < whole.size(); at += page) {
       if (load<std::uint64_t>(&whole[at]) != at / page) continue;
+      for (std::size_t i = 16; whole[at + 10] == 1 && i < load<std::uint16_t>(&whole[at + 12]);
+           i += 2) {
+        children.push_back(at + load<std::uint16_t>(&whole[at + i]));
+      }
       const bool has_nodes = (whole[at + 10] & 3) != 0;
       if (!has_nodes && at / page % 16 > 1) continue;
-      for (std::size_t i = 0; i < (has_nodes ? load<std::uint16_t>(&whole[at + 12]) : 16); ++i)
+      for (std::size_t i = 0; i < (has_nodes ? load<std::uint16_t>(&whole[at + 12]) : 16); ++i) {
         places.push_back(at + i);
+      }
     }
     int refused = 0;
-    for (int trial = 0; trial < 200; ++trial) {
-      const std::size_t place = places[random_() % places.size()];
+    for (int trial = 0; trial < 240; ++trial) {
+      const std::vector<std::size_t>& among = trial < 200 ? places : children;
+      const std::size_t place = among[random_() % among.size()];
       const auto put = [&](int byte) {
         std::fstream(path_).seekp(static_cast<std::streamoff>(place)).put(static_cast<char>(byte));
       };

@@ -40,8 +40,9 @@ void convert_block(const Recipe& recipe, const std::byte* in, Origins origins, s
 }
 
 void assemble_block(const Recipe& recipe, const std::byte* in, Origins origins, std::byte* out) {
-  if (recipe.exact)
+  if (recipe.exact) {
     return visit_dtype(recipe.in, [&]<class T>(T) { move_block<T>(in, origins, out); });
+  }
   (recipe.in_double ? convert_block<double> : convert_block<float>)(recipe, in, origins, out);
 }
 

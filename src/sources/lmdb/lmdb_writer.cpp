@@ -74,8 +74,9 @@ using Transaction = std::unique_ptr<MDB_txn, decltype(&mdb_txn_abort)>;
 
 void check_lmdb(int status, std::string_view verb, std::string_view name) {
   if (status > 0) throw_system_error(verb, name, status);
-  if (status < 0)
+  if (status < 0) {
     throw data_error("cannot {} {}: {}. Write elsewhere.", verb, name, mdb_strerror(status));
+  }
 }
 
 Environment make_environment(std::string_view name) {

@@ -140,8 +140,9 @@ class Pages::Page {
   }
 
   void require(bool sound) const {
-    if (!sound) [[unlikely]]
+    if (!sound) [[unlikely]] {
       refuse();
+    }
   }
 
   unsigned flags = 0;
@@ -203,8 +204,9 @@ std::vector<std::uint64_t> Pages::leaves_of(const Tree& tree) const {
   constexpr std::size_t kMostLevels = 64;
   if (tree.records == 0) return {};
   const std::size_t pages = contents_.bytes.size() / page_bytes_;
-  if (tree.records > contents_.bytes.size())
+  if (tree.records > contents_.bytes.size()) {
     refuse_damaged("it claims more records than it has bytes");
+  }
   if (tree.root >= pages || tree.depth > kMostLevels) refuse_damaged("its root is out of place");
   std::vector<std::uint64_t> level = {tree.root};
   for (std::size_t depth = 1; depth < tree.depth; ++depth) {
@@ -218,7 +220,12 @@ std::vector<std::uint64_t> Pages::leaves_of(const Tree& tree) const {
         return std::size_t{0};
       });
     }
-    level = std::move(below);
+    // With records of one size, a leaf in another's place would leave the count as it is.
+    level = below;
+    if (!std::ranges::is_sorted(below)) std::ranges::sort(below);
+    if (const auto twice = std::ranges::adjacent_find(below); twice != below.end()) {
+      refuse_damaged(formatted("two branches lead to page {}", *twice));
+    }
   }
   return level;
 }
@@ -280,7 +287,7 @@ void Pages::read_leaf(std::uint64_t number, std::size_t most, std::vector<LmdbRe
 
 // The values of one key are themselves the keys of a tree.
 void Pages::read_duplicates(const Page& page, std::string_view key, std::size_t most,
-                            std::vector<LmdbRecord>& out) const {
+                            std::vector<LmdbRecord>& out) {
   page.require(out.size() + page.count <= most);
   for (std::size_t i = 0; i < page.count; ++i) {
     out.push_back(
@@ -292,8 +299,10 @@ void Pages::read_duplicates(const Page& page, std::string_view key, std::size_t 
 void Pages::check_own_pages(const std::byte* value) const {
   const std::byte* const page = value - header_bytes_;
   const std::size_t number = (page - contents_.bytes.data()) / page_bytes_;
-  if (load<std::uint64_t>(page) == number && (load<std::uint16_t>(value - 6) & kKinds) == kOverflow)
+  if (load<std::uint64_t>(page) == number &&
+      (load<std::uint16_t>(value - 6) & kKinds) == kOverflow) {
     return;
+  }
   throw data_error(
       "page {} should hold the value, but is damaged. Copy or convert the database again.", number);
 }

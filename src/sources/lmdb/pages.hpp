@@ -64,8 +64,8 @@ class Pages {
   class Page;
 
   [[nodiscard]] Page page_at(std::uint64_t number, unsigned kind) const;
-  void read_duplicates(const Page& page, std::string_view key, std::size_t most,
-                       std::vector<LmdbRecord>& out) const;
+  static void read_duplicates(const Page& page, std::string_view key, std::size_t most,
+                              std::vector<LmdbRecord>& out);
 
   std::string name_;
   SharedBytes contents_;      // the pages in use

@@ -145,8 +145,9 @@ class Scanner {
     const auto tell = [&](std::size_t done) {
       options_.progress(static_cast<std::int64_t>(done), static_cast<std::int64_t>(total_));
     };
-    for (std::size_t done = round_up(before + 1, kReportEvery); done <= now; done += kReportEvery)
+    for (std::size_t done = round_up(before + 1, kReportEvery); done <= now; done += kReportEvery) {
       tell(done);
+    }
     if (now == total_ && now > before && now % kReportEvery != 0) tell(now);
   }
 
@@ -191,8 +192,9 @@ RecordIndex index_records(const Pages& pages, const LmdbOptions& options) {
                      names_of(named), Option("database"));
   }
   pages.contents().file->require_unchanged();
-  if (!index.format.doubt.empty())
+  if (!index.format.doubt.empty()) {
     index.notes += doubt_line("{}: {}", pages.name(), index.format.doubt);
+  }
   if (!index.entries.empty()) return index;
   if (index.notes.find("left out") != std::string::npos) {
     throw data_error(

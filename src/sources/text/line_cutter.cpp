@@ -43,19 +43,19 @@ void LineCutter::add_lines(std::size_t most, Lines& out) {
       continue;
     }
     if (!record->is_readable()) throw unreadable(*record, layout_.file, line_);
-
-    auto verdict = RecordScreen::Verdict::skip;
-    if (const auto error = error_of([&] { verdict = screen_.judge(*record, {.line = line_}); })) {
-      out.lines.push_back({0, 0, line_, error});
-    }
-    if (verdict == RecordScreen::Verdict::gap) {
-      add(kEmptyRecord, screen_.gap().line, out);
-      continue;
-    }
-    if (verdict == RecordScreen::Verdict::take) add(*record, line_, out);
-    line_ += record->lines;
-    input.consume(record->length);
+    screen(*record, out);
   }
+}
+
+void LineCutter::screen(const Record& record, Lines& out) {
+  auto verdict = RecordScreen::Verdict::skip;
+  if (const auto error = error_of([&] { verdict = screen_.judge(record, {.line = line_}); })) {
+    out.lines.push_back({0, 0, line_, error});
+  }
+  if (verdict == RecordScreen::Verdict::gap) return add(kEmptyRecord, screen_.gap().line, out);
+  if (verdict == RecordScreen::Verdict::take) add(record, line_, out);
+  line_ += record.lines;
+  file_.input().consume(record.length);
 }
 
 void LineCutter::add(const Record& record, std::int64_t line, Lines& out) {

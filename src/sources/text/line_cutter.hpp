@@ -42,6 +42,7 @@ class LineCutter {
 
  private:
   void add_lines(std::size_t most, Lines& out);
+  void screen(const Record& record, Lines& out);
   void add(const Record& record, std::int64_t line, Lines& out);
 
   InputFile file_;

@@ -18,14 +18,17 @@ class StreamParser final : public Reader {
   StreamParser(LineCutter cutter, const RowParser& parser, const Access& access)
       : cutter_(std::move(cutter)),
         parser_(parser),
-        block_rows_(std::clamp<std::size_t>(kBlockBytes / sample_bytes(parser.schema()), 1, 4096)),
+        block_rows_(
+            std::clamp<std::size_t>(kRowBytesInABlock / sample_bytes(parser.schema()), 1, 4096)),
         threads_(std::clamp<std::size_t>(kMostBytesAhead / sample_bytes(parser.schema()), 1,
                                          access.threads)),
         forward_stop_(access.stop, [this] { stop_.request_stop(); }) {
-    if (access.stop.stop_possible() || threads_ > 1)
+    if (access.stop.stop_possible() || threads_ > 1) {
       cutter_.file().file().give_up_on(stop_.get_token());
-    while (blocks_.size() < (threads_ > 1 ? 2 * threads_ + 1 : 1))
+    }
+    while (blocks_.size() < (threads_ > 1 ? 2 * threads_ + 1 : 1)) {
       blocks_.emplace_back(parser.schema(), block_rows_);
+    }
   }
 
   ~StreamParser() override {
@@ -63,7 +66,7 @@ class StreamParser final : public Reader {
 
  private:
   using Lock = std::unique_lock<std::mutex>;
-  static constexpr std::size_t kBlockBytes = std::size_t{256} << 10;
+  static constexpr std::size_t kRowBytesInABlock = std::size_t{256} << 10;
   static constexpr std::size_t kMostBytesAhead = std::size_t{16} << 20;
 
   struct Block : Lines {
@@ -92,8 +95,9 @@ class StreamParser final : public Reader {
       changed_.notify_one();
       // Only now, so that a short file costs no threads. Without them the reading is just slower.
       error_of([&] {
-        while (blocks_read_ == 1 && helpers_.size() + 1 < threads_)
+        while (blocks_read_ == 1 && helpers_.size() + 1 < threads_) {
           helpers_.emplace_back([this] { help(); });
+        }
       });
     }
     block_ = &blocks_[blocks_read_ % blocks_.size()];

@@ -1,4 +1,5 @@
 #include <mutex>
+#include <tuple>
 
 #include "core/messages.hpp"
 #include "sources/formats.hpp"
@@ -33,9 +34,8 @@ class StreamedText final : public TextSource<RowSource> {
  private:
   [[nodiscard]] InputFile take_file() const {
     if (!path_.empty()) {
-      if (version_of(-1, path_).value_or(*version_) != version_)
-        refuse_changed(parser_.layout().file);
       InputFile file(path_);
+      if (file.file().version() != version_) return replacement(std::move(file));
       decode_text(file, options_);
       return file;
     }
@@ -47,6 +47,21 @@ class StreamedText final : public TextSource<RowSource> {
           parser_.layout().file);
     }
     return *std::exchange(pipe_, std::nullopt);
+  }
+
+  // Another file has been renamed to the path, or else this one has been written to.
+  [[nodiscard]] InputFile replacement(InputFile file) const {
+    const TextLayout& old = parser_.layout();
+    if (file.file().version().value_or(FileVersion{}).inode == version_->inode)
+      refuse_changed(old.file);
+    TextFile text = examine_text(std::move(file), options_);
+    const auto essentials = [](const TextLayout& layout) {
+      return std::tie(layout.syntax.delimiter, layout.syntax.decimal, layout.data_offset,
+                      layout.width, layout.names, layout.label_columns);
+    };
+    if (essentials(text.layout) == essentials(old)) return std::move(text.contents);
+    throw data_error("{} has been replaced by a file with another layout. Open it again.",
+                     old.file);
   }
 
   CsvOptions options_;

@@ -13,6 +13,19 @@ bool is_enough(std::size_t bytes, std::size_t rows) {
   return (bytes >= 64 * kKibibyte && rows >= 12) || (bytes >= kKibibyte * kKibibyte && rows >= 3);
 }
 
+// Returns false if there is no more, or none worth waiting for. `partial` bytes are of no whole
+// line.
+bool read_more(InputFile& contents, std::size_t partial, std::size_t rows) {
+  BufferedInput& input = contents.input();
+  const std::size_t seen = input.peek(0).size();
+  if (input.has_ended()) return false;
+  if (contents.await(seen + std::max<std::size_t>(partial, 1)) || input.peek(0).size() > seen)
+    return true;
+  if (rows >= InputFile::kFewestLines) return false;
+  static_cast<void>(input.peek(seen + 1));
+  return true;
+}
+
 }  // namespace
 
 FileSample peek_file_sample(InputFile& contents, const CsvOptions& options) {
@@ -34,13 +47,7 @@ FileSample peek_file_sample(InputFile& contents, const CsvOptions& options) {
         end < text.size() ? first_record(text.substr(end), lines, !input.has_ended())
                           : std::nullopt;
     if (!record) {
-      if (input.has_ended()) break;
-      const std::size_t seen = text.size();
-      if (!contents.await(seen + std::max<std::size_t>(seen - end, 1)) &&
-          input.peek(0).size() == seen) {
-        if (rows >= InputFile::kFewestLines) break;
-        static_cast<void>(input.peek(seen + 1));
-      }
+      if (!read_more(contents, text.size() - end, rows)) break;
       text = input.peek(0);
       continue;
     }

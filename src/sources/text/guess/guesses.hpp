@@ -16,7 +16,7 @@
 namespace stoker {
 
 /// Whole lines from the start of a file. The same file gives the same however it arrives, unless
-/// a pipe that is guessed early falls silent.
+/// a pipe that is guessed early is slow.
 struct FileSample {
   std::string_view text;
   std::size_t offset = 0;  ///< Of `text` in the file: past a byte-order mark and `skip_lines`.

@@ -122,8 +122,7 @@ std::string doubt_empty_column(const TextLayout& layout, std::span<const Row> ro
   return doubt_line(
       "{}: between tabs, column {} is empty in every row examined, and was left out. Set {} to tab "
       "to keep it, or to whitespace if the tabs only align.",
-      layout.file, std::find(filled.begin(), filled.end(), false) - filled.begin(),
-      Option("delimiter"));
+      layout.file, std::ranges::find(filled, false) - filled.begin(), Option("delimiter"));
 }
 
 struct Slope {

@@ -74,17 +74,19 @@ std::optional<std::string> RowParser::parse(const Record& record, std::byte* dat
       if (cutter.done()) return explain_width(record);
       const Cell cell = cutter.next();
       const std::size_t element = stretch.first_element + i;
-      const bool parsed =
-          !cell.malformed && (stretch.use == ColumnUse::skip ||
-                              (stretch.use == ColumnUse::data
-                                   ? parse_cell(cell, dtype_, data + element * size_of(dtype_))
-                                   : parse_label(cell, label + element * size_of(labels_.dtype))));
+      const bool parsed = !cell.malformed && parse_as_used(cell, stretch.use, element, data, label);
       if (!parsed) {
         return explain(record, cell, stretch.first_column + i, stretch.use == ColumnUse::label);
       }
     }
   }
   return cutter.done() ? std::nullopt : explain_width(record);
+}
+
+bool RowParser::parse_as_used(const Cell& cell, ColumnUse use, std::size_t element, std::byte* data,
+                              std::byte* label) const {
+  if (use == ColumnUse::data) return parse_cell(cell, dtype_, data + element * size_of(dtype_));
+  return use == ColumnUse::skip || parse_label(cell, label + element * size_of(labels_.dtype));
 }
 
 bool RowParser::parse_cell(const Cell& cell, DType dtype, std::byte* out) const {

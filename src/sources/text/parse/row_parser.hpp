@@ -31,6 +31,8 @@ class RowParser {
                                                  std::byte* label) const;
 
  private:
+  [[nodiscard]] bool parse_as_used(const Cell& cell, ColumnUse use, std::size_t element,
+                                   std::byte* data, std::byte* label) const;
   [[nodiscard]] bool parse_cell(const Cell& cell, DType dtype, std::byte* out) const;
   [[nodiscard]] bool missing_is_a_class() const;
   [[nodiscard]] bool parse_label(const Cell& cell, std::byte* out) const;
