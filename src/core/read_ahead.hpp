@@ -12,18 +12,25 @@
 
 namespace stoker {
 
+/// How the rows of a source will be gone through.
+enum class Pass { scattered, in_stretches, in_order };
+
 /// What some rows of a source, taken at random, show of its files.
 struct FileSurvey {
   FileAccess access = FileAccess::none;
-  bool in_order = false;      ///< Rows will be read beside their neighbours.
-  std::size_t row_bytes = 1;  ///< Of the pages that one of them then touches.
+  Pass pass = Pass::scattered;  ///< As it is in the files, which views may have changed.
+  std::size_t row_bytes = 1;    ///< Of the pages that one row touches in such a pass.
 
   [[nodiscard]] bool is_cold() const {
     return access == FileAccess::read_ahead || access == FileAccess::rows_only;
   }
+  /// Going through files that fit, the kernel's own reading ahead takes less of the CPU.
+  [[nodiscard]] bool needs_asking() const {
+    return is_cold() && !(access == FileAccess::read_ahead && pass == Pass::in_order);
+  }
 };
 
-FileSurvey survey_files(const RowSource& source, bool in_order);
+FileSurvey survey_files(const RowSource& source, Pass pass);
 
 /// Asks the disk for rows well before they are read, so that its queue is deep and no read makes
 /// the kernel fetch pages around its own. It gives the kernel no advice, which would bind all who
@@ -63,8 +70,8 @@ class ReadAhead {
 
  private:
   void fetch(RowNumbers rows);
-  /// Widens `extent` to whole blocks, if that pays. Returns false if they have been asked for.
-  [[nodiscard]] bool widen(Extent& extent);
+  /// Fetches the whole block instead, if that pays, and nothing if it has done so.
+  void fetch_within_block(Extent extent);
 
   const RowSource& source_;
   const FileSurvey first_survey_;
@@ -75,6 +82,7 @@ class ReadAhead {
 
   std::mutex mutex_;  // for what follows
   bool fits_;
+  std::size_t bytes_in_blocks_ = 0;
   std::map<std::pair<const StoredFile*, std::size_t>, std::size_t> requests_;  // by block
 };
 

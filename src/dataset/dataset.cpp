@@ -55,7 +55,7 @@ std::int64_t for_each_chunk(const Dataset& data, const std::function<void(const 
       std::clamp<std::int64_t>(kChunkBytes / sample_bytes(data.schema()), 1, 4096);
   const RowBuffer buffer(data.schema(), capacity);
   const auto reader = source_of(data)->open({});
-  ReadAhead ahead(*source_of(data), survey_files(*source_of(data), true));
+  ReadAhead ahead(*source_of(data), survey_files(*source_of(data), Pass::in_order));
   const std::int64_t size = source_of(data)->size().value_or(INT64_MAX);
   for (std::int64_t done = 0;; done += capacity) {
     ahead.before_reading_in_order(done, capacity, size);

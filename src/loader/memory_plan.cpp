@@ -35,6 +35,18 @@ constexpr std::size_t kMostReserve = std::size_t{256} << 20;
 // Keeps products of rows and bytes far from overflowing.
 constexpr std::size_t kMaxBatchBytes = std::size_t{1} << 44;
 
+Pass pass_of(const LoaderOptions& options) {
+  constexpr std::int64_t kShortestStretch = 32;
+  const bool alone = options.shard.world_size == 1;
+  if (options.order == Order::sequential && alone) return Pass::in_order;
+  // Each of several ranks reads a batch here and a batch there.
+  std::int64_t together = alone ? INT64_MAX : options.batch_size;
+  if (options.order != Order::sequential) {
+    together = options.order == Order::blocks ? std::min(together, options.block_size) : 1;
+  }
+  return together >= kShortestStretch ? Pass::in_stretches : Pass::scattered;
+}
+
 class Planner {
  public:
   explicit Planner(const Requirements& needs)
@@ -176,8 +188,8 @@ class Planner {
     // Without a worker, nobody could deliver a run's first batches while a stream is stalled.
     if (needs_.for_graph || (!needs_.data.has_size() && threads == 0)) return 1;
     if (needs_.on_host) {
-      // From a disk, a row costs its pages.
-      const bool cold = needs_.files.is_cold() && resident_rows == 0;
+      // Beyond memory, a row costs its pages.
+      const bool cold = needs_.files.access == FileAccess::rows_only && resident_rows == 0;
       const std::size_t for_files = std::min(storage_.files * kRunBytesForAFile, kStagedRunBytes);
       return steps_in(
           std::max(threads > 0 ? kThreadedRunBytes : kInlineRunBytes, cold ? 0 : for_files),
@@ -257,14 +269,6 @@ class Planner {
 Requirements requirements_of(const Dataset& data, const LoaderOptions& options, Backend& backend) {
   check_options(data, options);
   auto transforms = compile_transforms(data.schema(), options.transforms);
-  // Each rank reads a batch here and a batch there.
-  const std::int64_t together = options.shard.world_size > 1 ? options.batch_size
-                                : data.has_size()            ? data.size()
-                                                             : 0;
-  const bool in_order =
-      options.order == Order::sequential
-          ? together >= 32
-          : options.order == Order::blocks && std::min(together, options.block_size) >= 32;
   return {data,
           options,
           std::move(transforms),
@@ -272,7 +276,7 @@ Requirements requirements_of(const Dataset& data, const LoaderOptions& options, 
           backend.shares_host_memory(),
           backend.memory_info(),
           usable_cores(),
-          survey_files(*source_of(data), in_order)};
+          survey_files(*source_of(data), pass_of(options))};
 }
 
 MemoryPlan plan_memory(const Requirements& needs) { return Planner(needs).make_plan(); }

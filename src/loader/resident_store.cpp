@@ -28,7 +28,7 @@ void ResidentStore::fill(const RowSource& source, const LoaderOptions& options) 
   const int threads =
       std::max(1, options.threads.value_or(std::min(usable_cores(), kMostCpuWorkers)));
   const auto reader = source.open({});
-  ReadAhead ahead(source, survey_files(source, true));
+  ReadAhead ahead(source, survey_files(source, Pass::in_order));
   std::mutex mutex;
   std::optional<DoubleBuffer> buffer;
   if (!backend_.is_host()) buffer.emplace(backend_, block_bytes(schema_, load));

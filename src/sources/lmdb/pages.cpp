@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "core/fields.hpp"
+#include "core/machine.hpp"
 #include "core/messages.hpp"
 #include "sources/formats.hpp"
 
@@ -230,16 +231,27 @@ std::vector<std::uint64_t> Pages::leaves_of(const Tree& tree) const {
   return level;
 }
 
-void Pages::fetch(std::span<const std::uint64_t> pages) const {
-  const StoredFile& file = *contents_.file;
-  if (pages.empty() ||
-      (file.is_cached(pages.front() * page_bytes_) && file.is_cached(pages.back() * page_bytes_))) {
+void Pages::read_if_dense(const Tree& tree) const {
+  constexpr std::size_t kStride = std::size_t{64} << 10;
+  const std::size_t size = contents_.bytes.size();
+  if (tree.leaves < size / page_bytes_ / 4 * 3 || contents_.file->is_cached(size / 2) ||
+      size > host_memory_available() / 2) {
     return;
   }
+  for (std::size_t at = 0; at < size; at += kStride) {
+    static_cast<void>(*reinterpret_cast<const volatile char*>(&contents_.bytes[at]));
+  }
+}
+
+void Pages::fetch(std::span<const std::uint64_t> pages) const {
+  const auto is_cached = [&](std::uint64_t page) {
+    return contents_.file->is_cached(page * page_bytes_);
+  };
+  if (pages.empty() || (is_cached(pages.front()) && is_cached(pages.back()))) return;
   // A branch page or two between leaves is no reason for another request.
   for (std::size_t first = 0, end = 1; first < pages.size(); first = end++) {
     while (end < pages.size() && pages[end] - pages[end - 1] <= 2) ++end;
-    file.fetch(pages[first] * page_bytes_, (pages[end - 1] + 1) * page_bytes_);
+    contents_.file->fetch(pages[first] * page_bytes_, (pages[end - 1] + 1) * page_bytes_);
   }
 }
 

@@ -21,10 +21,12 @@ struct Tree {
 
   explicit Tree(const std::byte* stored)
       : depth(load<std::uint16_t>(stored + 6)),
+        leaves(load<std::uint64_t>(stored + 16)),
         records(load<std::uint64_t>(stored + 32)),
         root(load<std::uint64_t>(stored + 40)) {}
 
   std::size_t depth;
+  std::uint64_t leaves;
   std::uint64_t records;
   std::uint64_t root;
 };
@@ -51,6 +53,9 @@ class Pages {
 
   /// The numbers of its leaf pages, in key order. It reads none of them.
   [[nodiscard]] std::vector<std::uint64_t> leaves_of(const Tree& tree) const;
+  /// Reads through a cold file that is nearly all leaves of `tree` and fits in memory. The kernel
+  /// does that with less work than it has with requests for pages.
+  void read_if_dense(const Tree& tree) const;
   /// Starts reading those pages, unless they seem to be in memory.
   void fetch(std::span<const std::uint64_t> pages) const;
   /// Adds the records of a leaf, and reads no value. `most` bounds the values of its keys.

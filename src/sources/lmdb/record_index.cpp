@@ -31,6 +31,7 @@ class Scanner {
 
   /// Indexes the samples of `tree`, and returns the named databases in it.
   std::vector<LmdbRecord> scan(const Tree& tree) {
+    pages_.read_if_dense(tree);
     leaves_ = pages_.leaves_of(tree);
     total_ = tree.records;
     const std::size_t expected = std::min<std::size_t>(total_, leaves_.size() * 256);
