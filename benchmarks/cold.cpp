@@ -18,11 +18,12 @@
 namespace {
 
 namespace fs = std::filesystem;
+using Clock = std::chrono::steady_clock;
 
 constexpr std::int64_t kFileBytes = 2'048'000'000;
 constexpr std::int64_t kHeaderBytes = 128;
 constexpr std::int64_t kBatch = 64;
-constexpr int kRounds = 5;
+constexpr int kRounds = 7;
 
 // An npy file of random bytes.
 struct Records {
@@ -57,7 +58,7 @@ struct Records {
 };
 
 // Two threads read each record with pread, having asked the kernel for it `ahead` records before.
-void bare_loop(const Records& records, std::int64_t wanted, std::int64_t ahead) {
+Clock::time_point bare_loop(const Records& records, std::int64_t wanted, std::int64_t ahead) {
   std::vector<std::int64_t> offsets(records.count);
   std::iota(offsets.begin(), offsets.end(), 0);
   std::ranges::shuffle(offsets, std::mt19937(std::random_device()()));
@@ -81,19 +82,25 @@ void bare_loop(const Records& records, std::int64_t wanted, std::int64_t ahead) 
   std::thread other(work);
   work();
   other.join();
+  const Clock::time_point end = Clock::now();
   close(file);
+  return end;
 }
 
-void load(const stoker::Dataset& data, std::int64_t wanted) {
-  stoker::Loader loader(data, {.batch_size = kBatch, .seed = std::random_device()()});
+// Returns when the last batch came, which is before the file is closed.
+Clock::time_point load(const Records& records, std::int64_t wanted) {
+  stoker::Loader loader(stoker::open(records.path),
+                        {.batch_size = kBatch, .seed = std::random_device()()});
   for (std::int64_t rows = 0; rows < wanted;) rows += loader.next().size();
+  return Clock::now();
 }
 
-double seconds_cold(const Records& records, const std::function<void()>& work) {
+using Contestant = std::function<Clock::time_point()>;
+
+double seconds_cold(const Records& records, const Contestant& work) {
   records.evict();
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  const Clock::time_point start = Clock::now();
+  return std::chrono::duration<double>(work() - start).count();
 }
 
 double bytes_from_disk() {
@@ -127,10 +134,9 @@ double excess_beyond_memory(const Records& records, std::int64_t wanted) {
 
 void measure(std::int64_t bytes, std::int64_t wanted) {
   const Records records(bytes);
-  const std::vector<std::function<void()>> contestants = {
-      [&] { load(stoker::open(records.path), wanted); }, [&] { bare_loop(records, wanted, 256); },
-      [&] { bare_loop(records, wanted, 0); },
-      [&] { load(stoker::open(records.path), records.count); }};
+  const std::vector<Contestant> contestants = {
+      [&] { return load(records, wanted); }, [&] { return bare_loop(records, wanted, 256); },
+      [&] { return bare_loop(records, wanted, 0); }, [&] { return load(records, records.count); }};
   std::vector<std::vector<double>> seconds(contestants.size());
   for (int round = 0; round < kRounds; ++round) {
     for (std::size_t i = 0; i < contestants.size(); ++i) {

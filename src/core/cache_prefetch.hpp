@@ -13,20 +13,21 @@ inline constexpr std::size_t kCacheLine = 64;
 /// Keeps the loads of scattered rows some way ahead of a loop over them.
 class RowPrefetcher {
  public:
-  // About 6 KiB in flight hides a miss. Past 4 KiB of a row the hardware prefetcher has caught on.
+  // 3 to 6 KiB in flight hides a miss. Past 4 KiB of a row the hardware prefetcher has caught on.
   // `next_field`, if any, has the same rows of the field that is done next, so that the misses of
   // labels overlap with those of the data.
   RowPrefetcher(std::span<const std::byte* const> rows, std::size_t row_bytes,
                 const std::byte* const* next_field)
       : rows_(rows),
         next_field_(next_field),
-        ahead_(std::min<std::size_t>(6144 / row_bytes + 1, 24)),
+        ahead_(std::min<std::size_t>((row_bytes < 2048 ? 6144 : 3072) / row_bytes + 1, 24)),
         bytes_(std::min<std::size_t>(row_bytes, 4096)) {
     // A prefetch holds up what follows until its page is looked up. Side by side, lookups overlap.
     std::uintptr_t page = 0;
     for (std::size_t i = 0; i < rows.size() && row_bytes > 4 * kCacheLine; ++i) {
       const std::uintptr_t own = reinterpret_cast<std::uintptr_t>(rows[i]) >> 12;
       if (std::exchange(page, own) != own) __builtin_prefetch(rows[i], 0, 1);
+      if (row_bytes >= 2048) __builtin_prefetch(rows[i] + bytes_ - 1);
     }
     for (const std::byte* row : rows.first(std::min(ahead_, rows.size()))) fetch(row);
   }

@@ -16,7 +16,8 @@ namespace {
 constexpr std::size_t kGpuRunBytes = std::size_t{4} << 20;
 constexpr std::size_t kThreadedRunBytes = std::size_t{1} << 20;
 constexpr std::size_t kInlineRunBytes = std::size_t{32} << 10;
-// A run also costs two system calls for each file that it touches.
+// A run also costs two system calls for each file that it touches, in each of its parts.
+constexpr std::size_t kThreadedRunBytesForAFile = std::size_t{2} << 20;
 constexpr std::size_t kRunBytesForAFile = std::size_t{64} << 10;
 constexpr std::int64_t kMaxRunSteps = 256;
 
@@ -190,7 +191,9 @@ class Planner {
     if (needs_.on_host) {
       // Beyond memory, a row costs its pages.
       const bool cold = needs_.files.access == FileAccess::rows_only && resident_rows == 0;
-      const std::size_t for_files = std::min(storage_.files * kRunBytesForAFile, kStagedRunBytes);
+      const std::size_t for_files =
+          std::min(storage_.files * (threads > 0 ? kThreadedRunBytesForAFile : kRunBytesForAFile),
+                   kStagedRunBytes);
       return steps_in(
           std::max(threads > 0 ? kThreadedRunBytes : kInlineRunBytes, cold ? 0 : for_files),
           std::max(widest_row_, cold ? needs_.files.row_bytes : 0));

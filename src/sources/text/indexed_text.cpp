@@ -1,4 +1,3 @@
-#include "core/cache_prefetch.hpp"
 #include "core/messages.hpp"
 #include "sources/text/text_scan.hpp"
 #include "sources/text/text_sources.hpp"
@@ -32,7 +31,6 @@ class IndexedText final : public TextSource<RandomAccessSource> {
     const ColumnSet columns = out.claim(rows.size());
     const std::string_view text = as_text(contents_.bytes);
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      if (i + 1 < rows.size()) prefetch(rows[i + 1]);
       const Record record =
           *first_record(text.substr(index_.offsets[rows[i]]), parser_.layout().syntax, false);
       if (const auto fault =
@@ -45,15 +43,6 @@ class IndexedText final : public TextSource<RandomAccessSource> {
  private:
   [[nodiscard]] std::size_t end_of(std::int64_t row) const {
     return row + 1 < size_ ? index_.offsets[row + 1] : contents_.bytes.size();
-  }
-
-  // Otherwise the search for the line's end waits for memory, and the parser for the search.
-  void prefetch(std::int64_t row) const {
-    constexpr std::size_t kMostBytes = 4096;
-    const std::size_t end = std::min(end_of(row), index_.offsets[row] + kMostBytes);
-    for (std::size_t at = index_.offsets[row]; at < end; at += kCacheLine) {
-      __builtin_prefetch(&contents_.bytes[at], 0, 2);
-    }
   }
 
   SharedBytes contents_;

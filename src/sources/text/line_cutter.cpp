@@ -38,7 +38,7 @@ void LineCutter::add_lines(std::size_t most, Lines& out) {
     const auto record =
         text.empty() ? std::nullopt : first_record(text, layout_.syntax, !input.has_ended());
     if (!record) {
-      if (!out.lines.empty()) return;
+      if (!out.lines.empty() && !file_.can_reopen()) return;
       static_cast<void>(input.peek(text.size() + (text.size() < kLongLine ? 1 : text.size())));
       continue;
     }

@@ -37,7 +37,7 @@ class LineCutter {
 
   [[nodiscard]] const InputFile& file() const { return file_; }
 
-  /// Replaces `out` by up to `most` samples. It waits for input only while it has none.
+  /// Replaces `out` by up to `most` samples. It waits for a pipe only while it has none.
   void cut(std::size_t most, Lines& out) noexcept;
 
  private:
