@@ -108,6 +108,11 @@ SharedBytes map_file(const File& file) {
   return {mapped->bytes(), mapped, mapped.get()};
 }
 
+std::shared_ptr<const void> keep_inode(const File& file) {
+  void* start = mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE, file.descriptor(), 0);
+  return start != MAP_FAILED ? own_mapping(start, 1) : nullptr;
+}
+
 std::shared_ptr<std::byte> reserve_memory(std::size_t bytes, std::string_view purpose) {
   bytes = std::max<std::size_t>(bytes, 1);
   void* start = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

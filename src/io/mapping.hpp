@@ -32,6 +32,9 @@ struct SharedBytes {
 /// All of a regular file.
 SharedBytes map_file(const File& file);
 
+/// Keeps a regular file in being without a descriptor, so that no other gets its inode's number.
+std::shared_ptr<const void> keep_inode(const File& file);
+
 /// Fresh memory whose pages cost nothing until they are written, so that a size claimed by a
 /// header does no harm before the data has proved it. Throws a DataError that names `purpose`.
 std::shared_ptr<std::byte> reserve_memory(std::size_t bytes, std::string_view purpose);

@@ -20,6 +20,7 @@ class StreamedText final : public TextSource<RowSource> {
     if (file.can_reopen()) {
       path_ = file.file().path();
       version_ = file.file().version();
+      inode_ = keep_inode(file.file());
     } else {
       pipe_.emplace(std::move(file));
     }
@@ -68,6 +69,7 @@ class StreamedText final : public TextSource<RowSource> {
   RecordScreen::JoinedRows joined_rows_;
   std::filesystem::path path_;
   std::optional<FileVersion> version_;
+  std::shared_ptr<const void> inode_;
   mutable std::mutex mutex_;
   mutable std::optional<InputFile> pipe_;
 };
