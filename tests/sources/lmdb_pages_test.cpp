@@ -89,6 +89,26 @@ TEST_F(LmdbPages, GiveTheRecordsThatLiblmdbGives) {
   }
 }
 
+// Each page's header and its pointers to nodes; and apart from those, the branches' children.
+std::array<std::vector<std::size_t>, 2> bytes_that_lead_on(const std::string& whole) {
+  const auto page = load<std::uint32_t>(&whole[40]);
+  std::vector<std::size_t> places;
+  std::vector<std::size_t> children;  // the lowest byte of each page number in a branch
+  for (std::size_t at = 0; at < whole.size(); at += page) {
+    if (load<std::uint64_t>(&whole[at]) != at / page) continue;
+    for (std::size_t i = 16; whole[at + 10] == 1 && i < load<std::uint16_t>(&whole[at + 12]);
+         i += 2) {
+      children.push_back(at + load<std::uint16_t>(&whole[at + i]));
+    }
+    const bool has_nodes = (whole[at + 10] & 3) != 0;
+    if (!has_nodes && at / page % 16 > 1) continue;
+    for (std::size_t i = 0; i < (has_nodes ? load<std::uint16_t>(&whole[at + 12]) : 16); ++i) {
+      places.push_back(at + i);
+    }
+  }
+  return {places, children};
+}
+
 TEST_F(LmdbPages, WithAFlippedBitGiveAnErrorOrTheRightRecords) {
   for (const std::int64_t width : {100, 5000}) {
     write_lmdb(random_bits({"data", DType::u8, {width}}, 400), folder_ / "folder",
@@ -97,22 +117,7 @@ TEST_F(LmdbPages, WithAFlippedBitGiveAnErrorOrTheRightRecords) {
     const std::string whole = contents_of(path_);
     const std::vector<std::string> expected = read_all();
 
-    // Each page's header, and its pointers to nodes.
-    const auto page = load<std::uint32_t>(&whole[40]);
-    std::vector<std::size_t> places;
-    std::vector<std::size_t> children;  // the lowest byte of each page number in a branch
-    for (std::size_t at = 0; at < whole.size(); at += page) {
-      if (load<std::uint64_t>(&whole[at]) != at / page) continue;
-      for (std::size_t i = 16; whole[at + 10] == 1 && i < load<std::uint16_t>(&whole[at + 12]);
-           i += 2) {
-        children.push_back(at + load<std::uint16_t>(&whole[at + i]));
-      }
-      const bool has_nodes = (whole[at + 10] & 3) != 0;
-      if (!has_nodes && at / page % 16 > 1) continue;
-      for (std::size_t i = 0; i < (has_nodes ? load<std::uint16_t>(&whole[at + 12]) : 16); ++i) {
-        places.push_back(at + i);
-      }
-    }
+    const auto [places, children] = bytes_that_lead_on(whole);
     int refused = 0;
     for (int trial = 0; trial < 240; ++trial) {
       const std::vector<std::size_t>& among = trial < 200 ? places : children;

@@ -53,8 +53,9 @@ class StreamedText final : public TextSource<RowSource> {
   // Another file has been renamed to the path, or else this one has been written to.
   [[nodiscard]] InputFile replacement(InputFile file) const {
     const TextLayout& old = parser_.layout();
-    if (file.file().version().value_or(FileVersion{}).inode == version_->inode)
+    if (file.file().version().value_or(FileVersion{}).inode == version_->inode) {
       refuse_changed(old.file);
+    }
     TextFile text = examine_text(std::move(file), options_);
     const auto essentials = [](const TextLayout& layout) {
       return std::tie(layout.syntax.delimiter, layout.syntax.decimal, layout.data_offset,

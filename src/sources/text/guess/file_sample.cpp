@@ -19,8 +19,9 @@ bool read_more(InputFile& contents, std::size_t partial, std::size_t rows) {
   BufferedInput& input = contents.input();
   const std::size_t seen = input.peek(0).size();
   if (input.has_ended()) return false;
-  if (contents.await(seen + std::max<std::size_t>(partial, 1)) || input.peek(0).size() > seen)
+  if (contents.await(seen + std::max<std::size_t>(partial, 1)) || input.peek(0).size() > seen) {
     return true;
+  }
   if (rows >= InputFile::kFewestLines) return false;
   static_cast<void>(input.peek(seen + 1));
   return true;
