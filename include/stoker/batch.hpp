@@ -75,7 +75,7 @@ class STOKER_API Batch {
   [[nodiscard]] const Tensor& operator[](std::string_view field) const&;
   void operator[](std::string_view field) const&& = delete;
 
-  /// Which rows of the data set these are.
+  /// Which rows of the data set these are. Where a bad one was replaced, it gives the good one.
   [[nodiscard]] std::vector<std::int64_t> rows() const;
 
   /// Makes the batch ready on `stream` too, and keeps it until the work queued there before the

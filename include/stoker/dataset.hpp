@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <type_traits>
@@ -10,12 +11,16 @@
 
 #include "stoker/error.hpp"
 #include "stoker/export.hpp"
+#include "stoker/progress.hpp"
+#include "stoker/random.hpp"
+#include "stoker/sample.hpp"
 #include "stoker/schema.hpp"
 #include "stoker/source.hpp"
 
 namespace stoker {
 
 class RowSource;
+class Shelves;
 
 /// A cheap, immutable handle to a source.
 /// Ownership: copies, views and loaders share the source, which lives as long as any of them.
@@ -26,7 +31,8 @@ class STOKER_API Dataset {
  public:
   /// Throws OptionError if `source` is null or its schema is impossible.
   template <class S>
-  requires(std::derived_from<S, Source> || std::derived_from<S, SequentialSource>)
+  requires(std::derived_from<S, Source> || std::derived_from<S, SequentialSource> ||
+           std::derived_from<S, SampleSource>)
       // NOLINTNEXTLINE(google-explicit-constructor)
       Dataset(std::shared_ptr<S> source)
       : Dataset(Internal{}, adapt(std::shared_ptr<const KindOf<S>>(std::move(source)))) {}
@@ -53,6 +59,14 @@ class STOKER_API Dataset {
   [[nodiscard]] std::vector<std::string> doubts() const;
   [[nodiscard]] std::vector<std::string> doubts_with(const OptionSpelling& spelling) const;
 
+  /// One sample. An `augment` runs as at position `row` of epoch 0 with seed 0.
+  /// Errors: RowError if it is bad; OptionError if there is no such row, or no size.
+  [[nodiscard]] Sample read(std::int64_t row) const;
+
+  /// For people: the file that a row comes from, and its line or key. Throws OptionError if there
+  /// is no such row.
+  [[nodiscard]] std::string origin(std::int64_t row) const;
+
   // Views copy no samples. They throw OptionError for a field or row that does not exist, and
   // where they would lie more than 2,048 deep.
 
@@ -68,7 +82,34 @@ class STOKER_API Dataset {
   /// Floats round; a value that overflows, or that an integer type cannot hold, is a DataError.
   [[nodiscard]] Dataset cast(DType dtype) const;
 
-  // These need a size.
+  /// With `fields` set by `function`. They replace those of the same names, or come last, and the
+  /// others pass through. It must give the same for a row each time, since results may be kept.
+  /// Threading: `function` runs on a loader's workers, several at once.
+  /// Errors: a DataError from it makes the row bad. Anything else spoils the batch, and is nested
+  ///   in an Error. Both come with the sample's origin.
+  [[nodiscard]] Dataset map(Schema fields,
+                            std::function<void(const Sample& in, Sample& out)> function) const;
+
+  /// As `map`, but it runs anew at every position of every epoch, so the rows are never resident.
+  /// Take all that is random from `random`, and batches stay the same on any threads and ranks.
+  [[nodiscard]] Dataset augment(
+      Schema fields,
+      std::function<void(const Sample& in, Sample& out, Random& random)> function) const;
+
+  /// The rows that can be read. With a size, it reads everything now, on all cores, and calls
+  /// `left_out` for each bad row in order. A stream drops them as it goes, and calls `left_out` in
+  /// every pass, on the thread that reads it.
+  /// Errors: whatever fails and is no bad row.
+  [[nodiscard]] Dataset without_bad_rows(const Progress& progress = {},
+                                         std::function<void(const RowError&)> left_out = {}) const;
+
+  /// Reads everything into memory now, on all cores, for all loaders and views of the result. Bad
+  /// rows stay bad. A sequential source gains a size.
+  /// Errors: whatever fails and is no bad row; DeviceError if the rows do not fit; OptionError
+  ///   after `augment`, which it would freeze.
+  [[nodiscard]] Dataset cache(const Progress& progress = {}) const;
+
+  // These need a size, and throw OptionError for a mixture: use them on its parts.
 
   /// Rows [begin, end).
   [[nodiscard]] Dataset slice(std::int64_t begin, std::int64_t end) const;
@@ -85,23 +126,41 @@ class STOKER_API Dataset {
 
   struct Internal {};
   template <class S>
-  using KindOf = std::conditional_t<std::derived_from<S, Source>, Source, SequentialSource>;
+  using KindOf = std::conditional_t<
+      std::derived_from<S, Source>, Source,
+      std::conditional_t<std::derived_from<S, SampleSource>, SampleSource, SequentialSource>>;
 
   Dataset(Internal /*tag*/, std::shared_ptr<const RowSource> source);
   static std::shared_ptr<const RowSource> adapt(const std::shared_ptr<const Source>& source);
   static std::shared_ptr<const RowSource> adapt(
       const std::shared_ptr<const SequentialSource>& source);
+  static std::shared_ptr<const RowSource> adapt(const std::shared_ptr<const SampleSource>& source);
 
   std::shared_ptr<const RowSource> source_;
+  std::shared_ptr<Shelves> shelves_;
 };
 
 /// Joins fields side by side. If both have a field `data` and it is the only field of `right`, that
 /// one becomes `label`, with integers as `i64`: `zip(open("x.npy"), open("y.npy"))` just works.
-/// Errors: OptionError for any other clash of names, DataError if the lengths differ.
+/// Errors: OptionError for any other clash of names, or mixtures that differ; DataError if the
+///   lengths differ.
 [[nodiscard]] STOKER_API Dataset zip(const Dataset& left, const Dataset& right);
 
 /// Joins rows end to end. Throws DataError unless all schemas and class names agree, or if headers
-/// have the same columns in different orders.
+/// have the same columns in different orders; OptionError for a mixture.
 [[nodiscard]] STOKER_API Dataset concat(const std::vector<Dataset>& parts);
+
+/// A concat that loaders draw from by `shares`, which need not add up to 1. Over any stretch of
+/// positions each part is within 4 samples of its share. It goes through its rows in the loader's
+/// `order`, on from epoch to epoch. A part that is a mixture counts as its parts.
+/// Errors: as concat; OptionError for a sequential source, an empty part with a share, or shares
+///   that are negative, not finite, all zero or not one for each part.
+[[nodiscard]] STOKER_API Dataset mix(const std::vector<Dataset>& parts,
+                                     const std::vector<double>& shares);
+
+/// For LoaderOptions::weights: with these, every value of `label` is drawn equally often, within
+/// each part of a mixture. It reads every row, so call it before `augment`.
+/// Errors: RowError for a bad row; OptionError unless there is a size, and a label of one integer.
+[[nodiscard]] STOKER_API std::vector<double> balanced_weights(const Dataset& data);
 
 }  // namespace stoker

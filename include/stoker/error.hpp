@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <stdexcept>
@@ -14,7 +15,8 @@ namespace stoker {
 using OptionSpelling = std::function<std::string(std::string_view option)>;
 
 /// The base of all of Stoker's errors. Messages name the place, the cause and the remedy; their
-/// wording may change between releases. What a user's own source throws is passed on unchanged.
+/// wording may change between releases. What a user's Source or SequentialSource throws keeps its
+/// message, and can be caught by its own type.
 class STOKER_API Error : public std::runtime_error {
  public:
   explicit Error(const std::string& message);
@@ -35,6 +37,19 @@ class STOKER_API Error : public std::runtime_error {
 class STOKER_API DataError : public Error {
  public:
   using Error::Error;
+};
+
+/// The data of one row is bad, and other rows can still be read. A failing disk, a file that has
+/// changed and a stream with no way on are plain DataErrors.
+class STOKER_API RowError : public DataError {
+ public:
+  RowError(const DataError& cause, std::int64_t row) : DataError(cause), row_(row) {}
+
+  /// In the data set that was being read, as Batch::rows counts. The message has its origin.
+  [[nodiscard]] std::int64_t row() const { return row_; }
+
+ private:
+  std::int64_t row_;
 };
 
 /// An option or argument is impossible, or does not suit the data.

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "stoker/batch.hpp"
 #include "stoker/dataset.hpp"
@@ -25,10 +26,11 @@ namespace stoker {
 class STOKER_API GraphLoader {
  public:
   /// Makes every row resident. `depth` has no use here.
-  /// Errors: those of Loader; what reading any row throws, since a replay could not report it;
-  ///   OptionError for the CPU, a sequential source, Placement::streamed, or if a batch would be
-  ///   short. Set `last_batch` to `drop` or `pad` unless the steps divide the data. Nothing marks
-  ///   the padding, so evaluate with a Loader.
+  /// Errors: those of Loader; what reading any row throws, since a replay could not report it,
+  ///   unless bad rows are replaced, within `max_bad_rows`, and would be at most half of the draws;
+  ///   OptionError for the CPU, a sequential source, `augment`, Placement::streamed, or if a batch
+  ///   would be short. Set `last_batch` to `drop` or `pad` unless the steps divide the data.
+  ///   Nothing marks the padding, so evaluate with a Loader.
   GraphLoader(const Dataset& data, const LoaderOptions& options);
 
   /// Waits for the batches that are queued.
@@ -50,6 +52,8 @@ class STOKER_API GraphLoader {
 
   [[nodiscard]] std::int64_t steps_per_epoch() const;
   [[nodiscard]] Plan plan() const;
+  /// All that the data has, whether or not a batch has met them yet.
+  [[nodiscard]] std::vector<RowError> bad_rows() const;
 
   // These are as Loader's, but first wait for every batch that has been queued. Graphs stay valid.
   // Errors: also DeviceError; OptionError during a capture of the options' `stream`, and for a

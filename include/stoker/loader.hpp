@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "stoker/batch.hpp"
 #include "stoker/dataset.hpp"
@@ -33,7 +34,8 @@ class STOKER_API Loader {
  public:
   class Epoch;
 
-  /// Allocates the ring, and reads the rows that are to be resident.
+  /// Allocates the ring, and reads the rows that are to be resident, unless another loader of this
+  /// Dataset has them on the same GPU.
   /// Errors: OptionError, DeviceError; DataError if the data set is empty.
   Loader(const Dataset& data, const LoaderOptions& options);
 
@@ -48,8 +50,9 @@ class STOKER_API Loader {
   /// The next batch, running on into the next epoch. Blocks until the batch is ready or, on a GPU,
   /// queued. Holding more batches than the ring has room for grows the ring.
   /// Errors: what reading a row threw, in place of the batch that holds it; the position stays, and
-  ///   `seek` gets past it. DeviceError if the ring cannot grow or CUDA fails. OptionError if the
-  ///   stream is capturing a graph.
+  ///   `seek` gets past it. That is a RowError for a bad row, unless it can be replaced.
+  ///   DeviceError if the ring cannot grow or CUDA fails. OptionError if the stream is capturing a
+  ///   graph.
   [[nodiscard]] Batch next();
   /// Waits at most that long, and tells whether `next()` would then return or throw at once. With
   /// no workers it prepares the batch itself, however long that takes.
@@ -77,8 +80,12 @@ class STOKER_API Loader {
 
   /// Continues from a saved state. Batch size, world size, threads and device may have changed.
   /// Errors: DataError if the state is damaged or is of other data, another split or other rows
-  ///   of it, another seed or another order.
+  ///   of it, or another seed, order, mixture, `weights` or `epoch_size`.
   void load_state(std::string_view state);
+
+  /// The rows that were replaced in the batches that this loader has delivered, each once, in the
+  /// order of the data set. A saved state does not carry them.
+  [[nodiscard]] std::vector<RowError> bad_rows() const;
 
   [[nodiscard]] Plan plan() const;
   [[nodiscard]] Stats stats() const;

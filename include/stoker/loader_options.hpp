@@ -35,6 +35,12 @@ enum class Placement {
   resident,   ///< In the device's memory, read once. Throws if they do not fit.
 };
 
+/// What a loader does about a bad row. No other failure is ever passed over.
+enum class OnBadRow {
+  fail,     ///< Throws in place of the batch that holds it.
+  replace,  ///< A good row takes its place, so that steps, shapes and resume stay as they are.
+};
+
 /// The most that a loader may hold on its device, pinned memory included if that is the same RAM.
 /// Set one member; what is free caps either.
 struct MemoryLimit {
@@ -70,6 +76,12 @@ struct LoaderOptions {
   std::int64_t shuffle_window = 0;  ///< Rows that a sequential source holds in order to shuffle.
   std::int64_t block_size = 256;    ///< Rows in a run of Order::blocks.
   Progress progress{};              ///< Counts rows made resident, while the loader is constructed.
+  OnBadRow on_bad_row = OnBadRow::fail;
+  std::int64_t max_bad_rows = 100;  ///< Distinct rows that may be replaced. One more is an error.
+  /// One for each row, which are then drawn with replacement, in proportion. In a mixture they
+  /// choose the row within its part.
+  std::vector<double> weights{};
+  std::int64_t epoch_size = 0;  ///< Samples, with weights or a mixture. As many as rows if 0.
 };
 
 }  // namespace stoker

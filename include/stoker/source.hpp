@@ -7,11 +7,12 @@
 #include <vector>
 
 #include "stoker/export.hpp"
+#include "stoker/sample.hpp"
 #include "stoker/schema.hpp"
 
 namespace stoker {
 
-/// What both kinds of source say about themselves. None of it may change once a Dataset holds the
+/// What all kinds of source say about themselves. None of it may change once a Dataset holds the
 /// source.
 class STOKER_API SourceInfo {
  public:
@@ -26,15 +27,32 @@ class STOKER_API SourceInfo {
   [[nodiscard]] virtual std::string describe() const { return "custom source"; }
 };
 
-/// Data that can be read in any order. Implement `schema`, `size` and `read` to plug in a format.
+/// Data that can be read in any order, a sample at a time: the easiest way to plug in a format.
+class STOKER_API SampleSource : public SourceInfo {
+ public:
+  [[nodiscard]] virtual std::int64_t size() const = 0;
+
+  /// Sets every field of `out`, for a row in [0, size()). A row must be the same each time, since
+  /// a loader may read it once and keep it. What is random belongs in Dataset::augment.
+  /// Threading: called from several threads at once.
+  /// Errors: as of a function in Dataset::map. Throw DataError if the row is bad.
+  virtual void read(std::int64_t row, Sample& out) const = 0;
+
+  /// Where a row comes from, for messages. If this is empty, they give `describe` and the row.
+  [[nodiscard]] virtual std::string origin(std::int64_t /*row*/) const { return {}; }
+};
+
+/// The same, many rows at a time and untyped, for data that is cheaper to fetch together.
 class STOKER_API Source : public SourceInfo {
  public:
   [[nodiscard]] virtual std::int64_t size() const = 0;
 
   /// Writes sample `rows[i]` to place `i` of every column. Rows lie in [0, size()) and may repeat.
-  /// `out` holds older rows, so write every byte, zeros too.
+  /// `out` holds older rows, so write every byte, zeros too. A row must be the same each time,
+  /// since a loader may read it once and keep it. What is random belongs in Dataset::augment.
   /// Threading: called from several threads at once.
   /// Errors: throw anything; the loader rethrows it in place of the batch that needed the row.
+  ///   After a DataError it reads those rows one by one, and any that throws one is a bad row.
   virtual void read(std::span<const std::int64_t> rows, Columns out) const = 0;
 };
 
@@ -50,7 +68,7 @@ class STOKER_API SequentialSource : public SourceInfo {
     /// the last.
     /// Errors: a DataError counts as one bad row, and the next call must move on to the row after
     ///   it; if there is no way on, throw on every later call too. Any other exception spoils the
-    ///   rest of the pass.
+    ///   rest of the pass, and so do 65,536 bad rows with no good one between.
     virtual bool read(Columns out) = 0;
   };
 

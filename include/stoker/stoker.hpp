@@ -15,6 +15,8 @@
 #include "stoker/loader.hpp"
 #include "stoker/numpy.hpp"
 #include "stoker/open.hpp"
+#include "stoker/random.hpp"
+#include "stoker/sample.hpp"
 #include "stoker/schema.hpp"
 #include "stoker/source.hpp"
 #include "stoker/transform.hpp"

@@ -21,13 +21,28 @@ struct Place {
 struct Residency {
   std::int64_t rows = 0;  ///< Rows [0, rows) of the data set.
 
-  /// With resident rows, the place of each item that is staged. Without, they are in item order.
+  /// If only some are resident: each item's place among the staged rows, or -1 if it is not staged.
+  /// If none are, they are staged in item order.
   const std::int32_t* staged_places = nullptr;
 
-  /// The row only matters if some are resident.
-  [[nodiscard]] STOKER_HOST_DEVICE Place place_of(std::int64_t item, std::int64_t row) const {
+  /// If all are resident and bad ones are replaced: a bit for each row, set if it is bad.
+  const std::uint64_t* bad_rows = nullptr;
+
+  /// `row` is the one at `position`, or anything if none are resident.
+  [[nodiscard]] STOKER_HOST_DEVICE Place place_of(std::int64_t item, std::int64_t row,
+                                                  const Sampler& order,
+                                                  std::int64_t position) const {
     if (rows == 0) return {false, item};
-    return row < rows ? Place{true, row} : Place{false, staged_places[item]};
+    if (staged_places != nullptr && staged_places[item] >= 0) return {false, staged_places[item]};
+    if (bad_rows == nullptr) return {true, row};
+    for (int attempt = 0; is_bad(row) && attempt < kStandInTries; ++attempt) {
+      row = order.stand_in(position, attempt);
+    }
+    return {true, row};
+  }
+
+  [[nodiscard]] STOKER_HOST_DEVICE bool is_bad(std::int64_t row) const {
+    return (bad_rows[row >> 6] >> (row & 63) & 1) != 0;
   }
 };
 

@@ -6,8 +6,9 @@
 #include <optional>
 
 #include "backends/assemble_job.hpp"
+#include "core/fault.hpp"
+#include "core/huge_pages.hpp"
 #include "core/machine.hpp"
-#include "core/row_refs.hpp"
 #include "stoker/device.hpp"
 #include "stoker/error.hpp"
 
@@ -30,9 +31,6 @@ using Memory = Owned<std::byte>;
 using Stream = Owned<CUstream_st>;
 
 enum class MemoryKind { device, pinned };
-
-/// Host memory is put in pages of this size as far as it fills them.
-inline constexpr std::size_t kHugePage = std::size_t{2} << 20;
 
 struct MemoryInfo {
   std::size_t free = 0;

@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "cli/commands.hpp"
+#include "cli/input.hpp"
 #include "cli/output.hpp"
 #include "cli/values.hpp"
 
@@ -45,11 +46,7 @@ void report_not_measured(const DeviceError& error) {
   std::fprintf(stderr, "stoker: not measured: %s\n", error.what_with(flag_for).c_str());
 }
 
-}  // namespace
-
-void bench(const SourceFlags& source, LoaderOptions options, double seconds) {
-  const Dataset data = open_source(source);
-  print_doubts(data);
+void measure_placements(const Dataset& data, LoaderOptions options, double seconds) {
   if (!has_field(data, "data")) {
     options.transforms.clear();
   } else if (!fits_as(data.select({"data"}).schema()[0], DType::f32)) {
@@ -80,6 +77,15 @@ void bench(const SourceFlags& source, LoaderOptions options, double seconds) {
       }
     }
   }
+}
+
+}  // namespace
+
+void bench(const SourceFlags& source, const LoaderOptions& options, double seconds) {
+  const Input input(source);
+  print_doubts(input.data());
+  measure_placements(input.data(), options, seconds);
+  input.print_left_out();
 }
 
 }  // namespace stoker::cli

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "cli/commands.hpp"
+#include "cli/input.hpp"
 #include "cli/output.hpp"
 #include "cli/values.hpp"
 
@@ -9,7 +10,8 @@ namespace stoker::cli {
 
 void cat(const SourceFlags& source, LoaderOptions options) {
   constexpr std::size_t kPieceBytes = std::size_t{1} << 20;
-  const Dataset data = open_source(source);
+  const Input input(source);
+  const Dataset& data = input.data();
   print_doubts(data);
   Schema fields = data.schema();
   const auto label = std::ranges::find(fields, "label", &Field::name);
@@ -33,6 +35,7 @@ void cat(const SourceFlags& source, LoaderOptions options) {
     line.back() = '\n';
     print(line);
   }
+  input.print_left_out();
 }
 
 }  // namespace stoker::cli

@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "cli/commands.hpp"
+#include "cli/input.hpp"
 #include "cli/interrupt.hpp"
 #include "cli/output.hpp"
 #include "cli/values.hpp"
@@ -50,22 +51,24 @@ bool survives_as_float(double value) {
 }
 
 // Text has no dtype. It is kept as f32 only if a first pass shows that this loses no digit.
-Dataset open_losslessly(SourceFlags source) {
+Input open_losslessly(SourceFlags source) {
   std::error_code ignored;
   const auto can_reread = [&](const std::filesystem::path& path) {
     return path.empty() || (path != "-" && !std::filesystem::is_other(path, ignored));
   };
   if (!can_reread(source.path) || !can_reread(source.labels_path)) {
     source.wide_text = true;
-    return open_source(source);
+    return Input(source);
   }
-  Dataset usual = open_source(source);
-  if (!is_text(usual) && source.labels_path.empty()) return usual;
+  Input usual(source);
+  if (!is_text(usual.data()) && source.labels_path.empty()) return usual;
   source.wide_text = true;
-  Dataset wide = open_source(source);
+  Input widened(source);
+  const Dataset& wide = widened.data();
   Schema doubtful = wide.schema();
-  std::erase_if(doubtful,
-                [&](const Field& field) { return std::ranges::count(usual.schema(), field) > 0; });
+  std::erase_if(doubtful, [&](const Field& field) {
+    return std::ranges::count(usual.data().schema(), field) > 0;
+  });
   if (doubtful.empty()) return usual;
   ProgressBar bar("checking precision");
   Loader loader(wide, {.batch_size = 1, .order = Order::sequential});
@@ -73,7 +76,7 @@ Dataset open_losslessly(SourceFlags source) {
     bar.update(loader.position().sample, wide.has_size() ? wide.size() : 0);
     for (const Field& field : doubtful) {
       if (!std::ranges::all_of(values_of<double>(batch[field.name]), survives_as_float)) {
-        return wide;
+        return widened;
       }
     }
   }
@@ -84,7 +87,8 @@ Dataset open_losslessly(SourceFlags source) {
 
 void convert(const SourceFlags& source, const ConvertFlags& flags) {
   const std::string format = flags.format.empty() ? format_named_by(flags.output) : flags.format;
-  const Dataset data = open_losslessly(source);
+  const Input input = open_losslessly(source);
+  const Dataset& data = input.data();
   print_doubts(data);
   const bool derive = format == "idx" && flags.labels_output.empty() && has_field(data, "label");
   const std::string labels_output = derive ? labels_beside(flags.output) : flags.labels_output;
@@ -95,6 +99,7 @@ void convert(const SourceFlags& source, const ConvertFlags& flags) {
   if (format == "csv") write_csv(data, flags.output, options);
   if (format == "npz") write_npz(data, flags.output, options);
   if (format == "idx") write_idx(data, flags.output, labels_output, options);
+  input.print_left_out();
   // No format here has room for them, and without them the numbers mean nothing.
   for (std::size_t label = 0; const std::string& name : data.class_names()) {
     std::fprintf(stderr, "class %zu is %s\n", label++, quoted_name(name).c_str());

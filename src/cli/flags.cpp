@@ -147,6 +147,8 @@ void add_source_flags(CLI::App& command, SourceFlags& flags) {
           flags.options.csv.classes = split(text, ",");
         }
       });
+  command.add_flag("--skip-bad-rows", flags.skip_bad_rows,
+                   "Leave out the rows that cannot be read, and say how many");
   add_text_flags(command, flags);
   bind(add(command, "--data", "MEMBER", "The member that holds the samples",
            [&options](const std::string& word) { options.npz.data = word; }),

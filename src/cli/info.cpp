@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "cli/commands.hpp"
+#include "cli/input.hpp"
 #include "cli/output.hpp"
 #include "cli/summary.hpp"
 
@@ -26,6 +27,7 @@ std::string joined(const Items& items, std::size_t most, const Spell& spell) {
 struct Findings {
   Dataset data;
   Summary summary;
+  std::optional<std::int64_t> left_out;
   std::vector<std::string> class_names = data.class_names();
 
   // The lines of the description that do not repeat what the summary says.
@@ -110,6 +112,7 @@ Json as_json(const Findings& found) {
   for (const std::string& error : found.summary.errors) json["errors"].push_back(shortened(error));
   if (!found.summary.errors.empty()) return json;
   json["samples"] = found.summary.samples;
+  if (found.left_out) json["left_out"] = *found.left_out;
   for (const FieldSummary& field : found.summary.fields) json["fields"].push_back(as_json(field));
   json["classes"] = Json::array();
   for (const auto& [label, count] : found.summary.class_counts) {
@@ -124,8 +127,8 @@ Json as_json(const Findings& found) {
   return json;
 }
 
-Dataset open_or_report(const SourceFlags& source, bool json) try {
-  return open_source(source);
+Input open_or_report(const SourceFlags& source, bool json) try {
+  return Input(source);
 } catch (const DataError& error) {
   if (json) print(dump({{"errors", Json::array({shortened(error.what_with(flag_for))})}}) + '\n');
   throw;
@@ -134,9 +137,10 @@ Dataset open_or_report(const SourceFlags& source, bool json) try {
 }  // namespace
 
 void info(const SourceFlags& source, std::optional<Layout> stored_layout, bool json) {
-  const Dataset data = open_or_report(source, json);
-  const Findings found{data, summarise(data, stored_layout)};
+  const Input input = open_or_report(source, json);
+  const Findings found{input.data(), summarise(input.data(), stored_layout), input.rows_left_out()};
   print(json ? dump(as_json(found)) + '\n' : as_text(found));
+  input.print_left_out();
   if (found.summary.errors.empty()) return;
   throw DataError(
       fmt::format("the first bad rows are these.\n  {}", fmt::join(found.summary.errors, "\n  ")));

@@ -92,6 +92,9 @@ int run(int argc, char** argv) try {
   return 0;
 } catch (const OptionError& error) {
   return complain(error.what_with(flag_for), kBadUsage);
+} catch (const RowError& error) {
+  return complain(error.what_with(flag_for) + " To leave such rows out, give --skip-bad-rows.",
+                  kBadData);
 } catch (const Error& error) {
   return complain(error.what_with(flag_for), kBadData);
 } catch (const std::bad_alloc&) {

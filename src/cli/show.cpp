@@ -4,6 +4,7 @@
 
 #include "cli/canvas.hpp"
 #include "cli/commands.hpp"
+#include "cli/input.hpp"
 #include "cli/output.hpp"
 #include "cli/values.hpp"
 
@@ -96,7 +97,8 @@ void show(const SourceFlags& source, LoaderOptions options, const std::filesyste
   if (png.extension() != ".png" && std::filesystem::is_regular_file(png, ignored)) {
     throw OptionError(png.string() + " exists, and only a .png is replaced. Choose another name.");
   }
-  const Dataset data = as_pictures(open_source(source));
+  const Input input(source);
+  const Dataset data = as_pictures(input.data());
   print_doubts(data);
   const bool labelled = has_field(data, "label");
   const std::vector<std::string> names = data.class_names();
@@ -138,6 +140,7 @@ void show(const SourceFlags& source, LoaderOptions options, const std::filesyste
                 caption(batch, sample, names).substr(0, cell_width / Canvas::kLetterWidth), kInk);
   }
   sheet.save_png(png);
+  input.print_left_out();
   std::fprintf(stderr, "%d samples of %dx%d; black is %g and white is %g\n", count, pictures.height,
                pictures.width, pictures.lowest, pictures.highest);
 }

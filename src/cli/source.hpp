@@ -19,8 +19,9 @@ struct SourceFlags {
   std::string key_prefix;
   std::vector<std::string> skip_keys;
   bool stream = false;
-  bool wide_text = false;  ///< Reads text as f64 where no dtype is given.
-  OpenOptions options;     ///< Those that need no translation.
+  bool skip_bad_rows = false;  ///< For Input.
+  bool wide_text = false;      ///< Reads text as f64 where no dtype is given.
+  OpenOptions options;         ///< Those that need no translation.
 
   /// The flags given that only some formats take, each with the name of those formats.
   std::vector<std::pair<std::string, std::string>> format_bound;

@@ -47,13 +47,22 @@ void gather_rows(std::span<const std::byte* const> rows, std::size_t row_bytes, 
 }
 
 LocatedRows::LocatedRows(Reader& reader, RowNumbers rows, const ColumnSet& scratch,
-                         FileWatch& files, OnFailure on_failure)
-    : scratch_(scratch) {
-  std::array<FieldRefs, kMaxFields> fields;
+                         const ReadContext& context)
+    : reader_(reader), scratch_(scratch), context_(context) {
   for (std::size_t field = 0; field < scratch.fields(); ++field) {
-    fields[field] = {bytes_[field].data(), scratch.at(field, 0), scratch.row_bytes(field), nullptr};
+    fields_[field] = {bytes_[field].data(), scratch.at(field, 0), scratch.row_bytes(field),
+                      nullptr};
   }
-  count_ = reader.read(rows, {{fields.data(), scratch.fields()}, bad_, files, on_failure});
+  count_ = reader.read(rows, refs());
+}
+
+std::optional<Fault> LocatedRows::read_instead(std::size_t i, std::int64_t row) {
+  Faults faults;
+  ReadContext context = context_;
+  context.first_position += static_cast<std::int64_t>(i);
+  reader_.read({&row, 1}, refs().from_row(i).apart(faults, context));
+  if (faults.empty()) return std::nullopt;
+  return faults.begin()->second;
 }
 
 void LocatedRows::pack(decltype(gather_rows)& gather) const {
@@ -63,20 +72,23 @@ void LocatedRows::pack(decltype(gather_rows)& gather) const {
 }
 
 std::size_t read_packed(Reader& reader, std::int64_t first, std::size_t count, const ColumnSet& out,
-                        BadRows* bad) {
+                        Scratch& scratch, Faults* faults) {
   for (std::size_t done = 0; done < count;) {
     std::array<std::int64_t, kMaxRowsPerRead> rows;
     const std::size_t wanted = std::min(count - done, rows.size());
     std::iota(rows.begin(), rows.begin() + wanted, first + done);
     const ColumnSet part = out.rows(done, wanted);
     FileWatch files;
-    const LocatedRows located(reader, {rows.data(), wanted}, part, files,
-                              bad != nullptr ? OnFailure::find_rows : OnFailure::stop);
+    const LocatedRows located(reader, {rows.data(), wanted}, part,
+                              {.files = files,
+                               .scratch = scratch,
+                               .go_on_after = faults != nullptr ? GoOnAfter::all : GoOnAfter::none,
+                               .first_position = rows[0]});
     located.pack();
     files.require_unchanged();
-    for (const auto& [index, error] : located.bad()) {
-      if (bad == nullptr) std::rethrow_exception(error);
-      bad->emplace(rows[index], error);
+    for (const auto& [index, fault] : located.faults()) {
+      if (faults == nullptr) fault.raise(rows[index]);
+      faults->emplace(rows[index], fault);
     }
     done += located.count();
     if (located.count() < wanted) return done;

@@ -15,22 +15,32 @@ namespace stoker {
 void gather_rows(std::span<const std::byte* const> rows, std::size_t row_bytes, std::byte* out,
                  const std::byte* const* next_field);
 
+/// The memory that reading a row of `source` may write to.
+inline std::size_t working_bytes(const RowSource& source) {
+  return sample_bytes(source.schema()) + source.storage().scratch_bytes;
+}
+
 /// How many rows to decode in one read, so that they are still in the cache when they are used.
-inline std::int64_t rows_per_decoding(std::size_t row_bytes) {
-  return std::clamp<std::int64_t>((std::size_t{64} << 10) / row_bytes, 1, kMaxRowsPerRead);
+inline std::int64_t rows_per_decoding(const RowSource& source) {
+  return std::clamp<std::int64_t>((std::size_t{64} << 10) / working_bytes(source), 1,
+                                  kMaxRowsPerRead);
 }
 
 /// One read of rows that have the schema's shape, and the reader's answer.
 class LocatedRows {
  public:
-  /// Rows that have to be decoded go to `scratch`. Check `files` once the rows have been used.
-  LocatedRows(Reader& reader, RowNumbers rows, const ColumnSet& scratch, FileWatch& files,
-              OnFailure on_failure = OnFailure::stop);
+  /// Rows that have to be decoded go to `scratch`.
+  LocatedRows(Reader& reader, RowNumbers rows, const ColumnSet& scratch,
+              const ReadContext& context);
   LocatedRows(const LocatedRows&) = delete;
   LocatedRows& operator=(const LocatedRows&) = delete;
 
   [[nodiscard]] std::size_t count() const { return count_; }
-  [[nodiscard]] const BadRows& bad() const { return bad_; }
+  [[nodiscard]] const Faults& faults() const { return faults_; }
+
+  /// Of a source with a size: reads `row` in place of row `i`, and returns its fault if it has one.
+  /// `faults()` stays as it is.
+  [[nodiscard]] std::optional<Fault> read_instead(std::size_t i, std::int64_t row);
 
   [[nodiscard]] std::span<const std::byte* const> bytes(std::size_t field) const {
     return {bytes_[field].data(), count_};
@@ -43,15 +53,20 @@ class LocatedRows {
   void pack(decltype(gather_rows)& gather = gather_rows) const;
 
  private:
+  [[nodiscard]] RowRefs refs() { return {{fields_.data(), scratch_.fields()}, faults_, context_}; }
+
+  Reader& reader_;
   const ColumnSet& scratch_;
+  ReadContext context_;
   std::array<std::array<const std::byte*, kMaxRowsPerRead>, kMaxFields> bytes_;
-  BadRows bad_;
+  std::array<FieldRefs, kMaxFields> fields_;
+  Faults faults_;
   std::size_t count_;
 };
 
-/// Reads `count` rows from `first` on into `out`, and returns how many there were.
-/// Adds every bad one to `bad` by its number, or if that is null, throws the error of the first.
+/// Reads `count` rows from `first` on into `out`, as at those positions of epoch 0, and returns how
+/// many there were. Adds every fault to `faults` by its row, or if that is null, throws the first.
 std::size_t read_packed(Reader& reader, std::int64_t first, std::size_t count, const ColumnSet& out,
-                        BadRows* bad = nullptr);
+                        Scratch& scratch, Faults* faults = nullptr);
 
 }  // namespace stoker

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <atomic>
+#include <map>
 #include <mutex>
 #include <thread>
 #include <vector>
 
-#include "core/row_refs.hpp"
+#include "core/fault.hpp"
 
 namespace stoker {
 
@@ -16,7 +17,7 @@ template <class Work>
 void parallel_for(std::size_t count, std::size_t threads, const Work& work) {
   std::atomic<std::size_t> next = 0;
   std::mutex mutex;
-  BadRows failures;
+  std::map<std::size_t, std::exception_ptr> failures;
   const auto drain = [&] {
     for (std::size_t i = next++; i < count; i = next++) {
       const std::exception_ptr error = error_of([&] { work(i); });

@@ -2,11 +2,11 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <exception>
-#include <map>
 #include <span>
 
 #include "core/columns.hpp"
+#include "core/fault.hpp"
+#include "core/scratch.hpp"
 #include "core/stored_file.hpp"
 
 namespace stoker {
@@ -14,21 +14,24 @@ namespace stoker {
 /// The most rows in one read, so that callers can work on the stack.
 inline constexpr std::size_t kMaxRowsPerRead = 256;
 
-/// What `work` throws, if anything.
-template <class Work>
-std::exception_ptr error_of(const Work& work) noexcept try {
-  work();
-  return nullptr;
-} catch (...) {
-  return std::current_exception();
-}
+/// Which faults a reader must go on after. At any other it may give up.
+enum class GoOnAfter { none, bad_rows, all };
 
-/// What each bad row threw, by its number or by its place in a read.
-using BadRows = std::map<std::int64_t, std::exception_ptr>;
+/// What the caller brings to a read.
+struct ReadContext {
+  FileWatch& files;  ///< To check once the rows have been used.
+  Scratch& scratch;
+  GoOnAfter go_on_after = GoOnAfter::none;
 
-/// Whether the caller wants every bad row, or a reader may throw rather than go to lengths for
-/// them.
-enum class OnFailure { stop, find_rows };
+  // What `augment` draws from. Each row's position is one more than the last.
+  std::uint64_t seed = 0;
+  std::int64_t epoch = 0;
+  std::int64_t first_position = 0;
+
+  [[nodiscard]] bool stops_at(const Fault& fault) const {
+    return go_on_after < (fault.is_bad_row() ? GoOnAfter::bad_rows : GoOnAfter::all);
+  }
+};
 
 /// One field of the rows of a read. All of it is the caller's memory.
 struct FieldRefs {
@@ -56,16 +59,18 @@ struct FieldRefs {
 /// Where a reader puts its answer. A view, which is cheap to narrow to some rows or fields.
 class RowRefs {
  public:
-  RowRefs(std::span<const FieldRefs> fields, BadRows& bad, FileWatch& files,
-          OnFailure on_failure = OnFailure::stop)
-      : fields_(fields), bad_(&bad), files_(&files), on_failure_(on_failure) {}
+  RowRefs(std::span<const FieldRefs> fields, Faults& faults, const ReadContext& context)
+      : fields_(fields), faults_(&faults), context_(&context) {}
 
   /// A reader calls this before it touches the bytes of a file, if they are a file's.
   void watch(const StoredFile* file) const {
-    if (file != nullptr) files_->add(*file);
+    if (file != nullptr) context_->files.add(*file);
   }
 
-  [[nodiscard]] OnFailure on_failure() const { return on_failure_; }
+  [[nodiscard]] const ReadContext& context() const { return *context_; }
+  [[nodiscard]] std::int64_t position(std::size_t i) const {
+    return context_->first_position + static_cast<std::int64_t>(first_ + i);
+  }
   [[nodiscard]] std::size_t fields() const { return fields_.size(); }
 
   [[nodiscard]] FieldRefs operator[](std::size_t field) const {
@@ -85,16 +90,46 @@ class RowRefs {
     return columns;
   }
 
-  /// Makes row `i` bad, unless it is already. Its bytes can still be read, and mean nothing.
-  void fail(std::size_t i, std::exception_ptr error) const {
-    static_cast<void>(from_row(i).claim(1));
-    bad_->emplace(first_ + i, std::move(error));
+  /// Copies the rows [first, end) to the caller's memory, since where they lie will be reused.
+  void keep(std::size_t first, std::size_t end) const {
+    for (std::size_t i = first; i < end; ++i) move_row(i, i);
+  }
+  /// Copies row `from` to the caller's memory for row `to`.
+  void move_row(std::size_t from, std::size_t to) const {
+    for (std::size_t field = 0; field < fields(); ++field) {
+      const FieldRefs refs = (*this)[field];
+      const std::byte* const row = refs.bytes[from];
+      std::memmove(refs.claim(to), row, refs.row_bytes);
+      if (refs.extents != nullptr) refs.extents[to] = refs.extents[from];
+    }
   }
 
-  /// Calls `read_row`, and makes row `i` bad if that throws.
+  /// Gives row `i` a fault, unless it has one. Its bytes can still be read, and mean nothing.
+  void fail(std::size_t i, Fault fault) const {
+    static_cast<void>(from_row(i).claim(1));
+    faults_->emplace(first_ + i, std::move(fault));
+  }
+
+  /// Calls `read_row`, and gives row `i` a fault if that throws.
   template <class ReadRow>
-  void attempt(std::size_t i, const ReadRow& read_row) const {
-    if (std::exception_ptr error = error_of(read_row)) fail(i, std::move(error));
+  void attempt(std::size_t i, const ReadRow& read_row) const try {
+    read_row();
+  } catch (...) {
+    fail(i, Fault::caught());
+  }
+
+  /// Null if row `i` has none.
+  [[nodiscard]] Fault* fault(std::size_t i) const {
+    if (faults_->empty()) return nullptr;
+    const auto found = faults_->find(static_cast<std::int64_t>(first_ + i));
+    return found != faults_->end() ? &found->second : nullptr;
+  }
+
+  /// The same memory, as a read of its own.
+  [[nodiscard]] RowRefs apart(Faults& faults, const ReadContext& context) const {
+    RowRefs refs(fields_, faults, context);
+    refs.skipped_ = skipped_;
+    return refs;
   }
 
   [[nodiscard]] RowRefs from_row(std::size_t i) const { return narrowed(fields_, i, skipped_ + i); }
@@ -110,16 +145,15 @@ class RowRefs {
  private:
   [[nodiscard]] RowRefs narrowed(std::span<const FieldRefs> fields, std::size_t rows,
                                  std::size_t skipped) const {
-    RowRefs refs(fields, *bad_, *files_, on_failure_);
+    RowRefs refs(fields, *faults_, *context_);
     refs.first_ = first_ + rows;
     refs.skipped_ = skipped;
     return refs;
   }
 
   std::span<const FieldRefs> fields_;
-  BadRows* bad_;
-  FileWatch* files_;
-  OnFailure on_failure_;
+  Faults* faults_;
+  const ReadContext* context_;
   std::size_t first_ = 0;    // within the whole read
   std::size_t skipped_ = 0;  // of `fields_`
 };

@@ -3,22 +3,6 @@
 #include "core/messages.hpp"
 
 namespace stoker {
-namespace {
-
-class RandomAccessReader final : public Reader {
- public:
-  explicit RandomAccessReader(const RandomAccessSource& source) : source_(source) {}
-
-  std::size_t read(RowNumbers rows, RowRefs out) override {
-    source_.read(rows, out);
-    return rows.size();
-  }
-
- private:
-  const RandomAccessSource& source_;
-};
-
-}  // namespace
 
 std::string RowSource::title() const {
   const std::string description = describe();
@@ -33,6 +17,7 @@ void RowSource::lie_over(const RowSource& base, int levels) {
   // A read goes down through them all, on a stack of 8 MiB.
   constexpr int kMaxDepth = 2048;
   depth_ = std::max(depth_, base.depth_ + levels);
+  augments_ = std::max(augments_, base.augments_);
   if (depth_ <= kMaxDepth) return;
   throw option_error(
       "views lie more than the limit of {} deep, one over another. Keep the parts in a list and "
@@ -41,7 +26,7 @@ void RowSource::lie_over(const RowSource& base, int levels) {
 }
 
 std::unique_ptr<Reader> RandomAccessSource::open(const Access& /*access*/) const {
-  return std::make_unique<RandomAccessReader>(*this);
+  return std::make_unique<StatelessReader<RandomAccessSource>>(*this);
 }
 
 }  // namespace stoker

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -23,17 +24,18 @@ class Reader {
  public:
   virtual ~Reader() = default;
 
-  /// Tells `out` where up to kMaxRowsPerRead `rows` lie, and which are bad. Without a size, they
-  /// must be the next ones, and fewer may be left. Returns how many there were. The rows of a
-  /// stream stay where they are until the next read, and its last ones outlast the reader. Errors:
-  /// what one row throws makes it a bad row. Only a failure that is no row's is thrown.
+  /// Tells `out` where up to kMaxRowsPerRead `rows` lie, and which have faults. Without a size,
+  /// they must be the next ones, and fewer may be left. Returns how many there were. The rows of a
+  /// stream stay where they are until the next read, and its last ones outlast the reader.
+  /// Errors: only a failure that has no place among the rows is thrown.
   virtual std::size_t read(RowNumbers rows, RowRefs out) = 0;
 };
 
-/// What a reader of a stream may use, and when it should give up.
+/// What a reader is opened with.
 struct Access {
-  int threads = 1;         ///< To parse with, the reading one among them.
-  std::stop_token stop{};  ///< Once it is set, a read may throw rather than wait for input.
+  int threads = 1;          ///< To parse a stream with, the reading one among them.
+  std::stop_token stop{};   ///< Once it is set, a read may throw rather than wait for input.
+  int augments_before = 0;  ///< In the sources that are zipped to its left.
 };
 
 /// How the rows of a source are stored.
@@ -42,12 +44,23 @@ struct Storage {
   bool cheap = false;  ///< Once in memory, they cost less to read than to hand to another thread.
   bool parses_in_parallel = false;  ///< Of a stream: it has a use for Access::threads.
   std::size_t files = bytes > 0 ? 1 : 0;
+  std::size_t scratch_bytes = 0;  ///< That a row may take on its way through views.
 
   void operator+=(Storage other) {
     *this = {bytes + other.bytes, cheap && other.cheap,
-             parses_in_parallel || other.parses_in_parallel, files + other.files};
+             parses_in_parallel || other.parses_in_parallel, files + other.files,
+             std::max(scratch_bytes, other.scratch_bytes)};
   }
 };
+
+/// Consecutive rows of a mixture, and the share of the positions that they get.
+struct MixturePart {
+  std::int64_t size;
+  double share;
+
+  bool operator==(const MixturePart&) const = default;
+};
+using Mixture = std::vector<MixturePart>;
 
 /// Immutable, and shared by data sets, views and loaders on any threads.
 class RowSource {
@@ -70,6 +83,10 @@ class RowSource {
   [[nodiscard]] virtual std::int64_t stored_row(std::int64_t row) const { return row; }
   /// How many views lie over the data, where they are deepest.
   [[nodiscard]] int depth() const { return depth_; }
+  /// How many `augment`s a row passes. If any, it differs from position to position.
+  [[nodiscard]] int augments() const { return augments_; }
+  /// Empty unless loaders draw by share. The shares add up to 1.
+  [[nodiscard]] const Mixture& mixture() const { return mixture_; }
 
   /// As SourceInfo's. `title` is the first line, which names the source in messages.
   [[nodiscard]] virtual std::string describe() const = 0;
@@ -90,12 +107,34 @@ class RowSource {
 
   Schema schema_;
   std::optional<std::int64_t> size_;
+  int augments_ = 0;
+  Mixture mixture_;
 
  private:
   int depth_ = 0;
 };
 
 using SourcePtr = std::shared_ptr<const RowSource>;
+
+/// The mixture of a source with a size, or else all of it as one part.
+inline Mixture parts_to_draw_from(const RowSource& source) {
+  return source.mixture().empty() ? Mixture{{*source.size(), 1}} : source.mixture();
+}
+
+/// Leaves all to the `read` of a source with a size.
+template <class Source>
+class StatelessReader final : public Reader {
+ public:
+  explicit StatelessReader(const Source& source) : source_(source) {}
+
+  std::size_t read(RowNumbers rows, RowRefs out) override {
+    source_.read(rows, out);
+    return rows.size();
+  }
+
+ private:
+  const Source& source_;
+};
 
 /// A source with a size, whose readers need no state of their own.
 class RandomAccessSource : public RowSource {

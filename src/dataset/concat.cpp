@@ -49,7 +49,7 @@ class ConcatReader final : public Reader {
         unopened_ = error_of([&] { readers_[part] = parts_[part]->open(access_); });
       }
       if (!readers_[part]) {
-        out.fail(done++, unopened_);
+        out.fail(done++, Fault::failure(unopened_));
         continue;
       }
       const std::size_t found = readers_[part]->read({local.data(), count}, out.from_row(done));
@@ -71,8 +71,9 @@ class ConcatReader final : public Reader {
 
 class Concat final : public MultiView {
  public:
-  explicit Concat(const std::vector<Dataset>& parts)
+  Concat(const std::vector<Dataset>& parts, Mixture mixture)
       : MultiView(flattened<Concat>(parts), parts[0].schema()) {
+    mixture_ = std::move(mixture);
     add_starts(starts_, 0, parts_);
     if (starts_.size() > parts_.size()) size_ = starts_.back();
   }
@@ -82,7 +83,11 @@ class Concat final : public MultiView {
   }
 
   std::string describe() const override {
-    std::string text = formatted("a concatenation of {} parts", parts_.size());
+    std::vector<std::string> shares;
+    for (const MixturePart& part : mixture_) shares.push_back(formatted("{:.3g}", part.share));
+    std::string text = mixture_.empty()
+                           ? formatted("a concatenation of {} parts", parts_.size())
+                           : formatted("a mixture with the shares {}", list_of(shares));
     for (const SourcePtr& part : parts_) text += "\n" + part->describe();
     return text;
   }
@@ -129,7 +134,7 @@ std::vector<std::string> all_column_names(const Dataset& data) {
 }
 
 // Each header is compared with the first that there is.
-void require_one_column_order(const std::vector<Dataset>& parts) {
+void require_one_column_order(const std::vector<Dataset>& parts, std::string_view operation) {
   const Dataset* first = nullptr;
   std::vector<std::string> ours;
   for (const Dataset& part : parts) {
@@ -140,30 +145,36 @@ void require_one_column_order(const std::vector<Dataset>& parts) {
       continue;
     }
     const auto [our_name, their_name] = std::ranges::mismatch(ours, theirs);
-    throw data_error(
-        "concat: {} has the column {} where {} has {}. Save both in one order of columns.",
-        title_of(part), in_quotes(*their_name), title_of(*first), in_quotes(*our_name));
+    throw data_error("{}: {} has the column {} where {} has {}. Save both in one order of columns.",
+                     operation, title_of(part), in_quotes(*their_name), title_of(*first),
+                     in_quotes(*our_name));
   }
 }
 
 }  // namespace
 
-Dataset concat(const std::vector<Dataset>& parts) {
-  if (parts.empty()) throw OptionError("concat: there are no parts. Give at least one.");
+Dataset join_rows(const std::vector<Dataset>& parts, Mixture mixture, std::string_view operation) {
   for (const Dataset& part : parts) {
     if (part.schema() != parts[0].schema()) {
       throw data_error(
-          "concat: {} has the fields {}, but {} has {}. Open them with the same dtype and shape.",
-          title_of(part), list_of(part.schema()), title_of(parts[0]), list_of(parts[0].schema()));
+          "{}: {} has the fields {}, but {} has {}. Open them with the same dtype and shape.",
+          operation, title_of(part), list_of(part.schema()), title_of(parts[0]),
+          list_of(parts[0].schema()));
     }
     if (part.class_names() != parts[0].class_names()) {
       throw data_error(
-          "concat: {} and {} number their classes differently. Open both with the same {}.",
+          "{}: {} and {} number their classes differently. Open both with the same {}.", operation,
           title_of(part), title_of(parts[0]), Option("classes"));
     }
   }
-  require_one_column_order(parts);
-  return make_dataset<Concat>(parts);
+  require_one_column_order(parts, operation);
+  return make_dataset<Concat>(parts, std::move(mixture));
+}
+
+Dataset concat(const std::vector<Dataset>& parts) {
+  if (parts.empty()) throw OptionError("concat: there are no parts. Give at least one.");
+  for (const Dataset& part : parts) require_unmixed(part, "concat");
+  return join_rows(parts, {}, "concat");
 }
 
 }  // namespace stoker

@@ -6,10 +6,22 @@
 #include "core/messages.hpp"
 #include "core/read_ahead.hpp"
 #include "dataset/internals.hpp"
+#include "dataset/sample_frame.hpp"
+#include "dataset/shelves.hpp"
 
 namespace stoker {
+namespace {
 
-Dataset::Dataset(Internal /*tag*/, SourcePtr source) : source_(std::move(source)) {
+void require_row(const RowSource& source, std::int64_t row, std::string_view operation) {
+  if (row >= 0 && row < source.size().value_or(INT64_MAX)) return;
+  throw option_error("{}: {} has no row {}. Rows count from 0{}.", operation, source.title(), row,
+                     source.size() ? formatted(", and it has {}", *source.size()) : "");
+}
+
+}  // namespace
+
+Dataset::Dataset(Internal /*tag*/, SourcePtr source)
+    : source_(std::move(source)), shelves_(std::make_shared<Shelves>()) {
   check_schema(schema());
   if (has_size() && size() < 0) {
     throw option_error("Dataset: the source gives its size as {}.", size());
@@ -49,18 +61,37 @@ std::vector<std::string> Dataset::doubts_with(const OptionSpelling& spelling) co
   return doubts;
 }
 
+Sample Dataset::read(std::int64_t row) const {
+  static_cast<void>(size());  // a stream has no row to go to
+  require_row(*source_, row, "read");
+  const RowBuffer buffer(schema(), 1);
+  Scratch scratch;
+  read_packed(*source_->open({}), row, 1, buffer.columns(), scratch);
+  SampleFrame frame(schema());
+  for (std::size_t field = 0; field < schema().size(); ++field) {
+    frame.point_at_values(field, buffer.columns().at(field, 0));
+  }
+  return frame.sample();
+}
+
+std::string Dataset::origin(std::int64_t row) const {
+  require_row(*source_, row, "origin");
+  return source_->origin(row);
+}
+
 std::int64_t for_each_chunk(const Dataset& data, const std::function<void(const Chunk&)>& use) {
   constexpr std::size_t kChunkBytes = std::size_t{1} << 20;
   const auto capacity =
-      std::clamp<std::int64_t>(kChunkBytes / sample_bytes(data.schema()), 1, 4096);
+      std::clamp<std::int64_t>(kChunkBytes / working_bytes(*source_of(data)), 1, 4096);
   const RowBuffer buffer(data.schema(), capacity);
   const auto reader = source_of(data)->open({});
+  Scratch scratch;
   ReadAhead ahead(*source_of(data), survey_files(*source_of(data), Pass::in_order));
   const std::int64_t size = source_of(data)->size().value_or(INT64_MAX);
   for (std::int64_t done = 0;; done += capacity) {
     ahead.before_reading_in_order(done, capacity, size);
     const std::size_t rows =
-        read_packed(*reader, done, std::min(capacity, size - done), buffer.columns());
+        read_packed(*reader, done, std::min(capacity, size - done), buffer.columns(), scratch);
     if (rows > 0) use({buffer.columns().rows(0, rows), done, rows});
     if (std::cmp_less(rows, capacity)) return done + static_cast<std::int64_t>(rows);
   }

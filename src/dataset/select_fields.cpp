@@ -1,7 +1,6 @@
 // Select, reshape and cast: some fields of a source, under other names, shapes or dtypes.
 #include <algorithm>
 #include <array>
-#include <memory_resource>
 #include <numeric>
 
 #include "core/convert.hpp"
@@ -11,11 +10,11 @@
 namespace stoker {
 namespace {
 
-class SelectedFields final : public View {
+class SelectedFields final : public PlainView {
  public:
   /// `picks` has the field of `base` that each of `schema` is made from.
   SelectedFields(const SourcePtr& base, Schema schema, std::vector<std::size_t> picks)
-      : View(base, std::move(schema), base->size(), 0),
+      : PlainView(base, std::move(schema), base->size(), 0),
         picks_(std::move(picks)),
         has_classes_(find_field(schema_, "label")) {
     const auto* inner = same_view<SelectedFields>(*base);
@@ -44,26 +43,24 @@ class SelectedFields final : public View {
     for (std::size_t field = 0; field < schema_.size(); ++field) {
       if (converts(field) && elements_of(schema_[field]) > kFewElements) storage.cheap = false;
     }
+    for (std::size_t pick = 0; pick < base_->schema().size(); ++pick) {
+      if (!passes(field_from(pick))) storage.scratch_bytes += size_of(base_->schema()[pick]);
+    }
     return storage;
   }
 
   // The base answers straight into `out`, except that it decodes elsewhere what `out` has no room
   // for: fields that are left out, or are yet to be converted.
   std::size_t read(Reader& base, RowNumbers rows, RowRefs out) const override {
-    std::array<std::byte, 8192> stack;  // enough for labels, so that they allocate nothing
-    std::pmr::monotonic_buffer_resource spare(stack.data(), stack.size());
-    std::pmr::polymorphic_allocator<const std::byte*> addresses(&spare);
+    Scratch::Frame scratch(out.context().scratch);
     std::array<FieldRefs, kMaxFields> fields;
     const Schema& all = base_->schema();
     for (std::size_t pick = 0; pick < all.size(); ++pick) {
-      const std::size_t field = std::ranges::find(picks_, pick) - picks_.begin();
-      const bool kept = field < picks_.size();
-      fields[pick] =
-          kept ? out[field] : FieldRefs{addresses.allocate(rows.size()), nullptr, 0, nullptr};
-      if (kept && !converts(field)) continue;
-      fields[pick].row_bytes = size_of(all[pick]);
-      fields[pick].scratch =
-          static_cast<std::byte*>(spare.allocate(rows.size() * size_of(all[pick])));
+      const std::size_t field = field_from(pick);
+      fields[pick] = passes(field) ? out[field] : refs_in(scratch, all[pick], rows.size());
+      if (field == picks_.size()) continue;
+      fields[pick].bytes = out[field].bytes;
+      fields[pick].extents = out[field].extents;
     }
     const std::size_t count = base.read(rows, out.with_fields({fields.data(), all.size()}));
     for (std::size_t field = 0; field < schema_.size(); ++field) {
@@ -80,6 +77,14 @@ class SelectedFields final : public View {
     return schema_[field].dtype != stored(field).dtype;
   }
 
+  // Past the last if the base's field is left out.
+  [[nodiscard]] std::size_t field_from(std::size_t pick) const {
+    return std::ranges::find(picks_, pick) - picks_.begin();
+  }
+  [[nodiscard]] bool passes(std::size_t field) const {
+    return field < picks_.size() && !converts(field);
+  }
+
   void convert(std::size_t field, RowNumbers rows, RowRefs out) const {
     const DType from = stored(field).dtype;
     const Field& to = schema_[field];
@@ -91,11 +96,11 @@ class SelectedFields final : public View {
       const std::byte* in = refs.bytes[i];
       const auto done =
           convert_elements(in, from, refs.claim(i), to.dtype, count, Fidelity::rounded);
-      if (done == count) continue;
+      if (done == count || out.fault(i) != nullptr) continue;
       std::string value;
       append_element(value, in + done * size_of(from), from);
       out.some_fields(field, 1).fail(
-          i, std::make_exception_ptr(data_error(
+          i, Fault::bad_row(data_error(
                  "{}: {} has the value {}, which {} cannot hold. Choose another {}.",
                  origin(rows[i]), in_quotes(to.name), value, to.dtype, Option("dtype"))));
     }

@@ -1,6 +1,7 @@
 // Slices, subsets and splits: some rows of a source, in some order.
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 
 #include "core/messages.hpp"
@@ -13,9 +14,38 @@ namespace {
 // Turns rows of a view into rows of what lies beneath it, in place.
 using RowMap = std::function<void(std::span<std::int64_t>)>;
 
-class SelectedRows final : public View {
+// Skips some rows. It keeps only those, and finds its way among them in about constant time.
+class RowSkipper {
  public:
-  explicit SelectedRows(const SourcePtr& base) : View(base, base->schema(), base->size()) {}
+  RowSkipper(std::vector<std::int64_t> skipped, std::int64_t kept, std::int64_t first)
+      : kept_before_(std::move(skipped)),
+        shift_(std::bit_width(kept / (4 * kept_before_.size() + 1))),
+        first_(first) {
+    for (std::int64_t i = 0; std::int64_t & row : kept_before_) row -= i++;
+    for (std::int64_t bucket = 0; bucket <= (kept >> shift_) + 1; ++bucket) {
+      starts_.push_back(std::ranges::lower_bound(kept_before_, bucket << shift_) -
+                        kept_before_.begin());
+    }
+  }
+
+  void operator()(std::span<std::int64_t> rows) const {
+    const auto all = kept_before_.begin();
+    for (std::int64_t& row : rows) {
+      const std::int64_t* const bucket = &starts_[row >> shift_];
+      row += first_ + (std::upper_bound(all + bucket[0], all + bucket[1], row) - all);
+    }
+  }
+
+ private:
+  std::vector<std::int64_t> kept_before_;  // each skipped row
+  std::uint64_t shift_;
+  std::int64_t first_;
+  std::vector<std::int64_t> starts_;  // in those, of each bucket of 2^shift_ kept rows
+};
+
+class SelectedRows final : public PlainView {
+ public:
+  explicit SelectedRows(const SourcePtr& base) : PlainView(base, base->schema(), base->size()) {}
 
   static SelectedRows of(const Dataset& data) {
     const auto* view = same_view<SelectedRows>(*source_of(data));
@@ -34,6 +64,7 @@ class SelectedRows final : public View {
     to_base(rows);
     SelectedRows view(base_);
     view.size_ = std::ssize(rows);
+    view.notes_ = notes_;
     view.add_map("a subset of ", [chosen = std::move(rows)](std::span<std::int64_t> wanted) {
       for (std::int64_t& row : wanted) row = chosen[row];
     });
@@ -51,7 +82,21 @@ class SelectedRows final : public View {
     return view;
   }
 
-  std::string describe() const override { return prefix() + base_->describe(); }
+  [[nodiscard]] Dataset without(std::vector<std::int64_t> rows) const {
+    SelectedRows view = *this;
+    view.size_ = *size_ - std::ssize(rows);
+    for (std::int64_t end = 0; MixturePart & part : view.mixture_) {
+      const auto first = std::ranges::lower_bound(rows, end);
+      end += part.size;
+      part.size -= std::ranges::lower_bound(rows, end) - first;
+    }
+    require_rows_to_draw(view.mixture_, "without_bad_rows");
+    view.notes_ += formatted("\n  bad rows left out: {}", rows.size());
+    view.add_map("", RowSkipper(std::move(rows), *view.size_, first_));
+    return make_dataset<SelectedRows>(std::move(view));
+  }
+
+  std::string describe() const override { return prefix() + base_->describe() + notes_; }
 
   std::int64_t stored_row(std::int64_t row) const override {
     to_base({&row, 1});
@@ -100,11 +145,17 @@ class SelectedRows final : public View {
   bool sliced_ = false;
   std::vector<std::shared_ptr<const RowMap>> maps_;  // outermost first
   std::string maps_name_;
+  std::string notes_;  // lines of the description
 };
 
 }  // namespace
 
+Dataset without_rows(const Dataset& data, std::vector<std::int64_t> left_out) {
+  return left_out.empty() ? data : SelectedRows::of(data).without(std::move(left_out));
+}
+
 Dataset Dataset::slice(std::int64_t begin, std::int64_t end) const {
+  require_unmixed(*this, "slice");
   if (begin < 0 || begin > end || end > size()) {
     throw option_error("slice: rows [{}, {}) do not lie within the {} rows of {}.", begin, end,
                        size(), title_of(*this));
@@ -113,6 +164,7 @@ Dataset Dataset::slice(std::int64_t begin, std::int64_t end) const {
 }
 
 Dataset Dataset::subset(std::vector<std::int64_t> rows) const {
+  require_unmixed(*this, "subset");
   const std::int64_t available = size();
   for (std::size_t i = 0; i < rows.size(); ++i) {
     if (rows[i] < 0 || rows[i] >= available) {
@@ -124,6 +176,7 @@ Dataset Dataset::subset(std::vector<std::int64_t> rows) const {
 }
 
 std::pair<Dataset, Dataset> Dataset::split(double fraction, std::uint64_t seed) const {
+  require_unmixed(*this, "split");
   const std::int64_t all = size();
   const double first = std::round(fraction * static_cast<double>(all));
   if (!(first >= 1 && first < static_cast<double>(all))) {

@@ -1,6 +1,7 @@
 // The public kinds of source, as the library reads them.
 #include "core/messages.hpp"
 #include "dataset/internals.hpp"
+#include "dataset/sample_frame.hpp"
 
 namespace stoker {
 namespace {
@@ -18,26 +19,71 @@ class Adapter : public Base {
   std::shared_ptr<const Kind> source_;
 };
 
+// Returns whether the caller stops there. It then never looks at the later rows of the `count`, and
+// no view should work on them.
+bool fail_and_stop(const RowRefs& out, std::size_t i, std::size_t count, const Fault& fault) {
+  out.fail(i, fault);
+  if (!out.context().stops_at(fault)) return false;
+  const Fault unread = Fault::failure(fault.error(0));
+  while (++i < count) out.fail(i, unread);
+  return true;
+}
+
+class SampleAdapter final : public Adapter<SampleSource, RandomAccessSource> {
+ public:
+  using Adapter::Adapter;
+
+  std::string origin(std::int64_t row) const override {
+    const std::string own = source_->origin(row);
+    return own.empty() ? Adapter::origin(row) : own;
+  }
+
+  void read(RowNumbers rows, RowRefs out) const override {
+    SampleFrame frame(schema_);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      for (std::size_t field = 0; field < out.fields(); ++field) {
+        frame.point_at_room(field, out[field].claim(i));
+      }
+      try {
+        source_->read(rows[i], frame.sample());
+        frame.require_all_set();
+      } catch (...) {
+        if (fail_and_stop(out, i, rows.size(), fault_in_user_code(*this, rows[i], "read"))) return;
+      }
+    }
+  }
+};
+
 class SourceAdapter final : public Adapter<Source, RandomAccessSource> {
  public:
   using Adapter::Adapter;
 
-  // A Source does not say which row failed, so after a failure each is read alone.
   void read(RowNumbers rows, RowRefs out) const override {
     const ColumnSet columns = out.claim(rows.size());
     try {
       source_->read(rows, columns);
     } catch (...) {
-      if (rows.size() == 1) return out.fail(0, std::current_exception());
-      if (out.on_failure() == OnFailure::stop) throw;
-      bool some_fail = false;
-      for (std::size_t i = 0; i < rows.size(); ++i) {
-        const auto error = error_of([&] { source_->read(rows.subspan(i, 1), columns.rows(i, 1)); });
-        if (error) out.fail(i, error);
-        some_fail = some_fail || error;
-      }
-      if (!some_fail) throw;
+      const Fault fault = Fault::caught();
+      if (rows.size() == 1) return out.fail(0, fault);
+      if (!fault.is_bad_row() && out.context().stops_at(fault)) throw;
+      if (!read_each_alone(rows, columns, out)) throw;
     }
+  }
+
+ private:
+  // A Source does not say which row failed. Returns whether any does so again.
+  [[nodiscard]] bool read_each_alone(RowNumbers rows, const ColumnSet& columns,
+                                     const RowRefs& out) const {
+    bool some_fail = false;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      try {
+        source_->read(rows.subspan(i, 1), columns.rows(i, 1));
+      } catch (...) {
+        some_fail = true;
+        if (fail_and_stop(out, i, rows.size(), Fault::caught())) break;
+      }
+    }
+    return some_fail;
   }
 };
 
@@ -55,20 +101,27 @@ class ReaderAdapter final : public Reader {
       }
       try {
         if (!breakdown_ && !reader_->read({row.data(), out.fields()})) return i;
-      } catch (const DataError&) {
-        if (out.on_failure() == OnFailure::stop) throw;  // there may be no quick way past it
-        out.fail(i, std::current_exception());
+        bad_in_a_row_ = 0;
       } catch (...) {
-        breakdown_ = std::current_exception();
+        const Fault fault = Fault::caught();
+        if (fault.is_bad_row() && ++bad_in_a_row_ < kMostBadInARow) {
+          out.fail(i, fault);
+          if (!out.context().stops_at(fault)) continue;
+        }
+        breakdown_ = std::current_exception();  // there may be no quick way past it
       }
-      if (breakdown_) out.fail(i, breakdown_);
+      if (breakdown_) out.fail(i, Fault::failure(breakdown_));
     }
     return rows.size();
   }
 
  private:
+  // A reader with no way on throws for ever, and nothing else tells that from bad rows.
+  static constexpr int kMostBadInARow = 1 << 16;
+
   std::unique_ptr<SequentialSource::Reader> reader_;
   std::stop_token stop_;
+  int bad_in_a_row_ = 0;
   std::exception_ptr breakdown_;  // spoils the rest of the pass
 };
 
@@ -86,6 +139,11 @@ class SequentialAdapter final : public Adapter<SequentialSource, RowSource> {
 SourcePtr Dataset::adapt(const std::shared_ptr<const Source>& source) {
   if (!source) throw OptionError("Dataset: the source is a null pointer.");
   return std::make_shared<SourceAdapter>(source, source->size());
+}
+
+SourcePtr Dataset::adapt(const std::shared_ptr<const SampleSource>& source) {
+  if (!source) throw OptionError("Dataset: the source is a null pointer.");
+  return std::make_shared<SampleAdapter>(source, source->size());
 }
 
 SourcePtr Dataset::adapt(const std::shared_ptr<const SequentialSource>& source) {

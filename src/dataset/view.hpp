@@ -12,6 +12,7 @@ class View : public RowSource {
   View(SourcePtr base, Schema schema, std::optional<std::int64_t> size, int levels = 1)
       : RowSource(std::move(schema), size), base_(std::move(base)) {
     lie_over(*base_, levels);
+    mixture_ = base_->mixture();
   }
 
   Storage storage() const override { return base_->storage(); }
@@ -24,6 +25,15 @@ class View : public RowSource {
   }
   std::string origin(std::int64_t row) const override { return base_->origin(row); }
 
+ protected:
+  SourcePtr base_;
+};
+
+/// A view whose readers need no state but a reader of the base.
+class PlainView : public View {
+ public:
+  using View::View;
+
   std::unique_ptr<Reader> open(const Access& access) const override {
     return std::make_unique<ViewReader>(*this, base_->open(access));
   }
@@ -31,18 +41,22 @@ class View : public RowSource {
   // As Reader's, given the reader of the base.
   virtual std::size_t read(Reader& base, RowNumbers rows, RowRefs out) const = 0;
 
- protected:
-  SourcePtr base_;
-
  private:
   struct ViewReader final : Reader {
-    ViewReader(const View& of, std::unique_ptr<Reader> under) : view(of), base(std::move(under)) {}
+    ViewReader(const PlainView& of, std::unique_ptr<Reader> under)
+        : view(of), base(std::move(under)) {}
     std::size_t read(RowNumbers rows, RowRefs out) override { return view.read(*base, rows, out); }
 
-    const View& view;
+    const PlainView& view;
     std::unique_ptr<Reader> base;
   };
 };
+
+/// Room for a base to answer about a field that the caller has none for.
+inline FieldRefs refs_in(Scratch::Frame& scratch, const Field& field, std::size_t rows) {
+  return {scratch.take<const std::byte*>(kMaxRowsPerRead),
+          scratch.take<std::byte>(rows * size_of(field)), size_of(field), nullptr};
+}
 
 /// A source over several others.
 class MultiView : public RowSource {

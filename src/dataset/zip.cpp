@@ -8,9 +8,12 @@ namespace {
 
 class SideBySideReader final : public Reader {
  public:
-  SideBySideReader(const std::vector<SourcePtr>& parts, bool forwards, const Access& access)
+  SideBySideReader(const std::vector<SourcePtr>& parts, bool forwards, Access access)
       : parts_(parts), forwards_(forwards) {
-    for (const SourcePtr& part : parts) readers_.push_back(part->open(access));
+    for (const SourcePtr& part : parts) {
+      readers_.push_back(part->open(access));
+      access.augments_before += part->augments();
+    }
   }
 
   // Every part moves on even if one has a bad row, so that they stay in step.
@@ -35,7 +38,7 @@ class SideBySideReader final : public Reader {
           parts_[most - counts.begin()]->title()));
     }
     if (!mismatch_) return *most;
-    for (std::size_t i = *fewest; i < rows.size(); ++i) out.fail(i, mismatch_);
+    for (std::size_t i = *fewest; i < rows.size(); ++i) out.fail(i, Fault::failure(mismatch_));
     return rows.size();
   }
 
@@ -46,12 +49,16 @@ class SideBySideReader final : public Reader {
   std::exception_ptr mismatch_;  // spoils the rest of the pass
 };
 
+bool is_mixture(const Dataset& data) { return !source_of(data)->mixture().empty(); }
+
 class Zip final : public MultiView {
  public:
   Zip(const Dataset& left, const Dataset& right)
       : MultiView(flattened<Zip>({left, right}), left.schema()) {
     schema_.insert(schema_.end(), right.schema().begin(), right.schema().end());
     if (left.has_size() && right.has_size()) size_ = left.size();
+    augments_ = source_of(left)->augments() + source_of(right)->augments();
+    mixture_ = source_of(is_mixture(left) ? left : right)->mixture();
   }
 
   std::unique_ptr<Reader> open(const Access& access) const override {
@@ -122,6 +129,12 @@ Dataset zip(const Dataset& left, const Dataset& right) {
         "zip: {} has {} samples, but {} has {}. Check that the two belong together, and for text, "
         "{}.",
         title_of(left), left.size(), title_of(added), added.size(), Option("header"));
+  }
+  if (!left.has_size() || !added.has_size() ||
+      (is_mixture(left) && is_mixture(added) &&
+       source_of(left)->mixture() != source_of(added)->mixture())) {
+    require_unmixed(left, "zip");
+    require_unmixed(added, "zip");
   }
   return make_dataset<Zip>(left, added);
 }

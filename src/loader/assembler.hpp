@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "backends/backend.hpp"
-#include "core/row_source.hpp"
+#include "core/columns.hpp"
 #include "loader/memory_plan.hpp"
 
 namespace stoker {
@@ -14,6 +14,7 @@ class Assembler {
   /// Throws OutOfMemory.
   Assembler(Backend& backend, std::vector<FieldTransform> transforms);
 
+  [[nodiscard]] const std::vector<FieldTransform>& transforms() const { return transforms_; }
   [[nodiscard]] const Schema& delivered() const { return delivered_; }
 
   /// What the back end is told about each field, for a slot whose device memory starts at `slot`.
@@ -21,10 +22,6 @@ class Assembler {
   [[nodiscard]] std::vector<FieldJob> jobs(const SlotLayout& layout, std::byte* slot,
                                            const ColumnSet& resident,
                                            const ColumnSet& staged) const;
-
-  /// A view in which a row is bad also if a transform would refuse one of its values. It must not
-  /// outlive the assembler.
-  [[nodiscard]] SourcePtr checked(const Dataset& data) const;
 
  private:
   std::vector<FieldTransform> transforms_;

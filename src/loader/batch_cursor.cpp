@@ -8,8 +8,10 @@ namespace stoker {
 namespace {
 
 std::shared_ptr<Ring> build_ring(const Dataset& data, const LoaderOptions& options,
-                                 const std::shared_ptr<Backend>& backend) {
+                                 const std::shared_ptr<Backend>& backend,
+                                 const RowSharing& sharing) {
   Requirements needs = requirements_of(data, options, *backend);
+  needs.shared_rows = sharing.on_offer();
   while (true) {
     const MemoryPlan memory_plan = plan_memory(needs);
     try {
@@ -26,11 +28,14 @@ std::shared_ptr<Ring> build_ring(const Dataset& data, const LoaderOptions& optio
 
 BatchCursor::BatchCursor(const Dataset& data, const LoaderOptions& options,
                          const std::shared_ptr<Backend>& backend)
-    : ring_(build_ring(data, options, backend)) {
+    : replaced_(options.max_bad_rows) {
+  const RowSharing sharing(data, options);
+  ring_ = build_ring(data, options, backend, sharing);
   LoaderContext& context = ring_->context();
   if (!backend->is_host()) stall_timer_ = std::make_unique<StallTimer>(context);
   if (data.has_size()) {
-    context.resident.fill(*context.assembler.checked(data), options);
+    context.resident.fill(*source_of(data), options, context.assembler.transforms());
+    offer_ = sharing.offer(context.resident);
     ring_->start(make_indexed_filler(data, context, options));
     restart();
   } else {
@@ -63,6 +68,8 @@ std::optional<Batch> BatchCursor::next_in(std::int64_t epoch) {
     failed_ = true;
     std::rethrow_exception(error);
   }
+  if (const auto replaced = slot_->replacements_in(step_); !replaced.empty())
+    replaced_.admit(replaced);
   Batch batch = slot_->lease(step_).grant(ring_);
   leave_step();
   ++stats_.batches;

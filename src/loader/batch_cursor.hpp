@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "loader/ring.hpp"
+#include "loader/row_sharing.hpp"
 #include "loader/stall_timer.hpp"
 #include "stoker/loader.hpp"
 
@@ -32,6 +33,7 @@ class BatchCursor {
   [[nodiscard]] const Steps& steps() const { return ring_->context().memory_plan.steps; }
   [[nodiscard]] Plan plan() const { return ring_->plan(); }
   [[nodiscard]] Stats stats() const;
+  [[nodiscard]] std::vector<RowError> bad_rows() const { return replaced_.list(); }
 
  private:
   enum class Reached { step, end_of_epoch, deadline };
@@ -45,6 +47,8 @@ class BatchCursor {
   void restart();
 
   std::shared_ptr<Ring> ring_;
+  Offer offer_;
+  ReplacedRows replaced_;
   std::unique_ptr<StallTimer> stall_timer_;  // on a GPU
   Position position_;
   std::int64_t prepared_to_ = 0;  // the end of the latest run to have been reached, as a sample

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <span>
 
 #include "backends/backend.hpp"
 
@@ -44,5 +46,19 @@ class DoubleBuffer {
   Stream stream_;
   std::array<Half, 2> halves_;
 };
+
+/// Copies `bytes` to the device, and waits until they have arrived.
+inline void upload(Backend& backend, std::byte* to, std::span<const std::byte> bytes) {
+  if (bytes.empty()) return;
+  const std::size_t load = std::min(bytes.size(), std::size_t{8} << 20);
+  DoubleBuffer buffer(backend, load);
+  for (std::size_t done = 0; done < bytes.size(); done += load) {
+    const auto part = bytes.subspan(done, std::min(load, bytes.size() - done));
+    std::byte* const staged = buffer.next();
+    std::ranges::copy(part, staged);
+    buffer.send(to + done, staged, part.size());
+  }
+  buffer.finish();
+}
 
 }  // namespace stoker

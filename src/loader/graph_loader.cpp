@@ -1,11 +1,14 @@
 #include "stoker/graph_loader.hpp"
 
+#include <algorithm>
 #include <memory>
 
 #include "core/messages.hpp"
 #include "loader/loader_context.hpp"
 #include "loader/memory_plan.hpp"
 #include "loader/position.hpp"
+#include "loader/replaced_rows.hpp"
+#include "loader/row_sharing.hpp"
 #include "loader/saved_state.hpp"
 #include "loader/tensor_owner.hpp"
 
@@ -21,7 +24,38 @@ void require_full_batches(const Steps& steps, std::int64_t start) {
       steps.stride, start, steps.epoch_size, left, Option("last_batch"));
 }
 
-std::unique_ptr<LoaderContext> make_context(const Dataset& data, const LoaderOptions& options) {
+// No replay could report that it had found no stand-in, so that must be all but impossible.
+void require_mostly_good(const RowSource& source, const Faults& faults,
+                         const std::vector<double>& weights) {
+  const double largest = weights.empty() ? 1 : std::ranges::max(weights);
+  auto next = faults.begin();
+  for (std::int64_t row = 0; const auto& [size, share] : parts_to_draw_from(source)) {
+    const auto first = next;
+    double lead = 0;  // of the good rows
+    for (const std::int64_t end = row + size; row < end; ++row) {
+      const bool bad = next != faults.end() && next->first == row;
+      lead += (weights.empty() ? 1 : weights[row] / largest) * (bad ? -1 : 1);
+      if (bad) ++next;
+    }
+    if (lead < 0 && share > 0) throw no_stand_in(RowError(*first->second.cause, first->first));
+  }
+}
+
+std::vector<RowError> replaceable_rows(const RowSource& source, const Faults& faults,
+                                       const LoaderOptions& options) {
+  if (faults.empty()) return {};
+  if (options.on_bad_row == OnBadRow::fail) faults.begin()->second.raise(faults.begin()->first);
+  raise_failures(faults);
+  std::vector<RowError> errors;
+  for (const auto& [row, fault] : faults) errors.emplace_back(*fault.cause, row);
+  if (std::ssize(errors) > options.max_bad_rows)
+    throw too_many_bad_rows(errors[0], options.max_bad_rows);
+  require_mostly_good(source, faults, options.weights);
+  return errors;
+}
+
+std::unique_ptr<LoaderContext> make_context(const Dataset& data, const LoaderOptions& options,
+                                            const RowSharing& sharing) {
   if (!options.device.is_cuda()) {
     throw option_error(
         "GraphLoader: {} is the CPU, which has no graphs. Set it to a GPU, or use a Loader.",
@@ -33,11 +67,18 @@ std::unique_ptr<LoaderContext> make_context(const Dataset& data, const LoaderOpt
         "Loader.",
         Option("placement"));
   }
+  if (source_of(data)->augments() > 0) {
+    throw option_error(
+        "GraphLoader: {} has an augment, which runs on the CPU at every position. Use {} instead, "
+        "or a Loader.",
+        title_of(data), Option("transforms"));
+  }
   LoaderOptions resident = options;
   resident.placement = Placement::resident;
   const std::shared_ptr<Backend> backend = make_cuda_backend(options.device);
   Requirements needs = requirements_of(data, resident, *backend);
   needs.for_graph = true;
+  needs.shared_rows = sharing.on_offer();
   MemoryPlan memory_plan = plan_memory(needs);
   require_full_batches(memory_plan.steps, 0);
   return std::make_unique<LoaderContext>(backend, needs, std::move(memory_plan));
@@ -47,7 +88,8 @@ std::unique_ptr<LoaderContext> make_context(const Dataset& data, const LoaderOpt
 
 class [[gnu::visibility("hidden")]] GraphLoader::Impl final : public TensorOwner {
  public:
-  Impl(std::unique_ptr<LoaderContext> made, const Dataset& data, const LoaderOptions& options)
+  Impl(std::unique_ptr<LoaderContext> made, const Dataset& data, const LoaderOptions& options,
+       const RowSharing& sharing)
       : TensorOwner(*made),
         state_format(data, options),
         context_(std::move(made)),
@@ -58,14 +100,17 @@ class [[gnu::visibility("hidden")]] GraphLoader::Impl final : public TensorOwner
         stream_(backend_.make_stream()),
         queued_elsewhere_(backend_.make_event()),
         spare_(backend_.make_event()),
-        fields_(context_->assembler.jobs(layout_, memory_.get(), context_->resident.columns(), {})),
-        job_{.run = first_run(steps(), options),
-             .residency = {steps().epoch_size},
+        fields_(context_->assembler.jobs(layout_, memory_.get(), context_->resident.rows().columns,
+                                         {})),
+        job_{.run = first_run(steps(), options, context_->draws_on_device()),
+             .residency = {},
              .fields = fields_,
              .counter = reinterpret_cast<StepCounter*>(memory_.get() + layout_.output_bytes)} {
-    context_->resident.fill(*context_->assembler.checked(data), options);
-    const BadRows& bad_rows = context_->resident.bad_rows();
-    if (!bad_rows.empty()) std::rethrow_exception(bad_rows.begin()->second);
+    ResidentStore& resident = context_->resident;
+    resident.fill(*source_of(data), options, context_->assembler.transforms());
+    bad_rows = replaceable_rows(*source_of(data), resident.faults(), options);
+    offer_ = sharing.offer(resident);
+    job_.residency = resident.residency(nullptr);
     job_.run.step_count = 1;
     point_at(fields_, 0, steps().batch_size);
     write_counter({});
@@ -110,6 +155,7 @@ class [[gnu::visibility("hidden")]] GraphLoader::Impl final : public TensorOwner
   }
 
   const StateFormat state_format;
+  std::vector<RowError> bad_rows;
 
  private:
   // Makes `stream_` wait.
@@ -154,10 +200,13 @@ class [[gnu::visibility("hidden")]] GraphLoader::Impl final : public TensorOwner
   Owned<Event> spare_;
   std::vector<FieldJob> fields_;
   AssembleJob job_;
+  Offer offer_;
 };
 
-GraphLoader::GraphLoader(const Dataset& data, const LoaderOptions& options)
-    : impl_(std::make_unique<Impl>(make_context(data, options), data, options)) {}
+GraphLoader::GraphLoader(const Dataset& data, const LoaderOptions& options) {
+  const RowSharing sharing(data, options);
+  impl_ = std::make_unique<Impl>(make_context(data, options, sharing), data, options, sharing);
+}
 
 GraphLoader::~GraphLoader() {
   if (impl_ && impl_->context().process.in_child()) abandon(std::move(impl_));
@@ -178,6 +227,8 @@ const Tensor& GraphLoader::operator[](std::string_view field) const& {
 }
 
 std::int64_t GraphLoader::steps_per_epoch() const { return impl_->steps().count_from(0); }
+
+std::vector<RowError> GraphLoader::bad_rows() const { return impl_->bad_rows; }
 
 Plan GraphLoader::plan() const {
   const LoaderContext& context = impl_->context();

@@ -5,38 +5,30 @@
 #include "backends/cpu/kernels.hpp"
 #include "core/gather.hpp"
 #include "loader/slot_filler.hpp"
+#include "loader/stand_ins.hpp"
 
 namespace stoker {
 namespace {
-
-// Some neighbouring rows of one batch. A piece never spans batches, so that a failed read spoils
-// only the batch that needs the row.
-struct Piece {
-  std::int32_t step;
-  std::int64_t index;
-  std::span<std::int64_t> rows;
-  FileWatch& files;
-};
 
 class IndexedFiller final : public SlotFiller {
  public:
   IndexedFiller(const Dataset& data, const LoaderContext& context, const LoaderOptions& options)
       : SlotFiller(data, context, options),
         memory_plan_(context.memory_plan),
-        bad_rows_(context.resident.bad_rows()),
+        stand_ins_(*source_, options, context.resident.faults()),
+        scratch_(memory_plan_.threads),
         reader_(source_->open({})),
         // As far as the ring reaches, so that no worker gets to rows that another has yet to ask
         // for.
         ahead_(*source_, memory_plan_.files, memory_plan_.slot_count * memory_plan_.slot.rows),
-        piece_rows_(source_->storage().cheap ? kMaxRowsPerRead
-                                             : rows_per_decoding(sample_bytes(data.schema()))) {}
+        piece_rows_(source_->storage().cheap ? kMaxRowsPerRead : rows_per_decoding(*source_)) {}
 
   int parts_of(const Run& run) const override {
     return std::max(1, static_cast<int>(divide_up(run.item_count(), part_rows(run))));
   }
 
   void fill(Slot& slot, const Part& part) override {
-    if (memory_plan_.all_resident() && bad_rows_.empty()) return;
+    if (memory_plan_.all_resident() && context_.resident.faults().empty()) return;
     const Run& run = slot.run();
     if (run.start == 0 && part.index == 0 && run.epoch > 0) ahead_.survey_again();
     const std::int64_t batch_size = run.steps.batch_size;
@@ -48,18 +40,22 @@ class IndexedFiller final : public SlotFiller {
                           });
 
     FileWatch files;
-    std::array<std::int64_t, kMaxRowsPerRead> rows;
-    while (item < end && !part.discarded) {
-      const std::int64_t index = item % batch_size;
-      const std::int64_t count = std::min({piece_rows_, end - item, batch_size - index});
-      const Piece piece{static_cast<std::int32_t>(item / batch_size), index,
-                        std::span(rows).first(count), files};
-      run.order.rows_from(run.position_of(piece.step, index), piece.rows);
-      if (const std::exception_ptr error = error_of([&] { fill_piece(slot, piece); })) {
-        slot.fail(piece.step, index, error);
+    scratch_.with_one([&](Scratch& scratch) {
+      ReadContext context{files, scratch, stand_ins_.go_on_after(), run.seed, run.epoch};
+      std::array<std::int64_t, kMaxRowsPerRead> rows;
+      while (item < end && !part.discarded) {
+        const std::int64_t index = item % batch_size;
+        const std::int64_t count = std::min({piece_rows_, end - item, batch_size - index});
+        const Piece piece{static_cast<std::int32_t>(item / batch_size), index,
+                          std::span(rows).first(count)};
+        context.first_position = run.position_of(piece.step, index);
+        run.order.rows_from(context.first_position, piece.rows);
+        if (const std::exception_ptr error = error_of([&] { fill_piece(slot, piece, context); })) {
+          slot.fail(piece.step, index, error);
+        }
+        item += count;
       }
-      item += count;
-    }
+    });
     files.require_unchanged();
   }
 
@@ -84,50 +80,54 @@ class IndexedFiller final : public SlotFiller {
     return room.first(count);
   }
 
-  void fill_piece(Slot& slot, const Piece& piece) const {
-    if (memory_plan_.resident_rows > 0) {
-      for (std::size_t i = 0; i < piece.rows.size() && !bad_rows_.empty(); ++i) {
-        const auto bad = bad_rows_.find(piece.rows[i]);
-        if (bad != bad_rows_.end()) slot.fail(piece.step, piece.index, bad->second);
-      }
-      if (!memory_plan_.all_resident()) stage_missing_rows(slot, piece);
+  void fill_piece(Slot& slot, const Piece& piece, const ReadContext& context) {
+    if (memory_plan_.all_resident()) {
+      stand_ins_.replace_known(slot, piece);  // for the record; the device finds the same
+    } else if (memory_plan_.resident_rows > 0) {
+      stage_missing_rows(slot, piece, context);
     } else if (context_.backend->is_host()) {
-      assemble_in_place(slot, piece);
+      assemble_in_place(slot, piece, context);
     } else {
       slot.claim_staging(std::ssize(piece.rows));
-      stage(slot, piece, slot.run().item_of(piece.step, piece.index));
+      stage(slot, piece, context, slot.run().item_of(piece.step, piece.index));
     }
   }
 
-  // Calls `use` with the rows where they lie, unless one is bad.
+  // Calls `use` with good rows where they lie, unless the step is spoiled.
   template <class Use>
-  void read(Slot& slot, const Piece& piece, const ColumnSet& scratch, const Use& use) const {
-    const LocatedRows located(*reader_, piece.rows, scratch, piece.files);
-    if (located.bad().empty()) return use(located);
-    slot.fail(piece.step, piece.index, located.bad().begin()->second);
+  void read(Slot& slot, const Piece& piece, const ReadContext& context, const ColumnSet& scratch,
+            const Use& use) {
+    if (!stand_ins_.replace_known(slot, piece)) return;
+    LocatedRows located(*reader_, piece.rows, scratch, context);
+    if (located.faults().empty() || stand_ins_.replace_found(slot, piece, located)) use(located);
   }
 
-  void stage(Slot& slot, const Piece& piece, std::int64_t place) const {
-    read(slot, piece, slot.staging().rows(place, piece.rows.size()),
+  void stage(Slot& slot, const Piece& piece, const ReadContext& context, std::int64_t place) {
+    read(slot, piece, context, slot.staging().rows(place, piece.rows.size()),
          [](const LocatedRows& rows) { rows.pack(gather_rows_uncached); });
   }
 
-  // Packs the rows that are not resident, so that only they cross the bus.
-  void stage_missing_rows(Slot& slot, const Piece& piece) const {
-    const auto is_missing = [&](std::int64_t row) { return row >= memory_plan_.resident_rows; };
-    const std::int64_t first = slot.claim_staging(std::ranges::count_if(piece.rows, is_missing));
-    std::int32_t* place = slot.staged_places() + slot.run().item_of(piece.step, piece.index);
+  // Packs the rows that are not resident, so that only they cross the bus. Stand-ins go that way
+  // too, since the device cannot know which of the other rows are bad.
+  void stage_missing_rows(Slot& slot, const Piece& piece, const ReadContext& context) {
+    std::array<std::uint8_t, kMaxRowsPerRead> offsets;
     std::int64_t missing = 0;
-    for (const std::int64_t row : piece.rows) {
-      *place++ = static_cast<std::int32_t>(first + missing);
-      if (is_missing(row)) piece.rows[missing++] = row;
+    for (std::size_t i = 0; i < piece.rows.size(); ++i) {
+      const std::int64_t row = piece.rows[missing] = piece.rows[i];
+      offsets[missing] = static_cast<std::uint8_t>(i);
+      missing += row >= memory_plan_.resident_rows || stand_ins_.knows(row) ? 1 : 0;
     }
-    if (missing > 0) {
-      stage(slot, {piece.step, piece.index, piece.rows.first(missing), piece.files}, first);
-    }
+    const std::int64_t first = slot.claim_staging(missing);
+    std::int32_t* const places = slot.staged_places() + slot.run().item_of(piece.step, piece.index);
+    std::fill_n(places, piece.rows.size(), -1);
+    for (std::int64_t i = 0; i < missing; ++i)
+      places[offsets[i]] = static_cast<std::int32_t>(first + i);
+    if (missing == 0) return;
+    stage(slot, {piece.step, piece.index, piece.rows.first(missing), offsets.data()}, context,
+          first);
   }
 
-  void assemble_in_place(Slot& slot, const Piece& piece) const {
+  void assemble_in_place(Slot& slot, const Piece& piece, const ReadContext& context) {
     const Run& run = slot.run();
     const std::span<const FieldJob> fields = slot.fields();
 
@@ -142,18 +142,18 @@ class IndexedFiller final : public SlotFiller {
                       : slot.staging().at(scratch.fields(), part_start),
                   field.recipe.in_bytes);
     }
-    read(slot, piece, scratch, [&](const LocatedRows& rows) {
+    read(slot, piece, context, scratch, [&](const LocatedRows& rows) {
       for (std::size_t i = 0; i < fields.size(); ++i) {
-        assemble_on_host(
-            fields[i].recipe,
-            {rows.bytes(i), run.augmentation_key, run.position_of(piece.step, piece.index),
-             fields[i].output_of(piece.step, piece.index), rows.field_after(i)});
+        assemble_on_host(fields[i].recipe,
+                         {rows.bytes(i), run.augmentation_key, context.first_position,
+                          fields[i].output_of(piece.step, piece.index), rows.field_after(i)});
       }
     });
   }
 
   const MemoryPlan& memory_plan_;
-  const BadRows& bad_rows_;  // among the resident ones
+  StandIns stand_ins_;
+  ScratchPool scratch_;
   std::unique_ptr<Reader> reader_;
   ReadAhead ahead_;
   std::int64_t piece_rows_;

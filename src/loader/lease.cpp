@@ -67,6 +67,9 @@ std::vector<std::int64_t> Batch::rows() const {
   } else {
     run.order.rows_from(run.position_of(lease_->step, 0), rows);
   }
+  for (const Replacement& replacement : lease_->slot.replacements_in(lease_->step)) {
+    rows[replacement.index] = replacement.stand_in;
+  }
   return rows;
 }
 

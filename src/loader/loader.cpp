@@ -53,6 +53,7 @@ void Loader::seek(Position position) { impl_->cursor.seek(position); }
 std::string Loader::save_state() const { return impl_->state_format.write(position()); }
 void Loader::load_state(std::string_view state) { seek(impl_->state_format.read(state)); }
 
+std::vector<RowError> Loader::bad_rows() const { return impl_->cursor.bad_rows(); }
 Plan Loader::plan() const { return impl_->cursor.plan(); }
 Stats Loader::stats() const { return impl_->cursor.stats(); }
 

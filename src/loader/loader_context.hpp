@@ -3,9 +3,12 @@
 #include <atomic>
 #include <memory>
 
+#include "dataset/internals.hpp"
 #include "loader/assembler.hpp"
+#include "loader/double_buffer.hpp"
 #include "loader/fork_guard.hpp"
 #include "loader/resident_store.hpp"
+#include "order/draw_tables.hpp"
 #include "stoker/reports.hpp"
 
 namespace stoker {
@@ -44,8 +47,18 @@ struct LoaderContext {
         copy_stream(needs.options.stream.get() != nullptr ? needs.options.stream : stream),
         side_streams(*backend),
         memory_plan(std::move(plan)),
-        resident(*backend, needs.data.schema(), memory_plan.resident_rows),
-        assembler(*backend, needs.transforms) {}
+        resident(backend, needs, memory_plan),
+        assembler(*backend, needs.transforms),
+        draw_tables(*source_of(needs.data), needs.options) {
+    if (memory_plan.draw_table_bytes == 0) return;
+    draw_tables_on_device = backend->allocate(MemoryKind::device, memory_plan.draw_table_bytes);
+    upload(*backend, draw_tables_on_device.get(), draw_tables.bytes());
+  }
+
+  [[nodiscard]] Draws draws_on_device() const {
+    return draw_tables_on_device ? draw_tables.in_copy(draw_tables_on_device.get())
+                                 : draw_tables.on_host();
+  }
 
   /// With slots that take that much.
   [[nodiscard]] Plan plan(std::size_t device_bytes, std::size_t pinned_bytes) const {
@@ -66,6 +79,8 @@ struct LoaderContext {
   MemoryPlan memory_plan;
   ResidentStore resident;
   Assembler assembler;
+  DrawTables draw_tables;
+  Memory draw_tables_on_device;  ///< If a GPU draws rows itself.
 };
 
 }  // namespace stoker

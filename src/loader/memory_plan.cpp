@@ -7,6 +7,9 @@
 #include "core/machine.hpp"
 #include "core/messages.hpp"
 #include "dataset/internals.hpp"
+#include "loader/option_checks.hpp"
+#include "loader/resident_store.hpp"
+#include "order/draw_tables.hpp"
 
 namespace stoker {
 namespace {
@@ -36,10 +39,11 @@ constexpr std::size_t kMostReserve = std::size_t{256} << 20;
 // Keeps products of rows and bytes far from overflowing.
 constexpr std::size_t kMaxBatchBytes = std::size_t{1} << 44;
 
-Pass pass_of(const LoaderOptions& options) {
+Pass pass_of(const RowSource& source, const LoaderOptions& options) {
   constexpr std::int64_t kShortestStretch = 32;
   const bool alone = options.shard.world_size == 1;
-  if (options.order == Order::sequential && alone) return Pass::in_order;
+  if (options.order == Order::sequential && alone && source.mixture().empty())
+    return Pass::in_order;
   // Each of several ranks reads a batch here and a batch there.
   std::int64_t together = alone ? INT64_MAX : options.batch_size;
   if (options.order != Order::sequential) {
@@ -50,17 +54,22 @@ Pass pass_of(const LoaderOptions& options) {
 
 class Planner {
  public:
-  explicit Planner(const Requirements& needs)
+  Planner(const Requirements& needs, bool shares_rows)
       : needs_(needs),
+        shares_rows_(shares_rows),
+        rows_(source_of(needs.data)->size().value_or(kUnknownSize)),
+        memory_(needs.memory),
         options_(needs.options),
         schema_(needs.data.schema()),
         storage_(source_of(needs.data)->storage()),
         has_cheap_rows_(storage_.cheap && !needs.files.is_cold()) {
-    steps_ = {.batch_size = options_.batch_size,
-              .stride = options_.batch_size * options_.shard.world_size,
-              .rank_offset = options_.batch_size * options_.shard.rank,
-              .epoch_size = needs.data.has_size() ? needs.data.size() : kUnknownSize,
-              .last_batch = options_.last_batch};
+    if (shares_rows) memory_.free += block_bytes(schema_, needs.shared_rows->count);
+    steps_ = {
+        .batch_size = options_.batch_size,
+        .stride = options_.batch_size * options_.shard.world_size,
+        .rank_offset = options_.batch_size * options_.shard.rank,
+        .epoch_size = needs.data.has_size() ? epoch_size_of(needs.data, options_) : kUnknownSize,
+        .last_batch = options_.last_batch};
     batch_rows_ = options_.last_batch == LastBatch::pad
                       ? steps_.batch_size
                       : std::min(steps_.batch_size, steps_.epoch_size);
@@ -74,17 +83,22 @@ class Planner {
   }
 
   [[nodiscard]] MemoryPlan make_plan() const {
-    const std::int64_t resident_rows = choose_resident_rows();
-    MemoryPlan plan{.steps = steps_,
-                    .slot = fitting_layout(resident_rows),
-                    .slot_count = slot_count(),
-                    .threads = choose_threads(resident_rows),
-                    .files = needs_.files,
-                    .slow_start = needs_.data.has_size() && resident_rows < steps_.epoch_size &&
-                                  !has_cheap_rows_,
-                    .resident_rows = resident_rows,
-                    .fixed_bytes = fixed_bytes(resident_rows),
-                    .limit = hard_limit()};
+    const std::int64_t resident_rows =
+        shares_rows_ ? needs_.shared_rows->count : choose_resident_rows();
+    MemoryPlan plan{
+        .steps = steps_,
+        .slot = fitting_layout(resident_rows),
+        .slot_count = slot_count(),
+        .threads = choose_threads(resident_rows),
+        .files = needs_.files,
+        .slow_start = needs_.data.has_size() && resident_rows < rows_ && !has_cheap_rows_,
+        .rows = rows_,
+        .resident_rows = resident_rows,
+        .shares_rows = shares_rows_,
+        .draw_table_bytes = resident_rows > 0 ? draw_table_bytes() : 0,
+        .bad_row_bytes = bad_row_bytes(resident_rows),
+        .fixed_bytes = fixed_bytes(resident_rows),
+        .limit = hard_limit()};
     const std::size_t needed = plan.fixed_bytes + ring_bytes(plan.slot);
     if (needed > plan.limit) refuse(needed, resident_rows);
     // In scattered small pages, a batch that would fit the cache evicts parts of itself.
@@ -95,6 +109,14 @@ class Planner {
     return plan;
   }
 
+  // Whether the rows of another loader leave room for a ring, and are as many as it would choose.
+  [[nodiscard]] bool gains_by_sharing() const {
+    const std::int64_t rows = needs_.shared_rows->count;
+    return rows <= needs_.most_resident_rows &&
+           fixed_bytes(rows) + ring_bytes(layout(1, rows)) <= soft_limit() &&
+           rows >= Planner(needs_, false).choose_resident_rows();
+  }
+
  private:
   [[nodiscard]] int slot_count() const { return needs_.for_graph ? 1 : options_.depth + 1; }
 
@@ -103,16 +125,15 @@ class Planner {
   }
 
   [[nodiscard]] std::size_t hard_limit() const {
-    const MemoryInfo& memory = needs_.memory;
-    if (!limit_given()) return memory.free;
-    const double share = options_.memory.fraction * static_cast<double>(memory.total);
-    return std::min(memory.free, options_.memory.bytes + static_cast<std::size_t>(share));
+    if (!limit_given()) return memory_.free;
+    const double share = options_.memory.fraction * static_cast<double>(memory_.total);
+    return std::min(memory_.free, options_.memory.bytes + static_cast<std::size_t>(share));
   }
 
   // What a loader takes without being asked.
   [[nodiscard]] std::size_t soft_limit() const {
-    const bool asked = limit_given() || options_.placement == Placement::resident;
-    const std::size_t free = needs_.memory.free;
+    const bool asked = limit_given() || shares_rows_ || options_.placement == Placement::resident;
+    const std::size_t free = memory_.free;
     // The driver rounds allocations up, and needs room of its own.
     const std::size_t reserve = std::min(free / 16, kMostReserve);
     return asked ? std::min(hard_limit(), free - reserve) : free / 4;
@@ -123,7 +144,18 @@ class Planner {
     if (static_cast<std::size_t>(resident_rows) > kMoreThanAnyMemory / sample_bytes(schema_)) {
       return kMoreThanAnyMemory;
     }
-    return table_bytes(needs_.transforms) + block_bytes(schema_, resident_rows);
+    return table_bytes(needs_.transforms) + block_bytes(schema_, resident_rows) +
+           (resident_rows > 0 ? draw_table_bytes() : 0) + bad_row_bytes(resident_rows);
+  }
+
+  // For resident rows, which the device draws itself.
+  [[nodiscard]] std::size_t draw_table_bytes() const {
+    return needs_.on_host ? 0 : DrawTables::bytes_for(*source_of(needs_.data), options_);
+  }
+
+  [[nodiscard]] std::size_t bad_row_bytes(std::int64_t resident_rows) const {
+    const bool device_replaces = resident_rows == rows_ && options_.on_bad_row == OnBadRow::replace;
+    return device_replaces ? divide_up(rows_, 64) * sizeof(std::uint64_t) : 0;
   }
 
   [[nodiscard]] std::size_t ring_bytes(const SlotLayout& slot) const {
@@ -131,9 +163,10 @@ class Planner {
   }
 
   [[nodiscard]] std::int64_t choose_resident_rows() const {
-    const std::int64_t all = steps_.epoch_size;
+    const std::int64_t all = rows_;
     if (options_.placement == Placement::resident) return all;
-    if (options_.placement == Placement::streamed || needs_.on_host || all == kUnknownSize) {
+    if (options_.placement == Placement::streamed || needs_.on_host || all == kUnknownSize ||
+        source_of(needs_.data)->augments() > 0) {
       return 0;
     }
     // Rows that lie in the same memory already would only be there twice.
@@ -144,7 +177,8 @@ class Planner {
       return 0;
     }
     const std::size_t ring = ring_bytes(layout_within(budget_beside_resident_rows(), 1));
-    const std::size_t taken = ring + fixed_bytes(0) + schema_.size() * kColumnAlignment;
+    const std::size_t taken =
+        ring + fixed_bytes(0) + draw_table_bytes() + schema_.size() * kColumnAlignment;
     if (taken > soft_limit()) return 0;
     const auto fitting = static_cast<std::int64_t>((soft_limit() - taken) / sample_bytes(schema_));
     return std::min({fitting, all - 1, needs_.most_resident_rows});
@@ -159,20 +193,20 @@ class Planner {
   }
 
   [[nodiscard]] int choose_threads(std::int64_t resident_rows) const {
-    if (resident_rows == steps_.epoch_size && !needs_.on_host) return 0;  // nothing to read
+    if (resident_rows == rows_ && !needs_.on_host) return 0;  // nothing to read
     const int most = needs_.on_host ? kMostCpuWorkers : kMostGpuWorkers;
     if (!needs_.data.has_size()) {
       return std::min(options_.threads.value_or(std::min(needs_.cores, most)),
                       storage_.parses_in_parallel ? INT_MAX : 1);
     }
     if (options_.threads) return *options_.threads;
-    if (resident_rows < steps_.epoch_size && !has_cheap_rows_) return std::min(needs_.cores, most);
+    if (resident_rows < rows_ && !has_cheap_rows_) return std::min(needs_.cores, most);
     // Handing a batch over costs more than filling it, unless a bus is waiting to be fed.
     return needs_.on_host ? 0 : std::clamp(needs_.cores - 1, 1, most);
   }
 
   [[nodiscard]] SlotLayout fitting_layout(std::int64_t resident_rows) const {
-    const bool partly = resident_rows > 0 && resident_rows < steps_.epoch_size;
+    const bool partly = resident_rows > 0 && resident_rows < rows_;
     const std::size_t spare = soft_limit() - std::min(soft_limit(), fixed_bytes(resident_rows));
     // Half of what is spare is left for the ring to grow into.
     return layout_within(partly ? std::min(spare, budget_beside_resident_rows()) : spare / 2,
@@ -200,7 +234,7 @@ class Planner {
     }
     // Rows that are parsed or decoded cannot fill a bus, and longer runs would delay the first
     // batch.
-    if (resident_rows == steps_.epoch_size || !needs_.data.has_size() || !has_cheap_rows_) {
+    if (resident_rows == rows_ || !needs_.data.has_size() || !has_cheap_rows_) {
       return steps_in(kGpuRunBytes, widest_row_);
     }
     return std::min(steps_in(kStagedRunBytes, sample_bytes(schema_)),
@@ -221,7 +255,7 @@ class Planner {
       slot.batch_strides.push_back(round_up(batch_rows_ * size_of(field.delivered()),
                                             needs_.on_host ? 64 : kColumnAlignment));
     }
-    if (resident_rows < steps_.epoch_size) add_staging(slot, resident_rows > 0);
+    if (resident_rows < rows_) add_staging(slot, resident_rows > 0);
     slot = slot.with_steps(steps);
     if (needs_.for_graph) slot.extra_bytes = sizeof(StepCounter);
     return slot;
@@ -240,7 +274,7 @@ class Planner {
   }
 
   [[noreturn]] void refuse(std::size_t needed, std::int64_t resident_rows) const {
-    const bool callers_limit = hard_limit() < needs_.memory.free;
+    const bool callers_limit = hard_limit() < memory_.free;
     const bool resident = resident_rows > 0;
     const std::string message = formatted(
         "{} {} bytes ({}) on {}, but {} {} bytes. {}, or {}.",
@@ -258,6 +292,9 @@ class Planner {
   }
 
   const Requirements& needs_;
+  bool shares_rows_;
+  std::int64_t rows_;
+  MemoryInfo memory_;  // in which shared rows count as free
   const LoaderOptions& options_;
   const Schema& schema_;
   Storage storage_;
@@ -279,10 +316,12 @@ Requirements requirements_of(const Dataset& data, const LoaderOptions& options, 
           backend.shares_host_memory(),
           backend.memory_info(),
           usable_cores(),
-          survey_files(*source_of(data), pass_of(options))};
+          survey_files(*source_of(data), pass_of(*source_of(data), options))};
 }
 
-MemoryPlan plan_memory(const Requirements& needs) { return Planner(needs).make_plan(); }
+MemoryPlan plan_memory(const Requirements& needs) {
+  return Planner(needs, needs.shared_rows && Planner(needs, true).gains_by_sharing()).make_plan();
+}
 
 SlotLayout SlotLayout::with_steps(std::int64_t count) const {
   SlotLayout slot = *this;

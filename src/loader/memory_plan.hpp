@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "backends/backend.hpp"
@@ -11,6 +12,8 @@
 #include "transform/field_transform.hpp"
 
 namespace stoker {
+
+struct ResidentRows;
 
 /// Where things lie in a ring slot. Its device memory has the delivered fields, and then the
 /// staging area unless that is read in place from pinned memory.
@@ -56,11 +59,15 @@ struct MemoryPlan {
   int threads = 0;
   FileSurvey files;
   bool slow_start = false;  ///< Rows may take any time, so runs start short and grow while quick.
+  std::int64_t rows = 0;    ///< Of the data set, or kUnknownSize.
   std::int64_t resident_rows = 0;
-  std::size_t fixed_bytes = 0;  ///< On the device, outside the ring.
-  std::size_t limit = 0;        ///< On all device bytes. The ring grows only within it.
+  bool shares_rows = false;          ///< They are Requirements::shared_rows.
+  std::size_t draw_table_bytes = 0;  ///< On the device.
+  std::size_t bad_row_bytes = 0;     ///< The same, for Residency::bad_rows.
+  std::size_t fixed_bytes = 0;       ///< On the device, outside the ring.
+  std::size_t limit = 0;             ///< On all device bytes. The ring grows only within it.
 
-  [[nodiscard]] bool all_resident() const { return resident_rows == steps.epoch_size; }
+  [[nodiscard]] bool all_resident() const { return resident_rows == rows; }
 };
 
 /// What a plan is made from.
@@ -74,7 +81,8 @@ struct Requirements {
   int cores = 1;
   FileSurvey files{};
   bool for_graph = false;  ///< One batch and a StepCounter take the place of the ring.
-  std::int64_t most_resident_rows = kUnknownSize;  ///< Lowered after an allocation has failed.
+  std::int64_t most_resident_rows = kUnknownSize;     ///< Lowered after an allocation has failed.
+  std::shared_ptr<const ResidentRows> shared_rows{};  ///< That another loader has on the device.
 };
 
 /// Checks the options too.
@@ -85,11 +93,5 @@ MemoryPlan plan_memory(const Requirements& needs);
 
 /// The device bytes that the tables of means and scales take, each aligned like a column.
 std::size_t table_bytes(const std::vector<FieldTransform>& transforms);
-
-/// Throws OptionError for options that are impossible, alone or with `data`, and DataError if
-/// `data` is empty. Transforms and memory are checked where they are worked out.
-void check_options(const Dataset& data, const LoaderOptions& options);
-/// Without one, a loader would go from epoch to epoch for ever, looking for a batch.
-void require_a_step(const RowSource& source, std::int64_t size, std::int64_t step, LastBatch last);
 
 }  // namespace stoker

@@ -1,4 +1,6 @@
-#include "loader/memory_plan.hpp"
+#include "loader/option_checks.hpp"
+
+#include <cmath>
 
 #include "core/messages.hpp"
 #include "dataset/internals.hpp"
@@ -47,13 +49,62 @@ void check_sequential(const Dataset& data, const LoaderOptions& options) {
   }
 }
 
+void check_weights(const Dataset& data, const LoaderOptions& options) {
+  const std::vector<double>& weights = options.weights;
+  if (!data.has_size()) {
+    throw option_error(
+        "Loader: {} is read forwards only, so it cannot be drawn from by {}. Use an indexed "
+        "source, "
+        "such as open_csv, or cache it.",
+        title_of(data), Option("weights"));
+  }
+  if (options.order != Order::shuffle && options.order != Order::random) {
+    throw option_error("Loader: {} draw rows at random, which {} contradicts. Leave one out.",
+                       Option("weights"), Option("order"));
+  }
+  if (std::ssize(weights) != data.size()) {
+    const bool few = std::ssize(weights) < data.size();
+    throw option_error(
+        "Loader: {} has {} values and {} has {} rows, so {} {}. Give one for each row.",
+        Option("weights"), weights.size(), title_of(data), data.size(),
+        few ? "there is none for row" : "there is no row",
+        std::min(std::ssize(weights), data.size()));
+  }
+  for (std::int64_t row = 0; const auto& [size, share] : parts_to_draw_from(*source_of(data))) {
+    bool drawable = share == 0;
+    for (const std::int64_t end = row + size; row < end; ++row) {
+      drawable |= weights[row] > 0;
+      if (std::isfinite(weights[row]) && weights[row] >= 0) continue;
+      throw option_error(
+          "Loader: {} has {} for row {} ({}). Give a finite number that is not negative.",
+          Option("weights"), weights[row], row, data.origin(row));
+    }
+    if (drawable) continue;
+    throw option_error("Loader: {} has 0 for every row from {} to {}{}. Give at least one more.",
+                       Option("weights"), row - size, row - 1,
+                       size < data.size() ? ", a part of the mixture" : "");
+  }
+}
+
+void check_draws(const Dataset& data, const LoaderOptions& options) {
+  require_within("epoch_size", options.epoch_size, 0, kMaxDatasetRows);
+  if (!options.weights.empty()) return check_weights(data, options);
+  if (options.epoch_size == 0 || !source_of(data)->mixture().empty()) return;
+  throw option_error(
+      "Loader: {} is set, but an epoch is all of {} unless there are {} or a mixture. To go "
+      "through "
+      "it in epochs of another size, make it the only part of a mix.",
+      Option("epoch_size"), title_of(data), Option("weights"));
+}
+
 }  // namespace
 
 void require_a_step(const RowSource& source, std::int64_t size, std::int64_t step, LastBatch last) {
   if (size == 0) throw data_error("Loader: {} has no samples.", source.title());
   if (last == LastBatch::drop && size < step) {
     throw option_error(
-        "Loader: a step takes {} samples and {} has {}, so LastBatch::drop would leave none. Lower "
+        "Loader: a step takes {} samples and an epoch of {} has {}, so LastBatch::drop would leave "
+        "none. Lower "
         "{}, or keep or pad.",
         step, source.title(), size, Option("batch_size"));
   }
@@ -70,10 +121,19 @@ void check_options(const Dataset& data, const LoaderOptions& options) {
   require_within("shard.rank", options.shard.rank, 0, options.shard.world_size - 1);
   require_within("shuffle_window", options.shuffle_window, 0, kMaxHeldRows);
   require_within("block_size", options.block_size, 1, kMaxDatasetRows);
+  require_named("on_bad_row", options.on_bad_row, OnBadRow::replace);
+  require_within("max_bad_rows", options.max_bad_rows, 0, INT64_MAX);
   check_memory(options.memory);
+  check_draws(data, options);
+  if (options.placement == Placement::resident && source_of(data)->augments() > 0) {
+    throw option_error(
+        "Loader: {} has an augment, which runs anew at every position, so it cannot be resident. "
+        "Leave {} unset, and call cache() before augment to decode only once.",
+        title_of(data), Option("placement"));
+  }
   if (!data.has_size()) return check_sequential(data, options);
-  require_a_step(*source_of(data), data.size(), options.batch_size * options.shard.world_size,
-                 options.last_batch);
+  require_a_step(*source_of(data), epoch_size_of(data, options),
+                 options.batch_size * options.shard.world_size, options.last_batch);
   require_within("size()", data.size(), 1, kMaxDatasetRows);
 }
 

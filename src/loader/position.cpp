@@ -6,10 +6,8 @@
 
 namespace stoker {
 
-Run first_run(const Steps& steps, const LoaderOptions& options) {
-  Run run{.steps = steps,
-          .order = RowOrder(options.order, steps.epoch_size, options.block_size, 0),
-          .seed = options.seed};
+Run first_run(const Steps& steps, const LoaderOptions& options, Draws draws) {
+  Run run{.steps = steps, .order = Sampler(options, steps.epoch_size, draws), .seed = options.seed};
   run.set_epoch(0);
   return run;
 }

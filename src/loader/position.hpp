@@ -9,7 +9,7 @@
 namespace stoker {
 
 /// An empty run at the start of epoch 0.
-Run first_run(const Steps& steps, const LoaderOptions& options);
+Run first_run(const Steps& steps, const LoaderOptions& options, Draws draws);
 
 /// Where the loader stands after the first `steps` steps of `run`.
 inline Position position_after(const Run& run, std::int32_t steps) {

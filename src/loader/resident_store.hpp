@@ -1,30 +1,46 @@
 #pragma once
 
-#include "backends/backend.hpp"
-#include "core/row_source.hpp"
+#include <memory>
+
+#include "loader/memory_plan.hpp"
 
 namespace stoker {
 
-/// The first rows of a data set, as stored, in device memory. They are never evicted.
+/// The first rows of a data set, as stored, in device memory. Once filled they never change, and
+/// are never evicted.
+struct ResidentRows : std::enable_shared_from_this<ResidentRows> {
+  std::shared_ptr<Backend> backend;
+  std::int64_t count = 0;
+  Memory memory;
+  ColumnSet columns;
+  Faults faults;
+};
+
+/// One loader's resident rows, which may be another's too, and which of them it cannot use.
 class ResidentStore {
  public:
   /// Only allocates. Throws OutOfMemory.
-  ResidentStore(Backend& backend, const Schema& schema, std::int64_t rows);
+  ResidentStore(const std::shared_ptr<Backend>& backend, const Requirements& needs,
+                const MemoryPlan& plan);
 
-  /// Reads the rows, and waits until they have arrived. A bad row is only noted, so that it spoils
-  /// the same batch as when streamed; but if there are very many, the first one's error is thrown.
-  void fill(const RowSource& source, const LoaderOptions& options);
+  /// Reads the rows unless they are shared, and waits until they have arrived. A fault is only
+  /// noted, so that it spoils the same batch as when streamed; but of very many, one is thrown.
+  void fill(const RowSource& source, const LoaderOptions& options,
+            const std::vector<FieldTransform>& transforms);
 
-  [[nodiscard]] const ColumnSet& columns() const { return columns_; }
-  [[nodiscard]] const BadRows& bad_rows() const { return bad_rows_; }
+  [[nodiscard]] const ResidentRows& rows() const { return *rows_; }
+  [[nodiscard]] const Faults& faults() const { return faults_; }
+  [[nodiscard]] Residency residency(const std::int32_t* staged_places) const;
 
  private:
+  void read_rows(const RowSource& source, const LoaderOptions& options);
+  void upload_bad_rows() const;
+
   Backend& backend_;
-  Schema schema_;
-  std::int64_t rows_;
-  Memory memory_;
-  ColumnSet columns_;
-  BadRows bad_rows_;
+  std::shared_ptr<ResidentRows> own_;  // null if they are another loader's
+  std::shared_ptr<const ResidentRows> rows_;
+  Faults faults_;    // theirs, and what the transforms refuse
+  Memory bad_rows_;  // a bit for each row, if the device replaces them
 };
 
 }  // namespace stoker

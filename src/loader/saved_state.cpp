@@ -1,10 +1,13 @@
 #include "loader/saved_state.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 
 #include "core/messages.hpp"
 #include "dataset/internals.hpp"
+#include "loader/option_checks.hpp"
+#include "order/random.hpp"
 
 namespace stoker {
 namespace {
@@ -12,6 +15,7 @@ namespace {
 constexpr std::string_view kStateMagic = "stoker-state ";
 constexpr std::string_view kVersion = "2";
 constexpr std::string_view kCheck = " check=";
+constexpr std::string_view kUnset = "unset";  // of a key that is then left out
 
 // 64-bit FNV-1a, as 16 hexadecimal digits.
 std::string digest(std::string_view text) {
@@ -38,6 +42,32 @@ std::string spell_order(const Dataset& data, const LoaderOptions& options) {
   return options.order == Order::shuffle ? "shuffle" : "random";
 }
 
+std::uint64_t bits_of(double number) {
+  return std::bit_cast<std::uint64_t>(number + 0.0);
+}  // not -0
+
+std::string spell(const Mixture& mixture) {
+  std::string text;
+  for (const auto& [size, share] : mixture) text += formatted("{}:{:016x};", size, bits_of(share));
+  return mixture.empty() ? std::string(kUnset) : digest(text);
+}
+
+// A word at a time, since there may be a billion.
+std::string spell(const std::vector<double>& weights) {
+  std::uint64_t hash = 0;
+  for (const double weight : weights) hash = draw(hash ^ bits_of(weight), 0);
+  return weights.empty() ? std::string(kUnset) : formatted("{:016x}", hash);
+}
+
+std::string spell_epoch_size(const Dataset& data, const LoaderOptions& options) {
+  const bool usual = !data.has_size() || epoch_size_of(data, options) == data.size();
+  return usual ? std::string(kUnset) : std::to_string(options.epoch_size);
+}
+
+std::string key_if_set(std::string_view name, std::string_view value) {
+  return value == kUnset ? "" : formatted(" {}={}", name, value);
+}
+
 [[noreturn]] void refuse_damaged(std::string_view state) {
   throw data_error(
       "load_state: {} is not a whole loader state: it is cut short, altered, or something else. "
@@ -49,7 +79,7 @@ std::string spell_order(const Dataset& data, const LoaderOptions& options) {
 std::string_view value_of(std::string_view state, std::string_view name) {
   const std::string key = formatted(" {}=", name);
   const std::size_t at = state.find(key);
-  if (at == std::string_view::npos) refuse_damaged(state);
+  if (at == std::string_view::npos) return kUnset;
   const std::string_view rest = state.substr(at + key.size());
   return rest.substr(0, rest.find(' '));
 }
@@ -77,7 +107,10 @@ StateFormat::StateFormat(const Dataset& data, const LoaderOptions& options)
       rows_(data.has_size() ? std::to_string(data.size()) : "unknown"),
       schema_(digest(spell(data.schema()))),
       seed_(std::to_string(options.seed)),
-      order_(spell_order(data, options)) {}
+      order_(spell_order(data, options)),
+      mixture_(spell(source_->mixture())),
+      weights_(spell(options.weights)),
+      epoch_size_(spell_epoch_size(data, options)) {}
 
 // Of which rows the views have chosen, and not of how, so that any way to the same rows is one.
 const std::string& StateFormat::selection() const {
@@ -94,9 +127,11 @@ const std::string& StateFormat::selection() const {
 }
 
 std::string StateFormat::write(Position position) const {
-  const std::string body = formatted(
-      "{}{} rows={} schema={} selection={} seed={} order={} epoch={} sample={}", kStateMagic,
-      kVersion, rows_, schema_, selection(), seed_, order_, position.epoch, position.sample);
+  const std::string body =
+      formatted("{}{} rows={} schema={} selection={} seed={} order={}{}{}{} epoch={} sample={}",
+                kStateMagic, kVersion, rows_, schema_, selection(), seed_, order_,
+                key_if_set("mixture", mixture_), key_if_set("weights", weights_),
+                key_if_set("epoch_size", epoch_size_), position.epoch, position.sample);
   return formatted("{}{}{}", body, kCheck, digest(body));
 }
 
@@ -127,6 +162,10 @@ Position StateFormat::read(std::string_view state) const {
   require_same(state, "order", order_,
                formatted("Set {}, {} and {} to match.", Option("order"), Option("block_size"),
                          Option("shuffle_window")));
+  require_same(state, "mixture", mixture_, "Mix the same parts with the same shares.");
+  require_same(state, "weights", weights_, formatted("Set {} to match.", Option("weights")));
+  require_same(state, "epoch_size", epoch_size_,
+               formatted("Set {} to match.", Option("epoch_size")));
   return {count_of(state, "epoch"), count_of(state, "sample")};
 }
 

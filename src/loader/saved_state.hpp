@@ -27,6 +27,9 @@ class StateFormat {
   std::string schema_;
   std::string seed_;
   std::string order_;
+  std::string mixture_;
+  std::string weights_;
+  std::string epoch_size_;
 };
 
 }  // namespace stoker

@@ -5,8 +5,10 @@
 #include "backends/cpu/assemble.hpp"
 #include "core/gather.hpp"
 #include "core/messages.hpp"
+#include "loader/option_checks.hpp"
 #include "loader/shuffle_window.hpp"
 #include "loader/slot_filler.hpp"
+#include "loader/stream_stand_ins.hpp"
 
 namespace stoker {
 namespace {
@@ -25,7 +27,9 @@ class SequentialFiller final : public SlotFiller {
   SequentialFiller(const Dataset& data, const LoaderContext& context, const LoaderOptions& options)
       : SlotFiller(data, context, options),
         steps_(context.memory_plan.steps),
-        window_(data.schema(), window_of(options), capacity_for(steps_, window_of(options))) {
+        replaces_(options.on_bad_row == OnBadRow::replace),
+        max_bad_rows_(options.max_bad_rows),
+        window_(*source_, window_of(options), capacity_for(steps_, window_of(options))) {
     if (steps_.last_batch == LastBatch::pad) first_rows_.emplace(data.schema(), steps_.stride);
   }
 
@@ -34,8 +38,7 @@ class SequentialFiller final : public SlotFiller {
   std::int64_t read_up_to(Position start, bool whole) override {
     if (epoch_ != start.epoch || window_.position() > start.sample) {
       epoch_.reset();
-      window_.start(source_->open({std::max(1, context_.memory_plan.threads), stop_.get_token()}),
-                    key_for(Purpose::order, first_run_.seed, start.epoch));
+      window_.start(open_pass(), first_run_.seed, start.epoch);
       if (first_rows_) first_rows_->notes.clear();
       epoch_ = start.epoch;
     }
@@ -78,12 +81,27 @@ class SequentialFiller final : public SlotFiller {
   }
 
  private:
+  [[nodiscard]] std::unique_ptr<Reader> open_pass() const {
+    auto pass = source_->open({std::max(1, context_.memory_plan.threads), stop_.get_token()});
+    if (!replaces_) return pass;
+    return with_stand_ins(std::move(pass), source_->schema(), max_bad_rows_);
+  }
+
+  void report(const HeldRows::Note& note, Slot& slot, std::int32_t step, std::int64_t index) const {
+    const Fault& fault = *note.fault;
+    if (!replaces_ || !fault.is_bad_row()) return slot.fail(step, index, fault.error(note.row));
+    const RowError error(*fault.cause, note.row);
+    if (fault.stand_in >= 0) return slot.replace(step, {index, fault.stand_in, error});
+    slot.fail(step, index, std::make_exception_ptr(no_stand_in(error)));
+  }
+
   std::int64_t take() {
     const std::int64_t position = window_.position();
     const std::int64_t place = window_.take();
     if (first_rows_ && position < steps_.stride) {
       copy_row(window_.held().buffer.columns(), place, first_rows_->buffer.columns(), position);
-      first_rows_->notes.push_back(window_.held().notes[place]);
+      const HeldRows::Note& note = window_.held().notes[place];
+      first_rows_->notes.emplace_back(note.row, note.fault.get());
     }
     return place;
   }
@@ -99,7 +117,7 @@ class SequentialFiller final : public SlotFiller {
     for (std::int64_t i = 0; i < count; ++i) {
       places[i] = place_of(first + i);
       const HeldRows::Note& note = held.notes[places[i]];
-      if (note.error) slot.fail(step, first + i, note.error);
+      if (note.fault) report(note, slot, step, first + i);
       slot.noted_rows()[item + i] = note.row;
     }
     const bool on_host = context_.backend->is_host();
@@ -121,6 +139,8 @@ class SequentialFiller final : public SlotFiller {
   }
 
   Steps steps_;
+  bool replaces_;
+  std::int64_t max_bad_rows_;
   std::stop_source stop_;
   ShuffleWindow window_;
   std::optional<HeldRows> first_rows_;  // of the epoch, to pad its last step with

@@ -9,19 +9,21 @@
 
 namespace stoker {
 
-ShuffleWindow::ShuffleWindow(const Schema& schema, std::int64_t window, std::int64_t capacity)
+ShuffleWindow::ShuffleWindow(const RowSource& source, std::int64_t window, std::int64_t capacity)
     : window_(window),
       capacity_(capacity),
-      held_(schema, capacity),
-      most_per_read_(rows_per_decoding(sample_bytes(schema))),
-      arrivals_(schema, most_per_read_) {
+      held_(source.schema(), capacity),
+      most_per_read_(rows_per_decoding(source)),
+      arrivals_(source.schema(), most_per_read_) {
   places_.reserve(capacity);
 }
 
-void ShuffleWindow::start(std::unique_ptr<Reader> reader, std::uint64_t key) {
+void ShuffleWindow::start(std::unique_ptr<Reader> reader, std::uint64_t seed, std::int64_t epoch) {
   reader_ = std::move(reader);
   failure_ = nullptr;
-  key_ = key;
+  seed_ = seed;
+  epoch_ = epoch;
+  key_ = key_for(Purpose::order, seed, epoch);
   read_ = 0;
   taken_ = 0;
 }
@@ -39,20 +41,20 @@ void ShuffleWindow::read(std::int64_t count) {
   std::array<std::int64_t, kMaxRowsPerRead> rows;
   std::iota(rows.begin(), rows.begin() + count, read_);
   FileWatch files;
-  const LocatedRows located(*reader_, std::span(rows).first(count), arrivals_.columns(), files,
-                            OnFailure::find_rows);
+  const LocatedRows located(*reader_, std::span(rows).first(count), arrivals_.columns(),
+                            {files, scratch_, GoOnAfter::all, seed_, epoch_, read_});
   const ColumnSet& held = held_.buffer.columns();
   for (std::size_t i = 0; i < located.count(); ++i) {
     if (rows[i] == std::ssize(places_) && rows[i] < capacity_) {
       places_.push_back(rows[i]);
-      held_.notes.emplace_back();
+      held_.notes.emplace_back(0, nullptr);
     }
     const std::int64_t place = places_[rows[i] % capacity_];
     for (std::size_t field = 0; field < held.fields(); ++field) {
       std::memcpy(held.at(field, place), located.bytes(field)[i], held.row_bytes(field));
     }
-    const auto bad = located.bad().find(static_cast<std::int64_t>(i));
-    held_.notes[place] = {rows[i], bad != located.bad().end() ? bad->second : nullptr};
+    const auto found = located.faults().find(static_cast<std::int64_t>(i));
+    held_.notes[place] = {rows[i], found != located.faults().end() ? &found->second : nullptr};
   }
   files.require_unchanged();
   read_ += static_cast<std::int64_t>(located.count());

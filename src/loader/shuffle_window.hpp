@@ -10,11 +10,14 @@
 
 namespace stoker {
 
-/// Rows held in memory, each with its number in the source and what reading it threw.
+/// Rows held in memory, each with its number in the source and its fault if it has one.
 struct HeldRows {
   struct Note {
-    std::int64_t row = 0;
-    std::exception_ptr error;
+    std::int64_t row;
+    std::unique_ptr<const Fault> fault;
+
+    Note(std::int64_t number, const Fault* met)
+        : row(number), fault(met != nullptr ? std::make_unique<Fault>(*met) : nullptr) {}
   };
 
   HeldRows(const Schema& schema, std::int64_t capacity) : buffer(schema, capacity) {
@@ -26,13 +29,13 @@ struct HeldRows {
 };
 
 /// One pass over a sequential source, shuffled by a Fisher-Yates shuffle that can reach only
-/// `window` rows ahead. The order depends on the key and the window alone.
+/// `window` rows ahead. The order depends on seed, epoch and window alone.
 class ShuffleWindow {
  public:
   /// Holds `capacity` rows, at least `window`.
-  ShuffleWindow(const Schema& schema, std::int64_t window, std::int64_t capacity);
+  ShuffleWindow(const RowSource& source, std::int64_t window, std::int64_t capacity);
 
-  void start(std::unique_ptr<Reader> reader, std::uint64_t key);
+  void start(std::unique_ptr<Reader> reader, std::uint64_t seed, std::int64_t epoch);
 
   /// Reads until `count` rows are held or the source has ended, and no further, since more may be
   /// long in coming. A failure that is no row's is thrown from then on.
@@ -60,9 +63,12 @@ class ShuffleWindow {
   std::int64_t most_per_read_;
   RowBuffer arrivals_;                // rows come side by side, and their places are scattered
   std::vector<std::int64_t> places_;  // circular, by position
+  Scratch scratch_;
 
   std::unique_ptr<Reader> reader_;
   std::exception_ptr failure_;
+  std::uint64_t seed_ = 0;
+  std::int64_t epoch_ = 0;
   std::uint64_t key_ = 0;
   std::int64_t read_ = 0;
   std::int64_t taken_ = 0;

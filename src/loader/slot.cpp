@@ -18,9 +18,10 @@ Slot::Slot(const LoaderContext& context, SlotLayout layout)
       device_staging_(pinned_ && !layout_.copied ? pinned_.get()
                                                  : memory_.get() + layout_.output_bytes),
       staging_(staging_at(pinned_ ? pinned_.get() : device_staging_)),
-      fields_(context.assembler.jobs(layout_, memory_.get(), context.resident.columns(),
+      fields_(context.assembler.jobs(layout_, memory_.get(), context.resident.rows().columns,
                                      staging_at(device_staging_))),
-      failures_(layout_.steps) {
+      failures_(layout_.steps),
+      replacements_(layout_.steps) {
   if (context.memory_plan.steps.epoch_size == kUnknownSize) noted_rows_.resize(layout_.rows);
   for (std::int32_t step = 0; step < layout_.steps; ++step) leases_.emplace_back(*this, step);
 }
@@ -46,6 +47,7 @@ void Slot::begin(const Run& run) {
   holders_ = 1;
   staged_rows_ = 0;
   std::ranges::fill(failures_, Failure{});
+  for (std::vector<Replacement>& step : replacements_) step.clear();
 }
 
 void Slot::reclaim() {
@@ -68,7 +70,10 @@ void Slot::submit() {
   if (layout_.copied) copy_staged_rows();
   wait_for_readers();
   const auto* places = reinterpret_cast<const std::int32_t*>(device_staging_);
-  backend_.assemble({run_, {resident_rows, places}, fields_}, stream_.get());
+  AssembleJob job{run_, context_.resident.residency(layout_.has_places ? places : nullptr),
+                  fields_};
+  job.run.order.set_draws(context_.draws_on_device());
+  backend_.assemble(job, stream_.get());
   backend_.record(ready_.get(), stream_.get());
   if (pinned_) pinned_state_ = Pinned::in_use;
 }
@@ -77,14 +82,14 @@ void Slot::copy_staged_rows() {
   // Sending this many bytes that nobody needs takes no longer than starting another copy.
   constexpr std::size_t kWidestGap = std::size_t{64} << 10;
   const std::int64_t rows = staged_rows_;
-  if (rows == 0) return;
+  if (rows == 0 && !layout_.has_places) return;
   std::size_t begin = 0;
-  std::size_t end =
-      context_.memory_plan.resident_rows > 0 ? run_.item_count() * sizeof(std::int32_t) : 0;
+  std::size_t end = layout_.has_places ? run_.item_count() * sizeof(std::int32_t) : 0;
   const auto send = [&] {
     backend_.copy(device_staging_ + begin, pinned_.get() + begin, end - begin, stream_.get());
   };
   for (const std::size_t field : layout_.staging_order) {
+    if (rows == 0) break;
     const std::size_t offset = layout_.staging_offsets[field];
     if (offset - end > kWidestGap) {
       send();
@@ -137,6 +142,17 @@ void Slot::fail(std::int32_t step, std::int64_t index, std::exception_ptr error)
   const std::scoped_lock lock(mutex_);
   Failure& failure = failures_[step];
   if (!failure.error || index < failure.index) failure = {std::move(error), index};
+}
+
+void Slot::replace(std::int32_t step, const Replacement& replacement) {
+  const std::scoped_lock lock(mutex_);
+  std::vector<Replacement>& all = replacements_[step];
+  const auto place = std::ranges::lower_bound(all, replacement.index, {}, &Replacement::index);
+  if (place != all.end() && place->index == replacement.index) {
+    place->stand_in = replacement.stand_in;
+  } else {
+    all.insert(place, replacement);
+  }
 }
 
 void Slot::fail_all(const std::exception_ptr& error) {

@@ -10,6 +10,7 @@
 
 #include "loader/lease.hpp"
 #include "loader/loader_context.hpp"
+#include "loader/replaced_rows.hpp"
 
 namespace stoker {
 
@@ -70,7 +71,7 @@ class Slot {
   /// first.
   std::int64_t claim_staging(std::int64_t count) { return staged_rows_.fetch_add(count); }
 
-  /// With partly resident data: for each item that is staged, its place in the staging area.
+  /// With partly resident data: for each item, its place in the staging area or -1.
   [[nodiscard]] std::int32_t* staged_places() const;
 
   /// With a sequential source: the row of each item, which no order could recompute.
@@ -80,11 +81,17 @@ class Slot {
   void fail(std::int32_t step, std::int64_t index, std::exception_ptr error);
   void fail_all(const std::exception_ptr& error);
 
+  /// Notes a stand-in. If that place has one already, which has proved bad, its error stays.
+  void replace(std::int32_t step, const Replacement& replacement);
+
   // For the consumer, once the slot is submitted.
 
   [[nodiscard]] const LoaderContext& context() const { return context_; }
   [[nodiscard]] std::exception_ptr error_in(std::int32_t step) const {
     return failures_[step].error;
+  }
+  [[nodiscard]] std::span<const Replacement> replacements_in(std::int32_t step) const {
+    return replacements_[step];
   }
   [[nodiscard]] Lease& lease(std::int32_t step) { return leases_[step]; }
 
@@ -126,6 +133,7 @@ class Slot {
   std::mutex mutex_;  // for what follows
   Pinned pinned_state_ = Pinned::free;
   std::vector<Failure> failures_;
+  std::vector<std::vector<Replacement>> replacements_;  // of each step, by index
   std::vector<StreamView> unsettled_readers_;
 };
 

@@ -4,8 +4,10 @@
 #include <cstdint>
 #include <memory>
 
+#include "dataset/internals.hpp"
 #include "loader/position.hpp"
 #include "loader/slot.hpp"
+#include "loader/value_checks.hpp"
 #include "stoker/loader.hpp"
 
 namespace stoker {
@@ -22,8 +24,8 @@ class SlotFiller {
  public:
   SlotFiller(const Dataset& data, const LoaderContext& context, const LoaderOptions& options)
       : context_(context),
-        source_(context.assembler.checked(data)),
-        first_run_(first_run(context.memory_plan.steps, options)) {}
+        source_(with_value_checks(source_of(data), context.assembler.transforms())),
+        first_run_(first_run(context.memory_plan.steps, options, context.draw_tables.on_host())) {}
   virtual ~SlotFiller() = default;
 
   /// The run that starts at `start`, as long as the epoch and `most_steps` allow.
@@ -37,7 +39,7 @@ class SlotFiller {
   }
 
   [[nodiscard]] virtual int parts_of(const Run& run) const = 0;
-  /// A bad row spoils its step through Slot::fail. What is thrown spoils the whole run.
+  /// A fault spoils its step through Slot::fail. What is thrown spoils the whole run.
   virtual void fill(Slot& slot, const Part& part) = 0;
 
   // For streams, which may stall for any time. They do so here, where they hold no slot.

@@ -8,7 +8,7 @@
 namespace stoker {
 
 /// SplitMix64's finaliser: a bijection in which every output bit depends on every input bit.
-STOKER_HOST_DEVICE std::uint64_t mix(std::uint64_t x) {
+STOKER_HOST_DEVICE std::uint64_t mix_bits(std::uint64_t x) {
   x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
   x = (x ^ x >> 27) * 0x94d049bb133111eb;
   return x ^ x >> 31;
@@ -16,7 +16,7 @@ STOKER_HOST_DEVICE std::uint64_t mix(std::uint64_t x) {
 
 /// The `counter`th random word under `key`.
 STOKER_HOST_DEVICE std::uint64_t draw(std::uint64_t key, std::uint64_t counter) {
-  return mix(key + (counter + 1) * 0x9e3779b97f4a7c15);
+  return mix_bits(key + (counter + 1) * 0x9e3779b97f4a7c15);
 }
 
 /// Scales a random word to [0, bound) without dividing.
@@ -34,10 +34,17 @@ STOKER_HOST_DEVICE std::uint32_t below32(std::uint32_t word, std::uint32_t bound
 }
 
 /// Each use of a seed has a key of its own.
-enum class Purpose : std::uint64_t { order = 1, augmentation = 2, split = 3 };
+enum class Purpose : std::uint64_t {
+  order = 1,
+  augmentation = 2,
+  split = 3,
+  own_code = 4,
+  stand_in = 5,
+  mixture = 6,
+};
 
 STOKER_HOST_DEVICE std::uint64_t key_for(Purpose purpose, std::uint64_t seed, std::int64_t epoch) {
-  return draw(draw(mix(seed), static_cast<std::uint64_t>(purpose)), epoch);
+  return draw(draw(mix_bits(seed), static_cast<std::uint64_t>(purpose)), epoch);
 }
 
 }  // namespace stoker

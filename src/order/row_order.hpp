@@ -31,8 +31,10 @@ class RowOrder {
     key_ = key;
     permutation_.set_key(key);
     short_block_start_ =
-        block_size_ * static_cast<std::int64_t>(below(mix(key), whole_blocks_ + 1));
+        block_size_ * static_cast<std::int64_t>(below(mix_bits(key), whole_blocks_ + 1));
   }
+
+  [[nodiscard]] STOKER_HOST_DEVICE std::uint64_t key() const { return key_; }
 
   /// Positions past the end, which pad a last batch, start the order again.
   [[nodiscard]] STOKER_HOST_DEVICE std::int64_t row_at(std::int64_t position) const {

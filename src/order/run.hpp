@@ -4,7 +4,7 @@
 
 #include "core/host_device.hpp"
 #include "order/random.hpp"
-#include "order/row_order.hpp"
+#include "order/sampler.hpp"
 
 namespace stoker {
 
@@ -46,7 +46,7 @@ struct Steps {
 /// Consecutive steps of one epoch, which are assembled together.
 struct Run {
   Steps steps;
-  RowOrder order;  ///< Unused for a sequential source.
+  Sampler order;  ///< Unused for a sequential source.
   std::uint64_t seed = 0;
   std::int64_t epoch = 0;
   std::int64_t start = 0;  ///< The position of its first step.
@@ -55,7 +55,7 @@ struct Run {
 
   STOKER_HOST_DEVICE void set_epoch(std::int64_t number) {
     epoch = number;
-    order.set_key(key_for(Purpose::order, seed, epoch));
+    order.set_epoch(epoch);
     augmentation_key = key_for(Purpose::augmentation, seed, epoch);
   }
 

@@ -251,13 +251,12 @@ Recipe FieldTransform::recipe(const std::byte* table) const {
   return bound;
 }
 
-void FieldTransform::check_value(const std::byte* stored, std::int64_t row) const {
+std::optional<std::string> FieldTransform::objection_to_value(const std::byte* stored) const {
   const double label = load_as_double(stored, recipe_.in);
-  if (label >= 0 && label < recipe_.out_elements) return;
-  throw data_error(
-      "sample {}: {} is {}, but {} allows 0 to {}. Raise {}, or number the classes from 0.", row,
-      in_quotes(delivered_.name), label, Option("one_hot"), recipe_.out_elements - 1,
-      Option("one_hot"));
+  if (label >= 0 && label < recipe_.out_elements) return std::nullopt;
+  return formatted("{} is {}, but {} allows 0 to {}. Raise {}, or number the classes from 0.",
+                   in_quotes(delivered_.name), label, Option("one_hot"), recipe_.out_elements - 1,
+                   Option("one_hot"));
 }
 
 std::vector<FieldTransform> compile_transforms(const Schema& schema,

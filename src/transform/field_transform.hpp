@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "stoker/transform.hpp"
@@ -26,8 +28,8 @@ class FieldTransform {
 
   [[nodiscard]] bool checks_values() const { return recipe_.kind == Recipe::Kind::one_hot; }
 
-  /// If `checks_values()`: throws DataError unless the value of sample `row` can be transformed.
-  void check_value(const std::byte* stored, std::int64_t row) const;
+  /// If `checks_values()`: why this value cannot be transformed, or nothing if it can.
+  [[nodiscard]] std::optional<std::string> objection_to_value(const std::byte* stored) const;
 
  private:
   Field delivered_;

@@ -60,7 +60,7 @@ struct Picture {
     const std::int32_t spare_rows = in.height + 2 * pad - out.height;
     const std::int32_t spare_columns = in.width + 2 * pad - out.width;
     const std::uint64_t word = draw(key, position);
-    Window window{spare_rows / 2 - pad, spare_columns / 2 - pad, flip && (mix(word) & 1) != 0};
+    Window window{spare_rows / 2 - pad, spare_columns / 2 - pad, flip && (mix_bits(word) & 1) != 0};
     if (random) {
       const auto high = static_cast<std::uint32_t>(word >> 32);
       const auto low = static_cast<std::uint32_t>(word);

@@ -29,7 +29,7 @@ class Ragged final : public RandomAccessSource {
     for (std::size_t i = 0; i < rows.size(); ++i) {
       out[0].bytes[i] = reinterpret_cast<const std::byte*>(kStored.data());
       if (out[0].extents != nullptr) out[0].extents[i] = &kLengths[rows[i] % 3];
-      if (rows[i] % 10 == 0) out.fail(i, std::make_exception_ptr(DataError("bad")));
+      if (rows[i] % 10 == 0) out.fail(i, Fault::bad_row(DataError("bad")));
     }
   }
 };
@@ -45,7 +45,8 @@ struct Answer {
     }
     const auto reader = source_of(data)->open({});
     source_of(data)->locate(rows, located);
-    EXPECT_EQ(reader->read(rows, {fields, bad, files, OnFailure::find_rows}), rows.size());
+    const ReadContext context{files, spare, GoOnAfter::all};
+    EXPECT_EQ(reader->read(rows, {fields, bad, context}), rows.size());
   }
 
   Rows rows;
@@ -53,7 +54,8 @@ struct Answer {
   std::array<std::array<const std::byte*, kMaxRowsPerRead>, 2> bytes{};
   std::array<std::array<const std::int64_t*, kMaxRowsPerRead>, 2> extents{};
   std::vector<FieldRefs> fields;
-  BadRows bad;
+  Faults bad;
+  Scratch spare;
   FileWatch files;
   Extents located;
 };
@@ -136,10 +138,12 @@ TEST_F(Contract, AStreamThatFailsToOpenSpoilsTheRestOfAConcatenation) {
     mutable int tries = 0;
   };
   const Dataset data = concat({numbered(1), std::make_shared<Flaky>(), numbered(1)});
-  BadRows bad;
-  read_packed(*source_of(data)->open({}), 0, 3, RowBuffer(data.schema(), 3).columns(), &bad);
+  Faults bad;
+  Scratch scratch;
+  read_packed(*source_of(data)->open({}), 0, 3, RowBuffer(data.schema(), 3).columns(), scratch,
+              &bad);
   EXPECT_THAT(bad, testing::ElementsAre(testing::Key(1), testing::Key(2)));
-  EXPECT_THAT([&] { std::rethrow_exception(bad[2]); }, fails_with<DataError>("try 1"));
+  EXPECT_THAT([&] { bad[2].raise(2); }, fails_with<DataError>("try 1"));
 }
 
 // Nested, these would overflow the stack.

@@ -36,10 +36,11 @@ inline std::filesystem::path as_file(std::string_view contents) {
 inline std::string read_some(const Dataset& data) {
   const RowBuffer row(data.schema(), 1);
   const auto reader = source_of(data)->open({});
+  Scratch scratch;
   std::string bytes;
   for (int i = 0; i < 64 && (!data.has_size() || i < data.size()); ++i) {
     try {
-      if (read_packed(*reader, i, 1, row.columns()) == 0) break;
+      if (read_packed(*reader, i, 1, row.columns(), scratch) == 0) break;
       bytes.append(reinterpret_cast<const char*>(row.columns().at(0, 0)),
                    std::min<std::size_t>(row.columns().row_bytes(0), 4096));
     } catch (const DataError&) {

@@ -26,11 +26,15 @@ void assemble_rows(const AssembleJob& job, const Run& run, std::int32_t step, st
   const std::int64_t position = run.position_of(step, first);
   std::array<std::int64_t, kMaxRowsPerRead> rows{};
   if (job.residency.rows > 0) run.order.rows_from(position, std::span(rows).first(count));
+  std::array<Place, kMaxRowsPerRead> places;
+  const Residency residency = job.residency;
+  const std::int64_t item = run.item_of(step, first);
+  for (std::int64_t i = 0; i < count; ++i) {
+    places[i] = residency.place_of(item + i, rows[i], run.order, position + i);
+  }
   for (const FieldJob& field : job.fields) {
     std::array<const std::byte*, kMaxRowsPerRead> stored;
-    for (std::int64_t i = 0; i < count; ++i) {
-      stored[i] = field.stored_bytes(job.residency.place_of(run.item_of(step, first + i), rows[i]));
-    }
+    for (std::int64_t i = 0; i < count; ++i) stored[i] = field.stored_bytes(places[i]);
     assemble_on_host(field.recipe, {std::span(stored).first(count), run.augmentation_key, position,
                                     field.output_of(step, first)});
   }

@@ -1,4 +1,3 @@
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -26,20 +25,10 @@ class CpuBackend final : public Backend {
   }
 
   Memory allocate(MemoryKind /*kind*/, std::size_t bytes) override {
-    const std::size_t mapped = bytes + (bytes >= kHugePage ? kHugePage : 0);
-    void* start = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (start == MAP_FAILED) {
-      throw OutOfMemory(
-          formatted("cannot allocate {} of host memory. Lower {} or {}, or stream the data.",
-                    readable_bytes(bytes), Option("batch_size"), Option("depth")));
-    }
-    void* aligned = start;
-    if (std::size_t room = mapped; room > bytes) {
-      std::align(kHugePage, bytes, aligned, room);
-      madvise(aligned, bytes, MADV_HUGEPAGE);  // a shuffle misses the TLB on every row otherwise
-    }
-    return {static_cast<std::byte*>(aligned),
-            [start, mapped](std::byte* /*memory*/) { munmap(start, mapped); }};
+    if (Memory memory = allocate_huge_pages(bytes)) return memory;
+    throw OutOfMemory(
+        formatted("cannot allocate {} of host memory. Lower {} or {}, or stream the data.",
+                  readable_bytes(bytes), Option("batch_size"), Option("depth")));
   }
 
   void copy(void* to, const void* from, std::size_t bytes, StreamView /*stream*/) override {

@@ -119,7 +119,8 @@ __device__ __forceinline__ void locate_row(const Launch& launch, const Run& run,
                                            std::uint32_t index, StoredRow* stored) {
   const std::int64_t position = run.position_of(blockIdx.y, index);
   const std::int64_t row = launch.residency.rows > 0 ? run.order.row_at(position) : 0;
-  const Place place = launch.residency.place_of(run.item_of(blockIdx.y, index), row);
+  const Place place =
+      launch.residency.place_of(run.item_of(blockIdx.y, index), row, run.order, position);
 #pragma unroll 1
   for (std::uint32_t i = 0; i < launch.field_count; ++i, stored += launch.tile_rows) {
     const FieldJob& job = launch.fields[i].job;

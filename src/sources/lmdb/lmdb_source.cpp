@@ -17,7 +17,8 @@ class LmdbSource final : public RandomAccessSource {
     size_ = std::ssize(index_.entries);
     check_schema(schema_);
     // Shows at once whether the first record really is what it seems.
-    if (!options.decoder) read_packed(*open({}), 0, 1, RowBuffer(schema_, 1).columns());
+    Scratch scratch;
+    if (!options.decoder) read_packed(*open({}), 0, 1, RowBuffer(schema_, 1).columns(), scratch);
   }
 
   Storage storage() const override {

@@ -15,9 +15,8 @@ class IndexedText final : public TextSource<RandomAccessSource> {
   Storage storage() const override { return {contents_.file_bytes()}; }
 
   std::string origin(std::int64_t row) const override {
-    const TextLayout& layout = parser_.layout();
-    return formatted("{}, line {}", layout.file,
-                     index_.line_of(row, as_text(contents_.bytes), layout.syntax));
+    if (contents_.file != nullptr) contents_.file->require_unchanged();
+    return place_of(row);
   }
 
   void locate(RowNumbers rows, Extents& out) const override {
@@ -35,12 +34,18 @@ class IndexedText final : public TextSource<RandomAccessSource> {
           *first_record(text.substr(index_.offsets[rows[i]]), parser_.layout().syntax, false);
       if (const auto fault =
               parser_.parse(record, columns.at(0, i), columns.at(out.fields() - 1, i))) {
-        out.fail(i, std::make_exception_ptr(DataError(origin(rows[i]) + *fault)));
+        out.fail(i, Fault::bad_row(DataError(place_of(rows[i]) + *fault)));
       }
     }
   }
 
  private:
+  [[nodiscard]] std::string place_of(std::int64_t row) const {
+    const TextLayout& layout = parser_.layout();
+    return formatted("{}, line {}", layout.file,
+                     index_.line_of(row, as_text(contents_.bytes), layout.syntax));
+  }
+
   [[nodiscard]] std::size_t end_of(std::int64_t row) const {
     return row + 1 < size_ ? index_.offsets[row + 1] : contents_.bytes.size();
   }

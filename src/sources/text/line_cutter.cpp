@@ -50,7 +50,8 @@ void LineCutter::add_lines(std::size_t most, Lines& out) {
 void LineCutter::screen(const Record& record, Lines& out) {
   auto verdict = RecordScreen::Verdict::skip;
   if (const auto error = error_of([&] { verdict = screen_.judge(record, {.line = line_}); })) {
-    out.lines.push_back({0, 0, line_, error});
+    // An ambiguous line may hold good rows, so it is not one to replace or leave out.
+    out.lines.push_back({0, 0, line_, std::make_unique<Fault>(Fault::failure(error))});
   }
   if (verdict == RecordScreen::Verdict::gap) return add(kEmptyRecord, screen_.gap().line, out);
   if (verdict == RecordScreen::Verdict::take) add(record, line_, out);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <exception>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -18,7 +19,7 @@ struct Lines {
     std::size_t offset;  ///< In `text`.
     std::size_t size;
     std::int64_t number;
-    std::exception_ptr error;  ///< If it is a bad row.
+    std::unique_ptr<const Fault> fault;
   };
 
   std::string text;

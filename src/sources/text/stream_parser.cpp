@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <condition_variable>
-#include <cstring>
 #include <deque>
 #include <functional>
 #include <mutex>
@@ -45,21 +44,21 @@ class StreamParser final : public Reader {
     std::size_t first_in_block = 0;
     for (std::size_t i = 0; i < rows.size(); ++i) {
       while (block_ == nullptr || (row_ == block_->lines.size() && !block_->is_last)) {
-        keep_rows(out, std::exchange(first_in_block, i), i);
+        out.keep(std::exchange(first_in_block, i), i);
         next_block();
       }
       if (row_ == block_->lines.size()) {
         if (!block_->dead_end) {
-          keep_rows(out, first_in_block, i);
+          out.keep(first_in_block, i);  // the block may go with the reader
           return i;
         }
-        out.fail(i, block_->dead_end);
+        out.fail(i, Fault::failure(block_->dead_end));
         continue;
       }
       for (std::size_t field = 0; field < out.fields(); ++field) {
         out[field].bytes[i] = block_->rows.columns().at(field, row_);
       }
-      if (const std::exception_ptr& error = block_->lines[row_++].error) out.fail(i, error);
+      if (const auto& fault = block_->lines[row_++].fault) out.fail(i, *fault);
     }
     return rows.size();
   }
@@ -75,17 +74,6 @@ class StreamParser final : public Reader {
     RowBuffer rows;
     bool parsed = false;
   };
-
-  // Their block is about to be reused, or to go with the reader.
-  static void keep_rows(const RowRefs& out, std::size_t first, std::size_t end) {
-    for (std::size_t field = 0; field < out.fields(); ++field) {
-      const FieldRefs refs = out[field];
-      for (std::size_t i = first; i < end; ++i) {
-        const std::byte* const row = refs.bytes[i];
-        std::memmove(refs.claim(i), row, refs.row_bytes);
-      }
-    }
-  }
 
   void next_block() {
     Lock lock(mutex_);
@@ -139,20 +127,28 @@ class StreamParser final : public Reader {
     changed_.notify_one();
     progress_.notify_one();
 
-    const ColumnSet& columns = block.rows.columns();
-    for (std::size_t row = 0; Lines::Line & line : block.lines) {
-      const Record record{.text = std::string_view(block.text).substr(line.offset, line.size)};
-      const auto parse = [&] {
-        const auto fault =
-            parser_.parse(record, columns.at(0, row), columns.at(columns.fields() - 1, row));
-        if (fault) throw data_error("{}, line {}{}", parser_.layout().file, line.number, *fault);
-      };
-      if (!line.error) line.error = error_of(parse);
-      ++row;
+    if (const std::exception_ptr error = error_of([&] { parse(block); })) {
+      block.lines.clear();
+      block.dead_end = error;
+      block.is_last = true;
     }
     lock.lock();
     block.parsed = true;
     progress_.notify_one();
+  }
+
+  void parse(Block& block) const {
+    const ColumnSet& columns = block.rows.columns();
+    for (std::size_t row = 0; row < block.lines.size(); ++row) {
+      Lines::Line& line = block.lines[row];
+      if (line.fault) continue;
+      const Record record{.text = std::string_view(block.text).substr(line.offset, line.size)};
+      if (const auto why =
+              parser_.parse(record, columns.at(0, row), columns.at(columns.fields() - 1, row))) {
+        line.fault = std::make_unique<Fault>(
+            Fault::bad_row(data_error("{}, line {}{}", parser_.layout().file, line.number, *why)));
+      }
+    }
   }
 
   LineCutter cutter_;

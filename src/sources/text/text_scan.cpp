@@ -44,6 +44,10 @@ std::int64_t TextIndex::line_of(std::size_t row, std::string_view text,
   const std::size_t milestone = row / kRowsPerMilestone;
   const std::size_t begin = offsets[milestone * kRowsPerMilestone];
   std::int64_t line = milestone_lines[milestone];
+  if (milestone + 1 < milestone_lines.size() &&
+      milestone_lines[milestone + 1] - line == kRowsPerMilestone) {
+    return line + static_cast<std::int64_t>(row % kRowsPerMilestone);  // a line for each row
+  }
   for (std::string_view between = text.substr(begin, offsets[row] - begin); !between.empty();) {
     const Record record = *first_record(between, syntax, false);
     between.remove_prefix(record.length);

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <array>
+
+#include "core/row_source.hpp"
+#include "stoker/sample.hpp"
+
+namespace stoker {
+
+struct Sample::Entry {
+  const Field* field;
+  std::byte* bytes;
+  std::size_t size;
+  bool is_set;
+};
+
+/// A Sample to lend to a user's function, which is pointed at one row after another.
+class SampleFrame {
+ public:
+  /// `schema` must outlive it.
+  explicit SampleFrame(const Schema& schema);
+  SampleFrame(const SampleFrame&) = delete;
+  SampleFrame& operator=(const SampleFrame&) = delete;
+
+  [[nodiscard]] Sample& sample() { return sample_; }
+
+  /// Both take memory that is aligned for the field's elements.
+  void point_at_values(std::size_t field, const std::byte* values) {
+    entries_[field].bytes = const_cast<std::byte*>(values);  // it is lent as const
+    entries_[field].is_set = true;
+  }
+  void point_at_room(std::size_t field, std::byte* room) {
+    entries_[field].bytes = room;
+    entries_[field].is_set = false;
+  }
+
+  /// Throws OptionError unless every field has been set.
+  void require_all_set() const;
+
+ private:
+  std::array<Sample::Entry, kMaxFields> entries_;
+  Sample sample_;
+};
+
+/// Of the exception that is being handled, which a user's function threw at `row` of `source`.
+Fault fault_in_user_code(const RowSource& source, std::int64_t row, std::string_view function);
+
+}  // namespace stoker

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/row_source.hpp"
+#include "stoker/dataset.hpp"
+#include "stoker/loader_options.hpp"
+
+namespace stoker {
+
+/// Throws OptionError for options that are impossible, alone or with `data`, and DataError if
+/// `data` is empty. Transforms and memory are checked where they are worked out.
+void check_options(const Dataset& data, const LoaderOptions& options);
+
+/// Without one, a loader would go from epoch to epoch for ever, looking for a batch.
+void require_a_step(const RowSource& source, std::int64_t size, std::int64_t step, LastBatch last);
+
+/// Of data with a size.
+inline std::int64_t epoch_size_of(const Dataset& data, const LoaderOptions& options) {
+  return options.epoch_size > 0 ? options.epoch_size : data.size();
+}
+
+}  // namespace stoker
