@@ -6,6 +6,7 @@ stoker_add_program(loader_benchmark SOURCES loader_benchmark.cpp LIBRARIES bench
 stoker_add_program(neighbours SOURCES neighbours.cpp LIBRARIES Eigen3::Eigen)
 stoker_add_program(scaling SOURCES scaling.cpp)
 stoker_add_program(cold SOURCES cold.cpp)
+stoker_add_program(features SOURCES features.cpp)
 
 add_library(epoch_timer STATIC peers/epoch_timer.cpp)
 stoker_configure(epoch_timer)

@@ -19,7 +19,8 @@ function(stoker_add_tests name)
 endfunction()
 
 add_library(test_support STATIC
-  support/files.cpp support/released_batches.cpp support/samples.cpp support/transform_cases.cpp)
+  support/files.cpp support/random_stack.cpp support/released_batches.cpp support/samples.cpp
+  support/stack_property.cpp support/transform_cases.cpp)
 target_link_libraries(test_support PUBLIC stoker::stoker GTest::gmock)
 stoker_configure_test(test_support)
 
@@ -30,9 +31,12 @@ stoker_add_tests(host_tests
     backends/simd_test.cpp
     core/elements_test.cpp
     core/machine_test.cpp
+    dataset/cache_test.cpp
     dataset/contract_test.cpp
+    dataset/own_code_test.cpp
     dataset/views_test.cpp
     io/output_test.cpp
+    loader/bad_rows_test.cpp
     loader/changed_files_test.cpp
     loader/cold_files_test.cpp
     loader/fork_test.cpp
@@ -42,13 +46,17 @@ stoker_add_tests(host_tests
     loader/errors_test.cpp
     loader/launchers_test.cpp
     loader/leases_test.cpp
+    loader/property_test.cpp
     loader/released_test.cpp
     loader/ring_test.cpp
     loader/shards_test.cpp
     loader/stalls_test.cpp
     loader/state_test.cpp
     loader/stats_test.cpp
+    order/mixture_test.cpp
     order/order_test.cpp
+    order/random_test.cpp
+    order/weights_test.cpp
     sources/dense_test.cpp
     sources/lmdb_pages_test.cpp
     sources/lmdb_test.cpp
@@ -80,11 +88,11 @@ if(STOKER_CUDA)
   stoker_add_tests(gpu_tests
     SOURCES gpu/batches_test.cpp gpu/counters_test.cpp gpu/devices_test.cpp gpu/files_test.cpp
             gpu/graph_test.cpp gpu/integrated_test.cpp gpu/main.cpp gpu/memory_test.cpp
-            gpu/profile_test.cpp gpu/streams_test.cpp
+            gpu/profile_test.cpp gpu/property_test.cpp gpu/sharing_test.cpp gpu/streams_test.cpp
     LIBRARIES CUDA::cudart ${CMAKE_DL_LIBS})
   target_include_directories(gpu_tests SYSTEM PRIVATE ${DLPACK_INCLUDE_DIR})
-  set(suites GpuBatches GpuDevices GpuFiles GpuGraph GpuIntegrated GpuMemory GpuStreams
-             Simulated SimulatedRank)
+  set(suites GpuBatches GpuDevices GpuFiles GpuGraph GpuIntegrated GpuMemory GpuRandomStacks
+             GpuSharing GpuStreams Simulated SimulatedRank)
   if(STOKER_BUILD_EXAMPLES)
     target_sources(gpu_tests PRIVATE gpu/lenet_test.cpp)
     target_link_libraries(gpu_tests PRIVATE lenet_model)

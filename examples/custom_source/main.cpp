@@ -32,12 +32,10 @@ void perturb(const stoker::Sample& in, stoker::Sample& out, stoker::Random& rand
 // Returns whether the classes came about equally often.
 bool run_an_epoch(const std::filesystem::path& path) {
   const stoker::Dataset file = std::make_shared<LibsvmSource>(path, kFeatures);
-  const stoker::Dataset parsed = file.without_bad_rows({},
-                                                       [](const stoker::RowError& error) {
-                                                         std::cout << "left out " << error.what()
-                                                                   << '\n';
-                                                       })
-                                     .cache();
+  const auto report = [](const stoker::RowError& error) {
+    std::cout << "left out " << error.what() << '\n';
+  };
+  const stoker::Dataset parsed = file.cache().without_bad_rows({}, report);
   const stoker::Sample first = parsed.read(0);
   std::cout << parsed.origin(0) << " is of class " << first.get<std::int64_t>("label")[0] << '\n';
 

@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <numeric>
+#include <utility>
 
 #include "core/cache_prefetch.hpp"
 
@@ -30,6 +31,10 @@ void gather_rows(std::span<const std::byte* const> rows, std::size_t row_bytes, 
                  const std::byte* const* next_field) {
   if (row_bytes == 8) return gather_scalars<8>(rows, out);
   if (row_bytes == 4) return gather_scalars<4>(rows, out);
+  const auto in_place = [&, to = out](const std::byte* row) mutable {
+    return row == std::exchange(to, to + row_bytes);
+  };
+  if (std::ranges::all_of(rows, in_place)) return;
   const auto gather = [=](const auto& copy) {
     const RowPrefetcher prefetcher(rows, row_bytes, next_field);
     std::byte* to = out;

@@ -110,14 +110,6 @@ class RowRefs {
     faults_->emplace(first_ + i, std::move(fault));
   }
 
-  /// Calls `read_row`, and gives row `i` a fault if that throws.
-  template <class ReadRow>
-  void attempt(std::size_t i, const ReadRow& read_row) const try {
-    read_row();
-  } catch (...) {
-    fail(i, Fault::caught());
-  }
-
   /// Null if row `i` has none.
   [[nodiscard]] Fault* fault(std::size_t i) const {
     if (faults_->empty()) return nullptr;

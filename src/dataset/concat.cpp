@@ -1,73 +1,12 @@
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include "core/messages.hpp"
+#include "dataset/concat_readers.hpp"
 #include "dataset/view.hpp"
 
 namespace stoker {
 namespace {
-
-// Where each part starts, and then the end, as far as sizes are known.
-using Starts = std::vector<std::int64_t>;
-
-void add_starts(Starts& starts, std::int64_t next, const std::vector<SourcePtr>& parts) {
-  for (starts.push_back(next); starts.size() <= parts.size() && parts[starts.size() - 1]->size();) {
-    if (__builtin_add_overflow(starts.back(), *parts[starts.size() - 1]->size(), &next)) {
-      throw OptionError("concat: the parts have 2^63 rows or more in all. Join fewer.");
-    }
-    starts.push_back(next);
-  }
-}
-
-std::size_t part_with(const Starts& starts, std::int64_t row) {
-  return std::ranges::upper_bound(starts, row) - starts.begin() - 1;
-}
-
-// With a size, nothing here changes. Without, it learns where each stream ends by reaching there.
-class ConcatReader final : public Reader {
- public:
-  ConcatReader(const std::vector<SourcePtr>& parts, Starts starts, const Access& access)
-      : parts_(parts), starts_(std::move(starts)), access_(access) {
-    for (const SourcePtr& part : parts) {
-      readers_.push_back(part->size() ? part->open(access) : nullptr);
-    }
-  }
-
-  std::size_t read(RowNumbers rows, RowRefs out) override {
-    std::size_t done = 0;
-    while (done < rows.size()) {
-      const std::size_t part = part_with(starts_, rows[done]);
-      if (part == parts_.size()) break;
-      std::array<std::int64_t, kMaxRowsPerRead> local;
-      std::size_t count = 0;
-      for (const std::int64_t row : rows.subspan(done)) {
-        if (row < starts_[part] || (part + 1 < starts_.size() && row >= starts_[part + 1])) break;
-        local[count++] = row - starts_[part];
-      }
-      if (!readers_[part] && !unopened_) {
-        unopened_ = error_of([&] { readers_[part] = parts_[part]->open(access_); });
-      }
-      if (!readers_[part]) {
-        out.fail(done++, Fault::failure(unopened_));
-        continue;
-      }
-      const std::size_t found = readers_[part]->read({local.data(), count}, out.from_row(done));
-      done += found;
-      if (found == count) continue;
-      add_starts(starts_, rows[done], parts_);
-      readers_[part].reset();
-    }
-    return done;
-  }
-
- private:
-  const std::vector<SourcePtr>& parts_;
-  Starts starts_;
-  Access access_;
-  std::exception_ptr unopened_;  // spoils the rest of the pass, whose rows would be out of step
-  std::vector<std::unique_ptr<Reader>> readers_;  // a stream's only while it is being read
-};
 
 class Concat final : public MultiView {
  public:
@@ -79,7 +18,7 @@ class Concat final : public MultiView {
   }
 
   std::unique_ptr<Reader> open(const Access& access) const override {
-    return std::make_unique<ConcatReader>(parts_, starts_, access);
+    return open_end_to_end(*this, parts_, starts_, access);
   }
 
   std::string describe() const override {

@@ -104,25 +104,28 @@ class Mapped final : public View {
     SampleFrame from(base_->schema());
     SampleFrame to(written_);
     const RowPrefetcher prefetcher({in[widest_].bytes, rows.size()}, in[widest_].row_bytes,
-                                   nullptr);
+                                   in[(widest_ + 1) % in.fields()].bytes);
+    std::array<const std::byte* const*, kMaxFields> given;
+    std::array<FieldRefs, kMaxFields> room;
+    for (std::size_t field = 0; field < in.fields(); ++field) given[field] = in[field].bytes;
+    for (std::size_t field = 0; field < places_.size(); ++field) room[field] = out[places_[field]];
     for (std::size_t i = 0; i < rows.size(); ++i) {
       prefetcher.before(i);
       for (std::size_t field = 0; field < in.fields(); ++field) {
-        from.point_at_values(field, in[field].bytes[i]);
+        from.point_at_values(field, given[field][i]);
       }
       for (std::size_t field = 0; field < places_.size(); ++field) {
-        to.point_at_room(field, out[places_[field]].claim(i));
+        to.point_at_room(field, room[field].claim(i));
       }
       if (Fault* const fault = out.fault(i)) {
         fault->before_augment |= augment_ && number == 1;
         continue;
       }
-      try {
+      const auto fault = run_user_code(*this, rows[i], map_ ? "map" : "augment", [&] {
         call(from.sample(), to.sample(), key, out.position(i));
         to.require_all_set();
-      } catch (...) {
-        out.fail(i, fault_in_user_code(*this, rows[i], map_ ? "map" : "augment"));
-      }
+      });
+      if (fault) out.fail(i, *fault);
     }
   }
 

@@ -51,8 +51,7 @@ Dataset mix(const std::vector<Dataset>& parts, const std::vector<double>& shares
     if (!parts[i].has_size()) {
       throw option_error(
           "mix: {} is read forwards only, so it cannot be drawn from. Use an indexed source, such "
-          "as "
-          "open_csv, or cache it.",
+          "as open_csv, or cache it.",
           title_of(parts[i]));
     }
     for (const auto& [size, share] : parts_to_draw_from(*source_of(parts[i]))) {

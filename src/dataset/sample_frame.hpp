@@ -42,7 +42,20 @@ class SampleFrame {
   Sample sample_;
 };
 
-/// Of the exception that is being handled, which a user's function threw at `row` of `source`.
-Fault fault_in_user_code(const RowSource& source, std::int64_t row, std::string_view function);
+Fault bad_row_in_user_code(const RowSource& source, std::int64_t row, const DataError& error);
+/// Of the exception that is being handled.
+Fault failure_in_user_code(const RowSource& source, std::int64_t row, std::string_view function);
+
+/// Calls `work`, which runs a user's `function` at `row` of `source`. Returns the fault, if any.
+template <class Work>
+std::optional<Fault> run_user_code(const RowSource& source, std::int64_t row,
+                                   std::string_view function, const Work& work) try {
+  work();
+  return std::nullopt;
+} catch (const DataError& error) {
+  return bad_row_in_user_code(source, row, error);
+} catch (...) {
+  return failure_in_user_code(source, row, function);
+}
 
 }  // namespace stoker

@@ -44,12 +44,11 @@ class SampleAdapter final : public Adapter<SampleSource, RandomAccessSource> {
       for (std::size_t field = 0; field < out.fields(); ++field) {
         frame.point_at_room(field, out[field].claim(i));
       }
-      try {
+      const auto fault = run_user_code(*this, rows[i], "read", [&] {
         source_->read(rows[i], frame.sample());
         frame.require_all_set();
-      } catch (...) {
-        if (fail_and_stop(out, i, rows.size(), fault_in_user_code(*this, rows[i], "read"))) return;
-      }
+      });
+      if (fault && fail_and_stop(out, i, rows.size(), *fault)) return;
     }
   }
 };

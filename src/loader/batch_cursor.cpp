@@ -68,8 +68,9 @@ std::optional<Batch> BatchCursor::next_in(std::int64_t epoch) {
     failed_ = true;
     std::rethrow_exception(error);
   }
-  if (const auto replaced = slot_->replacements_in(step_); !replaced.empty())
+  if (const auto replaced = slot_->replacements_in(step_); !replaced.empty()) {
     replaced_.admit(replaced);
+  }
   Batch batch = slot_->lease(step_).grant(ring_);
   leave_step();
   ++stats_.batches;

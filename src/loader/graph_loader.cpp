@@ -48,8 +48,9 @@ std::vector<RowError> replaceable_rows(const RowSource& source, const Faults& fa
   raise_failures(faults);
   std::vector<RowError> errors;
   for (const auto& [row, fault] : faults) errors.emplace_back(*fault.cause, row);
-  if (std::ssize(errors) > options.max_bad_rows)
+  if (std::ssize(errors) > options.max_bad_rows) {
     throw too_many_bad_rows(errors[0], options.max_bad_rows);
+  }
   require_mostly_good(source, faults, options.weights);
   return errors;
 }

@@ -41,7 +41,7 @@ class IndexedFiller final : public SlotFiller {
 
     FileWatch files;
     scratch_.with_one([&](Scratch& scratch) {
-      ReadContext context{files, scratch, stand_ins_.go_on_after(), run.seed, run.epoch};
+      ReadContext context{files, scratch, stand_ins_.go_on_after(), run.order.seed(), run.epoch};
       std::array<std::int64_t, kMaxRowsPerRead> rows;
       while (item < end && !part.discarded) {
         const std::int64_t index = item % batch_size;
@@ -97,7 +97,8 @@ class IndexedFiller final : public SlotFiller {
   template <class Use>
   void read(Slot& slot, const Piece& piece, const ReadContext& context, const ColumnSet& scratch,
             const Use& use) {
-    if (!stand_ins_.replace_known(slot, piece)) return;
+    // To fail, it reads them again: the error is of the first bad row, which may not be known.
+    if (stand_ins_.replaces() && !stand_ins_.replace_known(slot, piece)) return;
     LocatedRows located(*reader_, piece.rows, scratch, context);
     if (located.faults().empty() || stand_ins_.replace_found(slot, piece, located)) use(located);
   }
@@ -120,8 +121,9 @@ class IndexedFiller final : public SlotFiller {
     const std::int64_t first = slot.claim_staging(missing);
     std::int32_t* const places = slot.staged_places() + slot.run().item_of(piece.step, piece.index);
     std::fill_n(places, piece.rows.size(), -1);
-    for (std::int64_t i = 0; i < missing; ++i)
+    for (std::int64_t i = 0; i < missing; ++i) {
       places[offsets[i]] = static_cast<std::int32_t>(first + i);
+    }
     if (missing == 0) return;
     stage(slot, {piece.step, piece.index, piece.rows.first(missing), offsets.data()}, context,
           first);

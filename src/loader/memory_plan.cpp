@@ -42,8 +42,9 @@ constexpr std::size_t kMaxBatchBytes = std::size_t{1} << 44;
 Pass pass_of(const RowSource& source, const LoaderOptions& options) {
   constexpr std::int64_t kShortestStretch = 32;
   const bool alone = options.shard.world_size == 1;
-  if (options.order == Order::sequential && alone && source.mixture().empty())
+  if (options.order == Order::sequential && alone && source.mixture().empty()) {
     return Pass::in_order;
+  }
   // Each of several ranks reads a batch here and a batch there.
   std::int64_t together = alone ? INT64_MAX : options.batch_size;
   if (options.order != Order::sequential) {

@@ -54,8 +54,7 @@ void check_weights(const Dataset& data, const LoaderOptions& options) {
   if (!data.has_size()) {
     throw option_error(
         "Loader: {} is read forwards only, so it cannot be drawn from by {}. Use an indexed "
-        "source, "
-        "such as open_csv, or cache it.",
+        "source, such as open_csv, or cache it.",
         title_of(data), Option("weights"));
   }
   if (options.order != Order::shuffle && options.order != Order::random) {
@@ -92,8 +91,7 @@ void check_draws(const Dataset& data, const LoaderOptions& options) {
   if (options.epoch_size == 0 || !source_of(data)->mixture().empty()) return;
   throw option_error(
       "Loader: {} is set, but an epoch is all of {} unless there are {} or a mixture. To go "
-      "through "
-      "it in epochs of another size, make it the only part of a mix.",
+      "through it in epochs of another size, make it the only part of a mix.",
       Option("epoch_size"), title_of(data), Option("weights"));
 }
 
@@ -104,8 +102,7 @@ void require_a_step(const RowSource& source, std::int64_t size, std::int64_t ste
   if (last == LastBatch::drop && size < step) {
     throw option_error(
         "Loader: a step takes {} samples and an epoch of {} has {}, so LastBatch::drop would leave "
-        "none. Lower "
-        "{}, or keep or pad.",
+        "none. Lower {}, or keep or pad.",
         step, source.title(), size, Option("batch_size"));
   }
 }

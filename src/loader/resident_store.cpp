@@ -64,8 +64,9 @@ void ResidentStore::read_rows(const RowSource& source, const LoaderOptions& opti
   const Schema& schema = source.schema();
   ParallelPass pass(source, own_->count, options.threads.value_or(ParallelPass::usual_threads()));
   std::optional<DoubleBuffer> buffer;
-  if (!backend_.is_host())
+  if (!backend_.is_host()) {
     buffer.emplace(backend_, block_bytes(schema, pass.most_rows_in_a_load()));
+  }
   pass.for_each_load(options.progress, [&](ParallelPass::Load load) {
     const ColumnSet home = own_->columns.rows(load.first, load.count);
     const ColumnSet staged = buffer ? columns_in(buffer->next(), schema, load.count) : home;

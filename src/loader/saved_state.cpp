@@ -42,9 +42,8 @@ std::string spell_order(const Dataset& data, const LoaderOptions& options) {
   return options.order == Order::shuffle ? "shuffle" : "random";
 }
 
-std::uint64_t bits_of(double number) {
-  return std::bit_cast<std::uint64_t>(number + 0.0);
-}  // not -0
+// The sum turns -0 into 0.
+std::uint64_t bits_of(double number) { return std::bit_cast<std::uint64_t>(number + 0.0); }
 
 std::string spell(const Mixture& mixture) {
   std::string text;
@@ -148,8 +147,7 @@ Position StateFormat::read(std::string_view state) const {
   if (version != kVersion && version != "1") {
     throw data_error(
         "load_state: the state is of format {}, and this release reads up to format {}. Use a "
-        "later "
-        "release.",
+        "later release.",
         in_quotes(version), kVersion);
   }
   require_same(state, "rows", rows_, "Open the data that it was saved from.");

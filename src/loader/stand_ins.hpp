@@ -26,6 +26,7 @@ class StandIns {
  public:
   StandIns(const RowSource& source, const LoaderOptions& options, const Faults& resident);
 
+  [[nodiscard]] bool replaces() const { return replaces_; }
   [[nodiscard]] GoOnAfter go_on_after() const {
     return replaces_ ? GoOnAfter::bad_rows : GoOnAfter::none;
   }

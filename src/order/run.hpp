@@ -46,8 +46,7 @@ struct Steps {
 /// Consecutive steps of one epoch, which are assembled together.
 struct Run {
   Steps steps;
-  Sampler order;  ///< Unused for a sequential source.
-  std::uint64_t seed = 0;
+  Sampler order;  ///< For a sequential source, only its seed counts.
   std::int64_t epoch = 0;
   std::int64_t start = 0;  ///< The position of its first step.
   std::int32_t step_count = 0;
@@ -56,7 +55,7 @@ struct Run {
   STOKER_HOST_DEVICE void set_epoch(std::int64_t number) {
     epoch = number;
     order.set_epoch(epoch);
-    augmentation_key = key_for(Purpose::augmentation, seed, epoch);
+    augmentation_key = key_for(Purpose::augmentation, order.seed(), epoch);
   }
 
   [[nodiscard]] STOKER_HOST_DEVICE std::int64_t start_of(std::int64_t step) const {

@@ -46,8 +46,9 @@ void Sampler::draw_from(std::int32_t index, std::uint64_t turn, std::int64_t fir
   const DrawnPart part = draws_.parts[index];
   if (draws_.aliases != nullptr) {
     const std::uint64_t key = order_.key();
-    for (const std::uint8_t place : places)
+    for (const std::uint8_t place : places) {
       rows[place] = draws_.pick(part, draw(key, first + place));
+    }
     return;
   }
   while (!places.empty()) {

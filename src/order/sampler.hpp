@@ -27,6 +27,8 @@ class Sampler {
     order_.set_key(key_for(Purpose::order, seed_, epoch));
   }
 
+  [[nodiscard]] STOKER_HOST_DEVICE std::uint64_t seed() const { return seed_; }
+
   /// For a processor that has its copy of the tables elsewhere.
   void set_draws(Draws draws) { draws_ = draws; }
 

@@ -149,7 +149,9 @@ TEST(GpuBatches, GiveWayToTheErrorOfABadRow) {
                    .placement = placement});
     const Batch first = loader.next();
     EXPECT_THAT(elements<float>(first["label"]), testing::ElementsAre(1, 0, 0, 0, 0, 1, 0, 0));
-    EXPECT_THAT([&] { return loader.next(); }, fails_with<DataError>("sample 2", "is 5"));
+    EXPECT_THAT([&] { return loader.next(); }, fails_with<DataError>("sample 5", "is 5"));
+    EXPECT_THAT([&] { return loader.next(); },
+                testing::Throws<RowError>(testing::Property(&RowError::row, 2)));
     loader.seek({0, 4});
     EXPECT_EQ(loader.next().rows(), (Rows{4, 5}));
   }

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "gpu/support.hpp"
 
 namespace stoker::test {
@@ -55,6 +57,47 @@ TEST_F(GpuGraph, ReplaysGiveTheCpusBatchesAcrossEpochsOnEveryShard) {
       }
     }
   }
+}
+
+TEST_F(GpuGraph, DrawsByWeightAndShareAndReplacesBadRows) {
+  const Dataset torn = numbered_samples(90, [](std::int64_t row) {
+    if (row % 9 == 4) throw DataError("torn");
+  });
+  const Dataset mixed = mix({torn.slice(0, 10), torn.slice(10, 50), torn.slice(50, 90)}, {5, 2, 1});
+  std::vector<double> weights(90);
+  std::iota(weights.begin(), weights.end(), 0);
+  for (const auto& [data, weighted] :
+       {std::pair{torn, false}, {torn, true}, {mixed, false}, {mixed, true}}) {
+    const LoaderOptions options{.batch_size = 16,
+                                .seed = 5,
+                                .last_batch = LastBatch::pad,
+                                .shard = {1, 2},
+                                .on_bad_row = OnBadRow::replace,
+                                .weights = weighted ? weights : std::vector<double>{},
+                                .epoch_size = weighted ? 70 : 0};
+    Loader reference(data, options);
+    GraphLoader loader(data, on_gpu(options));
+    expect_in_step(data.schema(), loader, graph_of(loader).get(), reference,
+                   3 * loader.steps_per_epoch());
+    EXPECT_EQ(loader.bad_rows().size(), 10);
+  }
+}
+
+TEST_F(GpuGraph, RefusesRowsThatItCouldNotReplaceOrAugment) {
+  const auto making = [&](std::int64_t bad, LoaderOptions options) {
+    options.batch_size = 4;
+    const Dataset data = numbered_samples(8, [=](std::int64_t row) {
+      if (row < bad) throw DataError("torn");
+    });
+    return [data, options = on_gpu(options)] { return GraphLoader(data, options); };
+  };
+  EXPECT_THAT(making(1, {}), fails_with<RowError>("torn"));
+  EXPECT_THAT(making(3, {.on_bad_row = OnBadRow::replace, .max_bad_rows = 2}),
+              fails_with<RowError>("`max_bad_rows`"));
+  EXPECT_THAT(making(5, {.on_bad_row = OnBadRow::replace}), fails_with<RowError>("no good one"));
+  const Dataset augmented = numbered(8).augment({}, [](const Sample&, Sample&, Random&) {});
+  EXPECT_THAT([&] { return GraphLoader(augmented, on_gpu({.batch_size = 4})); },
+              fails_with<OptionError>("augment"));
 }
 
 TEST_F(GpuGraph, ResumesFromALoadersStateAndBackWithoutANewCapture) {

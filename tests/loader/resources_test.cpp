@@ -96,6 +96,30 @@ TEST_F(Resources, AreNotAllocatedOnceALoaderIsMade) {
   }
 }
 
+TEST_F(Resources, AreNotAllocatedForOwnCodeOrDrawsOnceWarm) {
+  const Field noise{"noise", DType::f64, {2}};
+  const Dataset data = numbered_samples(600)
+                           .map({{"twice", DType::i64, {}}},
+                                [](const Sample& in, Sample& out) {
+                                  out.set<std::int64_t>("twice")[0] =
+                                      2 * in.get<std::int64_t>("label")[0];
+                                })
+                           .augment({noise}, [](const Sample& /*in*/, Sample& out, Random& random) {
+                             out.set<double>("noise")[1] = random.normal();
+                           });
+  for (const int threads : {0, 2}) {
+    for (const std::size_t weights : {0, 1200}) {
+      Loader loader(
+          mix({data, data}, {1, 2}),
+          {.batch_size = 7, .threads = threads, .weights = std::vector<double>(weights, 1)});
+      const std::int64_t before = allocations;
+      Batch batch = loader.next();
+      for (int step = 0; step < 1000; ++step) batch = loader.next();
+      EXPECT_EQ(allocations, before) << threads << " " << weights;
+    }
+  }
+}
+
 TEST_F(Resources, AreReturnedWhicheverAllocationFails) {
   const std::int64_t descriptors = entries_in("/proc/self/fd");
   for (const Dataset& data : {numbered(6), numbered_source(6), numbered_stream(6)}) {

@@ -29,6 +29,19 @@ TEST(State, HasItsDocumentedFormatAndCountsOnlyWhatWasDelivered) {
   }
 }
 
+// Worked out from docs/order.md alone.
+TEST(State, HasItsDocumentedKeysForDraws) {
+  constexpr std::string_view kState =
+      "stoker-state 2 rows=5 schema=6968097cb309e588 selection=all seed=7 order=shuffle "
+      "mixture=568c9539cdee28ad weights=c52c5ee71340ac22 epoch_size=40 epoch=2 sample=30 "
+      "check=716fd7e9d58c3963";
+  Loader loader(mix({numbered(2), numbered(3)}, {1, 3}),
+                {.batch_size = 10, .seed = 7, .weights = {1, 0, 2.5, 4, 1}, .epoch_size = 40});
+  loader.load_state(kState);
+  EXPECT_EQ(loader.position(), (Position{2, 30}));
+  EXPECT_EQ(loader.save_state(), kState);
+}
+
 // The first release wrote the state, and then the rows that it went on to deliver.
 TEST(State, OfTheFirstReleaseResumesExactly) {
   std::istringstream file(contents_of(STOKER_TEST_INPUTS "/state-1.txt"));

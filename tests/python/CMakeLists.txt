@@ -20,6 +20,7 @@ function(stoker_add_python_test name module)
     "STOKER_BIN=$<TARGET_FILE_DIR:stoker_cli>;MPIEXEC=${MPIEXEC_EXECUTABLE}")
 endfunction()
 
+stoker_add_python_test(python.bad_rows bad_rows)
 stoker_add_python_test(python.command command)
 stoker_add_python_test(python.doubts doubts)
 stoker_add_python_test(python.encodings encodings)

@@ -1,4 +1,5 @@
-// The digests here were taken from release 5addd30. Users' results rest on them: never change one.
+// Each digest is of the release that brought its feature. Users' results rest on them: never
+// change one.
 #include "support/released_batches.hpp"
 
 #include <map>
@@ -16,8 +17,12 @@ class Recorder {
 
   // Adds epochs 0 to 2 to the digest `name`.
   void add(const std::string& name, const Dataset& data, LoaderOptions options) {
-    options.device = device_;
     if (data.has_size()) options.placement = placement_;
+    add_as_placed(name, data, options);
+  }
+
+  void add_as_placed(const std::string& name, const Dataset& data, LoaderOptions options) {
+    options.device = device_;
     Loader loader(data, options);
     std::uint64_t& digest = digests.try_emplace(name, 0xcbf29ce484222325).first->second;
     const auto absorb = [&](std::uint64_t value) { digest = (digest ^ value) * 0x100000001b3; };
@@ -102,14 +107,48 @@ void add_dtypes(Recorder& recorder) {
   }
 }
 
+void add_draws(Recorder& recorder) {
+  const Dataset data = numbered(107);
+  const Dataset mixed =
+      mix({data.slice(0, 9), data.slice(9, 50), data.slice(50, 107)}, {0.3, 0.3, 0.7});
+  for (const Order order : {Order::shuffle, Order::sequential, Order::random, Order::blocks}) {
+    recorder.add("mixture", mixed, {.batch_size = 16, .order = order, .seed = 7, .block_size = 4});
+  }
+  LoaderOptions options{.batch_size = 16, .seed = 7, .epoch_size = 500};
+  for (int row = 0; row < 107; ++row) options.weights.push_back(row * row % 11 / 3.0);
+  recorder.add("weights", data, options);
+  recorder.add("mixture with weights", mixed, options);
+}
+
+void add_own_code(Recorder& recorder) {
+  const OnRead tear = [](std::int64_t row) {
+    if (row % 9 == 0) throw DataError("torn");
+  };
+  const auto draw = [](const Sample& /*in*/, Sample& out, Random& random) {
+    const std::span<double> noise = out.set<double>("noise");
+    noise[0] = random.uniform();
+    noise[1] = random.normal();
+    noise[2] = static_cast<double>(random.below(1000));
+  };
+  const LoaderOptions options{
+      .batch_size = 8, .seed = 7, .shuffle_window = 20, .on_bad_row = OnBadRow::replace};
+  for (const Dataset& data : {numbered_samples(107, tear), numbered_stream(107, tear)}) {
+    recorder.add("stand-ins", data, options);
+    recorder.add_as_placed("augment", data.augment({{"noise", DType::f64, {3}}}, draw), options);
+  }
+}
+
 }  // namespace
 
 void expect_released_batches(Device device, Placement placement) {
   const Digests released = {
+      {"augment", 0x6c4c17863861188e},
       {"blocks", 0xaa95f0d04971a54d},
       {"blocks, sharded", 0xd660a71b5e1f718a},
       {"centre crop", 0x32440fdbb41576f5},
       {"flip", 0xa761b1b7abd02c5f},
+      {"mixture", 0xb419508e7dd16cf8},
+      {"mixture with weights", 0x1d8b83a4d64d0e22},
       {"pad, crop, flip and normalise", 0xc33b7923e4cbae19},
       {"pad, crop, flip and normalise, sharded", 0xb7b58c3159bdf925},
       {"random", 0x08317f6777f42a68},
@@ -120,6 +159,7 @@ void expect_released_batches(Device device, Placement placement) {
       {"shuffle", 0x841dc99f8265b587},
       {"shuffle, sharded", 0xc18f0e9a3627d2ce},
       {"split", 0xb5bd6ce4c1fe88ba},
+      {"stand-ins", 0xbad705880cee1fd9},
       {"to bf16", 0xdf28415a37f69c92},
       {"to f16", 0x68e4468d2410c7b1},
       {"to f32", 0x3bfb54fd79fc96c6},
@@ -132,12 +172,15 @@ void expect_released_batches(Device device, Placement placement) {
       {"to u32", 0x58646373e4cdab92},
       {"to u64", 0x842b980bd00de901},
       {"to u8", 0x3c7699bf468c9eeb},
+      {"weights", 0xc329e8e363d49341},
       {"window", 0x2ebc20bc6e2e6eb9},
   };
   Recorder recorder(device, placement);
   add_orders(recorder);
   add_augmentations(recorder);
   add_dtypes(recorder);
+  add_draws(recorder);
+  add_own_code(recorder);
   EXPECT_THAT(recorder.digests, testing::ContainerEq(released));
 }
 

@@ -20,8 +20,11 @@ class Numbered : public Kind {
   const Schema& schema() const override { return schema_; }
 
  protected:
-  void write(std::int64_t row, Columns out, std::size_t place) const {
+  void announce(std::int64_t row) const {
     if (on_read_) on_read_(row);
+  }
+  void write(std::int64_t row, Columns out, std::size_t place) const {
+    announce(row);
     std::memcpy(&out[0][12 * place], data_of(row).data(), 12);
     std::memcpy(&out[1][8 * place], &row, 8);
   }
@@ -39,6 +42,17 @@ class NumberedSource final : public Numbered<Source> {
   std::int64_t size() const override { return size_; }
   void read(std::span<const std::int64_t> rows, Columns out) const override {
     for (std::size_t i = 0; i < rows.size(); ++i) write(rows[i], out, i);
+  }
+};
+
+class NumberedSamples final : public Numbered<SampleSource> {
+ public:
+  using Numbered::Numbered;
+  std::int64_t size() const override { return size_; }
+  void read(std::int64_t row, Sample& out) const override {
+    announce(row);
+    std::ranges::copy(data_of(row), out.set<float>("data").begin());
+    out.set<std::int64_t>("label")[0] = row;
   }
 };
 
@@ -75,8 +89,23 @@ Dataset numbered_source(std::int64_t size, OnRead on_read) {
   return std::make_shared<NumberedSource>(size, std::move(on_read));
 }
 
+Dataset numbered_samples(std::int64_t size, OnRead on_read) {
+  return std::make_shared<NumberedSamples>(size, std::move(on_read));
+}
+
 Dataset numbered_stream(std::int64_t size, OnRead on_read) {
   return std::make_shared<NumberedStream>(size, std::move(on_read));
+}
+
+std::string numbered_csv(std::int64_t size, const std::function<bool(std::int64_t row)>& is_bad) {
+  std::string text = "a,b,c,label\n";
+  for (std::int64_t row = 0; row < size; ++row) {
+    const std::string damaged = row % 2 == 0 ? "oops," : "";
+    text += std::to_string(10 * row) + ',';
+    text += is_bad(row) ? damaged : std::to_string(10 * row + 1) + ',';
+    text += std::to_string(10 * row + 2) + ',' + std::to_string(row) + '\n';
+  }
+  return text;
 }
 
 Dataset random_bits(const Field& field, std::int64_t size) {

@@ -19,7 +19,10 @@ Dataset numbered(std::int64_t size);
 /// The same from a user's sources, which call `on_read` before each row.
 using OnRead = std::function<void(std::int64_t row)>;
 Dataset numbered_source(std::int64_t size, OnRead on_read = {});
+Dataset numbered_samples(std::int64_t size, OnRead on_read = {});
 Dataset numbered_stream(std::int64_t size, OnRead on_read = {});
+/// The same as text with a header. A bad row has a word for a number, or if it is odd lacks a cell.
+std::string numbered_csv(std::int64_t size, const std::function<bool(std::int64_t row)>& is_bad);
 
 /// `size` samples of random bits as `field`, and their row numbers as `label`.
 Dataset random_bits(const Field& field, std::int64_t size);

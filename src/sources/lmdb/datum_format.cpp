@@ -59,18 +59,19 @@ inline Datum parse_datum(Value value, std::span<std::byte> room = {}) {
   return datum;
 }
 
-[[noreturn]] void refuse_unparsable(Value value) {
-  throw data_error(
+DataError not_a_datum(Value value) {
+  return data_error(
       "the value is not a Datum like the first record's: it has {} bytes and starts with {}. Leave "
       "it out with {}, or convert the data again.",
       value.size(), in_quotes(as_text(value), 16), Option("key_filter"));
 }
 
-inline Datum require_datum(Value value, std::span<std::byte> room = {}) {
+// Nothing if it is not one.
+inline std::optional<Datum> read_datum(Value value, std::span<std::byte> room = {}) {
   try {
     return parse_datum(value, room);
   } catch (const protozero::exception&) {
-    refuse_unparsable(value);
+    return std::nullopt;
   }
 }
 
@@ -82,7 +83,7 @@ class RawDatums {
         field_(data_field(in_floats_ ? DType::f32 : DType::u8, first.shape(), options)) {
     if (first.data.size() > size_of(field_)) field_.dtype = options.dtype.value_or(DType::u8);
     bytes_ = size_of(field_);
-    if (!matches(first)) refuse(first, {});
+    if (!matches(first)) throw mismatch(first, {});
   }
 
   [[nodiscard]] RecordFormat format() const {
@@ -92,16 +93,18 @@ class RawDatums {
   }
 
   void operator()(std::string_view /*key*/, Value value, const RowRefs& to) const {
-    const Datum datum = require_datum(value, {to[0].claim(0), in_floats_ ? bytes_ : 0});
-    if (!matches(datum)) refuse(datum, value);
-    if (!in_floats_) to[0].bytes[0] = datum.data.data();
-    store<std::int64_t>(to[1].claim(0), datum.label);
+    const auto datum = read_datum(value, {to[0].claim(0), in_floats_ ? bytes_ : 0});
+    if (!datum || !matches(*datum)) {
+      return to.fail(0, Fault::bad_row(datum ? mismatch(*datum, value) : not_a_datum(value)));
+    }
+    if (!in_floats_) to[0].bytes[0] = datum->data.data();
+    store<std::int64_t>(to[1].claim(0), datum->label);
   }
 
   std::optional<SampleInPlace> operator()(Value value) const {
-    Datum datum;
-    if (error_of([&] { datum = parse_datum(value); }) || !matches(datum)) return std::nullopt;
-    return SampleInPlace{datum.data.data(), datum.label};
+    const auto datum = read_datum(value);
+    if (!datum || !matches(*datum)) return std::nullopt;
+    return SampleInPlace{datum->data.data(), datum->label};
   }
 
  private:
@@ -111,15 +114,15 @@ class RawDatums {
     return sized && datum.extents == extents_ && !datum.encoded;
   }
 
-  [[noreturn]] void refuse(const Datum& datum, Value value) const {
+  [[nodiscard]] DataError mismatch(const Datum& datum, Value value) const {
     const Shape shape(extents_.begin(), extents_.end());
     const auto values = static_cast<std::size_t>(elements_of(field_));
-    if (datum.data.empty() && datum.floats == 0) refuse_unparsable(value);
+    if (datum.data.empty() && datum.floats == 0) return not_a_datum(value);
     if (datum.encoded) {
-      throw DataError("the Datum is encoded, but the first record is raw. Store all in one way.");
+      return DataError("the Datum is encoded, but the first record is raw. Store all in one way.");
     }
     if (datum.extents != extents_) {
-      throw data_error(
+      return data_error(
           "the Datum has shape {}, but the first record has {}. Store all at one size, or leave it "
           "out with {}.",
           datum.shape(), shape, Option("key_filter"));
@@ -133,8 +136,8 @@ class RawDatums {
         hint != nullptr ? formatted("If those are wider elements, set {}, perhaps to {}.",
                                     Option("dtype"), hint)
                         : "Check the program that wrote it.";
-    throw data_error("the Datum declares shape {} ({} values of {}), but has {}. {}", shape, values,
-                     field_.dtype, found, remedy);
+    return data_error("the Datum declares shape {} ({} values of {}), but has {}. {}", shape,
+                      values, field_.dtype, found, remedy);
   }
 
   std::array<std::int32_t, 3> extents_;
@@ -145,12 +148,13 @@ class RawDatums {
 
 RecordFormat encoded_datums(const PictureDecoder& decoder) {
   const auto decode = [decoder](std::string_view /*key*/, Value value, const RowRefs& to) {
-    const Datum datum = require_datum(value);
-    if (!datum.encoded) {
+    const auto datum = read_datum(value);
+    if (!datum) throw not_a_datum(value);
+    if (!datum->encoded) {
       throw DataError("the Datum is raw, but the first record is encoded. Store all in one way.");
     }
-    decoder.decode(datum.data, to[0].claim(0));
-    store<std::int64_t>(to[1].claim(0), datum.label);
+    decoder.decode(datum->data, to[0].claim(0));
+    store<std::int64_t>(to[1].claim(0), datum->label);
   };
   const Schema schema = {{"data", DType::u8, decoder.shape()}, {"label", DType::i64, {}}};
   return with_pictures({schema, "Caffe Datums with encoded pictures", decode}, decoder);
@@ -159,11 +163,10 @@ RecordFormat encoded_datums(const PictureDecoder& decoder) {
 }  // namespace
 
 std::optional<RecordFormat> datum_format(Value first, const LmdbOptions& options) {
-  Datum datum;
-  if (error_of([&] { datum = parse_datum(first); })) return std::nullopt;
-  if (datum.data.empty() && datum.floats == 0) return std::nullopt;
-  if (datum.encoded) return encoded_datums({datum.data, options.shape, options.bgr});
-  return RawDatums(datum, options).format();
+  const auto datum = read_datum(first);
+  if (!datum || (datum->data.empty() && datum->floats == 0)) return std::nullopt;
+  if (datum->encoded) return encoded_datums({datum->data, options.shape, options.bgr});
+  return RawDatums(*datum, options).format();
 }
 
 }  // namespace stoker

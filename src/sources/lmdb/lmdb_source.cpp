@@ -59,7 +59,7 @@ class LmdbSource final : public RandomAccessSource {
         continue;
       }
       if (i + 1 < rows.size()) __builtin_prefetch(index_.entries[rows[i + 1]].bytes);
-      out.attempt(i, [&] { decode(rows[i], out.from_row(i)); });
+      decode(rows[i], out.from_row(i));
     }
   }
 
@@ -73,10 +73,17 @@ class LmdbSource final : public RandomAccessSource {
 
   void decode(std::int64_t row, const RowRefs& to) const {
     const Entry& entry = index_.entries[row];
-    at_record(pages_, row, key_of(row), [&] {
+    try {
       if (entry.number >= Entry::kValueOnOwnPages) pages_.check_own_pages(entry.bytes);
       index_.format.decode(key_of(row), entry.value(), to);
-    });
+    } catch (const DataError& error) {
+      to.fail(0, Fault::bad_row(error));
+    } catch (...) {
+      to.fail(0, Fault::failure(std::current_exception()));
+    }
+    if (Fault* const fault = to.fault(0); fault != nullptr && fault->is_bad_row()) {
+      fault->cause = at_record(pages_, row, key_of(row), *fault->cause);
+    }
   }
 
   Pages pages_;

@@ -26,7 +26,8 @@ struct SampleInPlace {
 struct RecordFormat {
   Schema schema;
   std::string name;
-  /// Answers for the first row of `to`. Called from several threads at once.
+  /// Answers for the first row of `to`. Called from several threads at once. It may give a bad row
+  /// its fault rather than throw, which takes as long as reading dozens of raw records.
   std::function<void(std::string_view key, Value value, const RowRefs& to)> decode;
   /// If set: what `decode` would give, if that is such a sample. Nothing for a bad record.
   std::function<std::optional<SampleInPlace>(Value value)> find_in_place{};

@@ -134,10 +134,12 @@ class Scanner {
   void choose_format(const LmdbRecord& first) {
     const std::size_t offset = first.value.data() - pages_.contents().bytes.data();
     pages_.contents().file->fetch(offset, offset + first.value.size());
-    at_record(pages_, 0, first.key, [&] {
+    try {
       if (first.kind == LmdbRecord::Kind::on_own_pages) pages_.check_own_pages(first.value.data());
       index_.format = choose_record_format(first.value, options_);
-    });
+    } catch (const DataError& error) {
+      throw at_record(pages_, 0, first.key, error);
+    }
   }
 
   void report(std::size_t before, std::size_t now) const {

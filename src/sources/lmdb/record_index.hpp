@@ -35,14 +35,10 @@ struct RecordIndex {
 /// records; OptionError.
 RecordIndex index_records(const Pages& pages, const LmdbOptions& options);
 
-/// Calls `work`, and puts the record's place before what a DataError says.
-template <class Work>
-void at_record(const Pages& pages, std::int64_t row, std::string_view key, const Work& work) {
-  try {
-    work();
-  } catch (const DataError& error) {
-    throw data_error("{}, key {} (sample {}): {}", pages.name(), in_quotes(key), row, error);
-  }
+/// `error`, with the record's place before what it says.
+inline DataError at_record(const Pages& pages, std::int64_t row, std::string_view key,
+                           const DataError& error) {
+  return data_error("{}, key {} (sample {}): {}", pages.name(), in_quotes(key), row, error);
 }
 
 }  // namespace stoker
