@@ -19,7 +19,8 @@ using stoker::LoaderOptions;
 using stoker::Sample;
 
 constexpr std::int64_t kRows = 60'000;
-const stoker::Field kPixels{"data", stoker::DType::u8, {1, 28, 28}};
+
+stoker::Field pixel_field() { return {"data", stoker::DType::u8, {1, 28, 28}}; }
 
 struct Case {
   std::string name;
@@ -86,18 +87,21 @@ void compare_own_code(const Dataset& digits) {
     copy_pixels(in, out);
     out.set<std::uint8_t>("data")[random.below(784)] = 0;
   };
-  compare("Your own code, on one thread", "sample",
-          {later_epochs("none", digits, options),
-           later_epochs("a map that copies 784 bytes", digits.map({kPixels}, copy_pixels), options),
-           later_epochs("an augment that also draws", digits.augment({kPixels}, augment), options),
-           later_epochs("the map, cached", digits.map({kPixels}, copy_pixels).cache(), options)});
+  compare(
+      "Your own code, on one thread", "sample",
+      {later_epochs("none", digits, options),
+       later_epochs("a map that copies 784 bytes", digits.map({pixel_field()}, copy_pixels),
+                    options),
+       later_epochs("an augment that also draws", digits.augment({pixel_field()}, augment),
+                    options),
+       later_epochs("the map, cached", digits.map({pixel_field()}, copy_pixels).cache(), options)});
 }
 
 std::vector<double> weights_over_twelve_orders(std::int64_t count) {
   std::minstd_rand random(1);
   std::vector<double> weights(count);
-  for (double& weight : weights)
-    weight = std::pow(10, std::uniform_real_distribution(0.0, 12.0)(random));
+  std::uniform_real_distribution order(0.0, 12.0);
+  for (double& weight : weights) weight = std::pow(10, order(random));
   return weights;
 }
 
@@ -195,7 +199,7 @@ void compare_bad_rows(const std::string& title, const Dataset& clean, const Data
 }
 
 void compare_bad_rows(const bench::StandIn& stand_in) {
-  const stoker::CsvOptions as_pixels{.dtype = kPixels.dtype, .shape = kPixels.shape};
+  const stoker::CsvOptions as_pixels{.dtype = pixel_field().dtype, .shape = pixel_field().shape};
   const auto wide = stand_in.file("csv");
   const auto damaged = damage_text(wide);
   compare_bad_rows("MNIST as text", open_csv(wide, as_pixels), open_csv(damaged, as_pixels));
@@ -225,8 +229,8 @@ void compare_bad_rows(const bench::StandIn& stand_in) {
     if (is_to_be_bad(in.get<std::int64_t>("row")[0])) throw stoker::DataError("it is bad");
     copy_pixels(in, out);
   };
-  compare_bad_rows("a map that only copies", numbered.map({kPixels}, copy_pixels),
-                   numbered.map({kPixels}, copy_or_throw));
+  compare_bad_rows("a map that only copies", numbered.map({pixel_field()}, copy_pixels),
+                   numbered.map({pixel_field()}, copy_or_throw));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <filesystem>
 #include <fstream>
+#include <stdexcept>
 #include <stoker/stoker.hpp>
 #include <string>
 #include <string_view>
@@ -18,7 +19,7 @@ class LibsvmSource final : public stoker::SampleSource {
         schema_{{"data", stoker::DType::f32, {features}}, {"label", stoker::DType::i64, {}}} {
     std::ifstream file(path);
     for (std::string line; std::getline(file, line);) lines_.push_back(line);
-    if (!file.eof()) throw stoker::DataError("cannot read " + name_ + ". Check the path.");
+    if (!file.eof()) throw std::runtime_error("cannot read " + name_ + ". Check the path.");
   }
 
   const stoker::Schema& schema() const override { return schema_; }

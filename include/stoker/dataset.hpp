@@ -99,7 +99,8 @@ class STOKER_API Dataset {
   /// The rows that can be read. With a size, it reads everything now, on all cores, and calls
   /// `left_out` for each bad row in order. A stream drops them as it goes, and calls `left_out` in
   /// every pass, on the thread that reads it.
-  /// Errors: whatever fails and is no bad row.
+  /// Errors: whatever fails and is no bad row; DataError if all are bad; OptionError after
+  ///   `augment`.
   [[nodiscard]] Dataset without_bad_rows(const Progress& progress = {},
                                          std::function<void(const RowError&)> left_out = {}) const;
 
@@ -142,8 +143,8 @@ class STOKER_API Dataset {
 
 /// Joins fields side by side. If both have a field `data` and it is the only field of `right`, that
 /// one becomes `label`, with integers as `i64`: `zip(open("x.npy"), open("y.npy"))` just works.
-/// Errors: OptionError for any other clash of names, or mixtures that differ; DataError if the
-///   lengths differ.
+/// Errors: OptionError for any other clash of names, mixtures that differ, or sides that have lost
+///   different bad rows; DataError if the lengths differ.
 [[nodiscard]] STOKER_API Dataset zip(const Dataset& left, const Dataset& right);
 
 /// Joins rows end to end. Throws DataError unless all schemas and class names agree, or if headers
@@ -151,7 +152,7 @@ class STOKER_API Dataset {
 [[nodiscard]] STOKER_API Dataset concat(const std::vector<Dataset>& parts);
 
 /// A concat that loaders draw from by `shares`, which need not add up to 1. Over any stretch of
-/// positions each part is within 4 samples of its share. It goes through its rows in the loader's
+/// positions each part is within 7 samples of its share. It goes through its rows in the loader's
 /// `order`, on from epoch to epoch. A part that is a mixture counts as its parts.
 /// Errors: as concat; OptionError for a sequential source, an empty part with a share, or shares
 ///   that are negative, not finite, all zero or not one for each part.
@@ -159,8 +160,9 @@ class STOKER_API Dataset {
                                      const std::vector<double>& shares);
 
 /// For LoaderOptions::weights: with these, every value of `label` is drawn equally often, within
-/// each part of a mixture. It reads every row, so call it before `augment`.
-/// Errors: RowError for a bad row; OptionError unless there is a size, and a label of one integer.
+/// each part of a mixture. It reads every row.
+/// Errors: RowError for a bad row; OptionError after `augment`, and unless there is a size and a
+///   label of one integer.
 [[nodiscard]] STOKER_API std::vector<double> balanced_weights(const Dataset& data);
 
 }  // namespace stoker

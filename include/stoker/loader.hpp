@@ -34,8 +34,8 @@ class STOKER_API Loader {
  public:
   class Epoch;
 
-  /// Allocates the ring, and reads the rows that are to be resident, unless another loader of this
-  /// Dataset has them on the same GPU.
+  /// Allocates the ring, and reads the rows that are to be resident, unless it can share those of
+  /// another loader of this Dataset on the same GPU.
   /// Errors: OptionError, DeviceError; DataError if the data set is empty.
   Loader(const Dataset& data, const LoaderOptions& options);
 

@@ -14,7 +14,7 @@ class STOKER_API Random {
  public:
   using result_type = std::uint64_t;
 
-  /// For trying a function out. A loader makes its own, from seed, epoch and position.
+  /// For trying a function out. A loader makes its own, from seed, epoch, position and row.
   explicit Random(std::uint64_t key) : key_(key) {}
 
   [[nodiscard]] static constexpr result_type min() { return 0; }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <initializer_list>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -32,7 +34,11 @@ class STOKER_API Sample {
 
   /// The values to fill in, which start as zeros. `shape`, if given, must be the field's.
   template <class T>
-  std::span<T> set(std::string_view field, const Shape& shape = {}) & {
+  std::span<T> set(std::string_view field, std::initializer_list<std::int64_t> shape = {}) & {
+    return typed<T>(bytes_to_set(field, dtype_of<T>(), shape));
+  }
+  template <class T>
+  std::span<T> set(std::string_view field, const Shape& shape) & {
     return typed<T>(bytes_to_set(field, dtype_of<T>(), shape));
   }
 
@@ -53,7 +59,7 @@ class STOKER_API Sample {
   }
   [[nodiscard]] std::span<std::byte> bytes_to_get(std::string_view field, DType dtype) const;
   [[nodiscard]] std::span<std::byte> bytes_to_set(std::string_view field, DType dtype,
-                                                  const Shape& shape);
+                                                  std::span<const std::int64_t> shape);
   [[nodiscard]] Entry& entry_of(std::string_view field) const;
 
   std::unique_ptr<Values> values_;  // null if it is lent

@@ -35,7 +35,7 @@ class STOKER_API SampleSource : public SourceInfo {
   /// Sets every field of `out`, for a row in [0, size()). A row must be the same each time, since
   /// a loader may read it once and keep it. What is random belongs in Dataset::augment.
   /// Threading: called from several threads at once.
-  /// Errors: as of a function in Dataset::map. Throw DataError if the row is bad.
+  /// Errors: as of a function in Dataset::map. Throw DataError only if the row is bad.
   virtual void read(std::int64_t row, Sample& out) const = 0;
 
   /// Where a row comes from, for messages. If this is empty, they give `describe` and the row.
@@ -67,8 +67,8 @@ class STOKER_API SequentialSource : public SourceInfo {
     /// Writes every byte of the next sample to `out`, which has room for one. Returns false after
     /// the last.
     /// Errors: a DataError counts as one bad row, and the next call must move on to the row after
-    ///   it; if there is no way on, throw on every later call too. Any other exception spoils the
-    ///   rest of the pass, and so do 65,536 bad rows with no good one between.
+    ///   it. If there is no way on, throw any other exception. That spoils the rest of the pass,
+    ///   and so do 65,536 bad rows with no good one between.
     virtual bool read(Columns out) = 0;
   };
 

@@ -27,10 +27,6 @@ Input::Input(const SourceFlags& flags) : data_(open_source(flags)) {
   ProgressBar bar("finding bad rows");
   data_ = data_.without_bad_rows(bar.callback(),
                                  [tally = tally_](const RowError& error) { tally->add(error); });
-  if (data_.has_size() && data_.size() == 0 && tally_->count > 0) {
-    throw DataError(
-        fmt::format("all {} rows are bad. The first: {}", tally_->count, tally_->first));
-  }
 }
 
 std::optional<std::int64_t> Input::rows_left_out() const {

@@ -5,6 +5,7 @@
 namespace stoker {
 
 Fault Fault::caught() try { throw; } catch (const DataError& error) {
+  if (!blames_the_row(error)) return failure(std::current_exception());
   const bool ours = typeid(error) == typeid(DataError) || typeid(error) == typeid(RowError);
   return {.cause = error, .thrown = ours ? nullptr : std::current_exception()};
 } catch (...) {

@@ -19,6 +19,16 @@ std::exception_ptr error_of(const Work& work) noexcept try {
   return std::current_exception();
 }
 
+/// A file could not be read, or has changed. Even out of a user's function, this is no bad row.
+class StorageError : public DataError {
+ public:
+  using DataError::DataError;
+};
+
+inline bool blames_the_row(const DataError& error) {
+  return dynamic_cast<const StorageError*>(&error) == nullptr;
+}
+
 /// Why a row could not be read. Either it is a bad row, which may be replaced or left out, or
 /// something has failed that its data is not to blame for.
 struct Fault {
@@ -29,7 +39,7 @@ struct Fault {
 
   static Fault bad_row(const DataError& cause) { return {.cause = cause}; }
   static Fault failure(std::exception_ptr error) { return {.thrown = std::move(error)}; }
-  /// Of the exception that is being handled. A DataError makes a bad row.
+  /// Of the exception that is being handled. A DataError that blames the row makes a bad row.
   static Fault caught();
 
   [[nodiscard]] bool is_bad_row() const { return cause.has_value(); }

@@ -18,6 +18,7 @@ void RowSource::lie_over(const RowSource& base, int levels) {
   constexpr int kMaxDepth = 2048;
   depth_ = std::max(depth_, base.depth_ + levels);
   augments_ = std::max(augments_, base.augments_);
+  if (gaps_ == 0) gaps_ = base.gaps_;
   if (depth_ <= kMaxDepth) return;
   throw option_error(
       "views lie more than the limit of {} deep, one over another. Keep the parts in a list and "

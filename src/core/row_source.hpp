@@ -45,11 +45,16 @@ struct Storage {
   bool parses_in_parallel = false;  ///< Of a stream: it has a use for Access::threads.
   std::size_t files = bytes > 0 ? 1 : 0;
   std::size_t scratch_bytes = 0;  ///< That a row may take on its way through views.
+  /// Of a Source or an LMDB's decoder, which programs may count on each loader to read anew.
+  bool may_vary = false;
 
   void operator+=(Storage other) {
-    *this = {bytes + other.bytes, cheap && other.cheap,
-             parses_in_parallel || other.parses_in_parallel, files + other.files,
-             std::max(scratch_bytes, other.scratch_bytes)};
+    *this = {bytes + other.bytes,
+             cheap && other.cheap,
+             parses_in_parallel || other.parses_in_parallel,
+             files + other.files,
+             std::max(scratch_bytes, other.scratch_bytes),
+             may_vary || other.may_vary};
   }
 };
 
@@ -85,6 +90,8 @@ class RowSource {
   [[nodiscard]] int depth() const { return depth_; }
   /// How many `augment`s a row passes. If any, it differs from position to position.
   [[nodiscard]] int augments() const { return augments_; }
+  /// 0 unless bad rows were left out. Two that have lost the same rows have the same.
+  [[nodiscard]] std::uint64_t gaps() const { return gaps_; }
   /// Empty unless loaders draw by share. The shares add up to 1.
   [[nodiscard]] const Mixture& mixture() const { return mixture_; }
 
@@ -108,6 +115,7 @@ class RowSource {
   Schema schema_;
   std::optional<std::int64_t> size_;
   int augments_ = 0;
+  std::uint64_t gaps_ = 0;
   Mixture mixture_;
 
  private:

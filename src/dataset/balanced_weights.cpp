@@ -27,6 +27,7 @@ std::vector<std::uint64_t> labels_of(const Dataset& data) {
 }  // namespace
 
 std::vector<double> balanced_weights(const Dataset& data) {
+  require_unaugmented(data, "balanced_weights");
   const Field& field = data.schema()[require_field(data.schema(), "label", "balanced_weights")];
   if (!is_integer(field.dtype) || elements_of(field) != 1) {
     throw option_error(

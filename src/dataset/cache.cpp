@@ -52,10 +52,11 @@ CachedRows read_indexed(const RowSource& source, const Progress& progress) {
 }
 
 CachedRows read_stream(const RowSource& source, const Progress& progress) {
-  constexpr std::size_t kBlockBytes = std::size_t{32} << 20;
+  constexpr std::size_t kStreamBlockBytes = std::size_t{32} << 20;
   constexpr std::int64_t kReadsBetweenReports = 64;
   CachedRows rows;
-  rows.shift = static_cast<int>(std::bit_width(kBlockBytes / 2 / sample_bytes(source.schema())));
+  rows.shift =
+      static_cast<int>(std::bit_width(kStreamBlockBytes / 2 / sample_bytes(source.schema())));
   const std::int64_t block_rows = std::int64_t{1} << rows.shift;
   const auto each =
       static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(rows_per_decoding(source)));
@@ -91,6 +92,12 @@ class Cached final : public View {
   std::int64_t stored_row(std::int64_t row) const override {
     return base_->size() ? base_->stored_row(row) : row;
   }
+  // The rows outlast a change to their file, and their lines and keys do not.
+  std::string origin(std::int64_t row) const override try {
+    return base_->origin(row);
+  } catch (const StorageError&) {
+    return formatted("{}, sample {}", title(), row);
+  }
   std::string describe() const override { return base_->describe() + "\n  cached in memory"; }
 
   std::unique_ptr<Reader> open(const Access& /*access*/) const override {
@@ -124,12 +131,7 @@ class Cached final : public View {
 }  // namespace
 
 Dataset Dataset::cache(const Progress& progress) const {
-  if (source_->augments() > 0) {
-    throw option_error(
-        "cache: {} has an augment, whose random choices would be frozen. Call cache before "
-        "augment.",
-        source_->title());
-  }
+  require_unaugmented(*this, "cache");
   if (same_view<Cached>(*source_) != nullptr) return *this;
   return make_dataset<Cached>(source_,
                               (has_size() ? read_indexed : read_stream)(*source_, progress));

@@ -102,8 +102,9 @@ Dataset join_rows(const std::vector<Dataset>& parts, Mixture mixture, std::strin
     }
     if (part.class_names() != parts[0].class_names()) {
       throw data_error(
-          "{}: {} and {} number their classes differently. Open both with the same {}.", operation,
-          title_of(part), title_of(parts[0]), Option("classes"));
+          "{}: {} and {} number their classes differently. Open both with the same {}, or set the "
+          "labels of both in a map.",
+          operation, title_of(part), title_of(parts[0]), Option("classes"));
     }
   }
   require_one_column_order(parts, operation);

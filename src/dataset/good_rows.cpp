@@ -10,6 +10,11 @@ namespace {
 
 using OnLeftOut = std::function<void(const RowError&)>;
 
+// More likely a wrong option than bad data.
+DataError all_bad(std::int64_t rows, const DataError& first) {
+  return data_error("all {} rows are bad. The first: {}", rows, first);
+}
+
 class DroppingReader final : public Reader {
  public:
   DroppingReader(std::unique_ptr<Reader> base, const OnLeftOut& left_out)
@@ -18,6 +23,7 @@ class DroppingReader final : public Reader {
   std::size_t read(RowNumbers rows, RowRefs out) override {
     std::size_t done = 0;
     while (done < rows.size() && !ended_) done += read_some(rows.size() - done, out.from_row(done));
+    if (rows[0] + done == 0 && first_cause_) throw all_bad(next_, *first_cause_);
     return done;
   }
 
@@ -43,8 +49,9 @@ class DroppingReader final : public Reader {
         out.move_row(i, kept++);
       } else if (!fault->is_bad_row()) {
         out.fail(kept++, *fault);
-      } else if (left_out_) {
-        left_out_(RowError(*fault->cause, rows[i]));
+      } else {
+        if (!first_cause_) first_cause_ = fault->cause;
+        if (left_out_) left_out_(RowError(*fault->cause, rows[i]));
       }
     }
     return kept;
@@ -54,12 +61,15 @@ class DroppingReader final : public Reader {
   const OnLeftOut& left_out_;
   std::int64_t next_ = 0;  // of the base
   bool ended_ = false;
+  std::optional<DataError> first_cause_;
 };
 
 class GoodRowsOfAStream final : public View {
  public:
   GoodRowsOfAStream(const SourcePtr& base, OnLeftOut left_out)
-      : View(base, base->schema(), std::nullopt), left_out_(std::move(left_out)) {}
+      : View(base, base->schema(), std::nullopt), left_out_(std::move(left_out)) {
+    gaps_ = reinterpret_cast<std::uintptr_t>(this);  // which rows it will lose is not known
+  }
 
   std::unique_ptr<Reader> open(const Access& access) const override {
     return std::make_unique<DroppingReader>(base_->open(access), left_out_);
@@ -76,8 +86,10 @@ class GoodRowsOfAStream final : public View {
 }  // namespace
 
 Dataset Dataset::without_bad_rows(const Progress& progress, OnLeftOut left_out) const {
+  require_unaugmented(*this, "without_bad_rows");
   if (!has_size()) return make_dataset<GoodRowsOfAStream>(source_, std::move(left_out));
   std::vector<std::int64_t> bad_rows;
+  std::optional<DataError> first_cause;
   ParallelPass pass(*source_, size());
   const RowBuffer buffer(schema(), pass.most_rows_in_a_load());
   pass.for_each_load(progress, [&](ParallelPass::Load load) {
@@ -88,9 +100,11 @@ Dataset Dataset::without_bad_rows(const Progress& progress, OnLeftOut left_out) 
     });
     for (const auto& [row, fault] : found) {
       bad_rows.push_back(row);
+      if (!first_cause) first_cause = fault.cause;
       if (left_out) left_out(RowError(*fault.cause, row));
     }
   });
+  if (first_cause && std::ssize(bad_rows) == size()) throw all_bad(size(), *first_cause);
   return without_rows(*this, std::move(bad_rows));
 }
 

@@ -31,6 +31,8 @@ Dataset join_rows(const std::vector<Dataset>& parts, Mixture mixture, std::strin
 
 /// Throws an OptionError that starts with `operation` if `data` is a mixture.
 void require_unmixed(const Dataset& data, std::string_view operation);
+/// Throws OptionError if its rows differ from position to position.
+void require_unaugmented(const Dataset& data, std::string_view operation);
 
 /// Throws an OptionError that starts with `operation` if a part with a share has no rows.
 void require_rows_to_draw(const Mixture& mixture, std::string_view operation);

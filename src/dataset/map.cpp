@@ -122,16 +122,17 @@ class Mapped final : public View {
         continue;
       }
       const auto fault = run_user_code(*this, rows[i], map_ ? "map" : "augment", [&] {
-        call(from.sample(), to.sample(), key, out.position(i));
+        call(from.sample(), to.sample(), draw(key, out.position(i)), rows[i]);
         to.require_all_set();
       });
       if (fault) out.fail(i, *fault);
     }
   }
 
-  void call(const Sample& in, Sample& out, std::uint64_t key, std::int64_t position) const {
+  // With the row in the key, a stand-in does not repeat a choice that made the row before it bad.
+  void call(const Sample& in, Sample& out, std::uint64_t key, std::int64_t row) const {
     if (map_) return map_(in, out);
-    Random random(draw(key, position));
+    Random random(draw(key, row));
     augment_(in, out, random);
   }
 
@@ -143,6 +144,13 @@ class Mapped final : public View {
 };
 
 }  // namespace
+
+void require_unaugmented(const Dataset& data, std::string_view operation) {
+  if (source_of(data)->augments() == 0) return;
+  throw option_error(
+      "{}: {} has an augment, whose random choices would be frozen. Call {} before augment.",
+      operation, title_of(data), operation);
+}
 
 Dataset Dataset::map(Schema fields, MapFunction function) const {
   if (!function) throw OptionError("map: the function is empty. Give one.");

@@ -82,13 +82,14 @@ std::span<std::byte> Sample::bytes_to_get(std::string_view field, DType dtype) c
   return {entry.bytes, entry.size};
 }
 
-std::span<std::byte> Sample::bytes_to_set(std::string_view field, DType dtype, const Shape& shape) {
+std::span<std::byte> Sample::bytes_to_set(std::string_view field, DType dtype,
+                                          std::span<const std::int64_t> shape) {
   Entry& entry = entry_of(field);
   if (dtype != entry.field->dtype) refuse_dtype(*entry.field, dtype);
-  if (!shape.empty() && shape != entry.field->shape) {
+  if (!shape.empty() && !std::ranges::equal(shape, entry.field->shape)) {
     throw option_error(
         "the field {} was set with the shape {}. Give the shape that it has, or none.",
-        *entry.field, shape);
+        *entry.field, Shape(shape.begin(), shape.end()));
   }
   // What is left unwritten would otherwise be of whichever row this thread had before.
   if (!entry.is_set) std::memset(entry.bytes, 0, entry.size);

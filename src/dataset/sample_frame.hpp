@@ -53,7 +53,8 @@ std::optional<Fault> run_user_code(const RowSource& source, std::int64_t row,
   work();
   return std::nullopt;
 } catch (const DataError& error) {
-  return bad_row_in_user_code(source, row, error);
+  if (blames_the_row(error)) return bad_row_in_user_code(source, row, error);
+  return Fault::failure(std::current_exception());
 } catch (...) {
   return failure_in_user_code(source, row, function);
 }

@@ -65,6 +65,7 @@ class SelectedRows final : public PlainView {
     SelectedRows view(base_);
     view.size_ = std::ssize(rows);
     view.notes_ = notes_;
+    view.gaps_ = gaps_;
     view.add_map("a subset of ", [chosen = std::move(rows)](std::span<std::int64_t> wanted) {
       for (std::int64_t& row : wanted) row = chosen[row];
     });
@@ -91,6 +92,7 @@ class SelectedRows final : public PlainView {
       part.size -= std::ranges::lower_bound(rows, end) - first;
     }
     require_rows_to_draw(view.mixture_, "without_bad_rows");
+    for (const std::int64_t row : rows) view.gaps_ = draw(view.gaps_, row);
     view.notes_ += formatted("\n  bad rows left out: {}", rows.size());
     view.add_map("", RowSkipper(std::move(rows), *view.size_, first_));
     return make_dataset<SelectedRows>(std::move(view));

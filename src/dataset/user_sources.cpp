@@ -57,6 +57,8 @@ class SourceAdapter final : public Adapter<Source, RandomAccessSource> {
  public:
   using Adapter::Adapter;
 
+  Storage storage() const override { return {.may_vary = true}; }
+
   void read(RowNumbers rows, RowRefs out) const override {
     const ColumnSet columns = out.claim(rows.size());
     try {

@@ -51,6 +51,18 @@ class SideBySideReader final : public Reader {
 
 bool is_mixture(const Dataset& data) { return !source_of(data)->mixture().empty(); }
 
+// With a size, one side alone may have lost rows, and the other been made to match.
+void require_same_gaps(const RowSource& left, const RowSource& right) {
+  const auto shifts = [](const RowSource& side, const RowSource& other) {
+    return side.gaps() != 0 && (other.gaps() != 0 || !side.size());
+  };
+  if (left.gaps() == right.gaps() || (!shifts(left, right) && !shifts(right, left))) return;
+  throw option_error(
+      "zip: {} and {} may not have lost the same bad rows, and would be out of step. Zip first, "
+      "and call without_bad_rows on the result.",
+      left.title(), right.title());
+}
+
 class Zip final : public MultiView {
  public:
   Zip(const Dataset& left, const Dataset& right)
@@ -110,9 +122,8 @@ Dataset zip(const Dataset& left, const Dataset& right) {
   if (right_holds_labels && find_field(left.schema(), "label")) {
     throw option_error(
         "zip: both {} and {} have a field \"data\", and the first has its \"label\" already. Give "
-        "the "
-        "second's another name with rename, or open a file that holds only features with {} set to "
-        "none.",
+        "the second's another name with rename, or open a file that holds only features with {} "
+        "set to none.",
         title_of(left), title_of(right), Option("label"));
   }
   const Dataset added = right_holds_labels ? as_labels(right) : right;
@@ -124,6 +135,7 @@ Dataset zip(const Dataset& left, const Dataset& right) {
           title_of(left), title_of(right), in_quotes(field.name), Option("label"));
     }
   }
+  require_same_gaps(*source_of(left), *source_of(added));
   if (left.has_size() && added.has_size() && left.size() != added.size()) {
     throw data_error(
         "zip: {} has {} samples, but {} has {}. Check that the two belong together, and for text, "

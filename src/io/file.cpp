@@ -11,6 +11,7 @@
 #include <cerrno>
 #include <system_error>
 
+#include "core/fault.hpp"
 #include "core/messages.hpp"
 
 namespace stoker {
@@ -35,8 +36,8 @@ struct stat status_of(const File& file) {
 }  // namespace
 
 void throw_system_error(std::string_view verb, std::string_view name, int code) {
-  throw data_error("cannot {} {}: {}.{}", verb, name, std::generic_category().message(code),
-                   remedy_for(code));
+  throw StorageError(formatted("cannot {} {}: {}.{}", verb, name,
+                               std::generic_category().message(code), remedy_for(code)));
 }
 
 std::optional<FileVersion> version_of(int descriptor, const std::filesystem::path& path) {
@@ -52,10 +53,10 @@ std::optional<FileVersion> version_of(int descriptor, const std::filesystem::pat
 }
 
 void refuse_changed(std::string_view name) {
-  throw data_error(
+  throw StorageError(formatted(
       "{} has changed since it was opened, so its rows may be wrong. Open it again once it is "
       "complete. To replace a file that is in use, write under another name and rename that.",
-      name);
+      name));
 }
 
 File File::open(const std::filesystem::path& path) {

@@ -39,7 +39,7 @@ std::string spell_order(const Dataset& data, const LoaderOptions& options) {
   if (options.order == Order::sequential) return "sequential";
   if (!data.has_size()) return formatted("window:{}", options.shuffle_window);
   if (options.order == Order::blocks) return formatted("blocks:{}", options.block_size);
-  return options.order == Order::shuffle ? "shuffle" : "random";
+  return options.order == Order::shuffle || !options.weights.empty() ? "shuffle" : "random";
 }
 
 // The sum turns -0 into 0.
@@ -115,6 +115,7 @@ StateFormat::StateFormat(const Dataset& data, const LoaderOptions& options)
 const std::string& StateFormat::selection() const {
   constexpr std::int64_t kMostRows = 1 << 16;
   if (!selection_.empty()) return selection_;
+  if (!source_->size() && source_->gaps() != 0) return selection_ = "good";
   const std::int64_t size = source_->size().value_or(0);
   const std::int64_t step = std::max<std::int64_t>(divide_up(size, kMostRows), 1);
   std::string moved;
@@ -154,7 +155,7 @@ Position StateFormat::read(std::string_view state) const {
   require_same(state, "schema", schema_, "Open the data with the same fields, dtypes and shapes.");
   if (version != "1") {
     require_same(state, "selection", selection(),
-                 "Make the same split, slice or subset, with the same seed.");
+                 "Make the same split, slice, subset or without_bad_rows, with the same seed.");
   }
   require_same(state, "seed", seed_, formatted("Set {} to match.", Option("seed")));
   require_same(state, "order", order_,

@@ -12,10 +12,10 @@ namespace {
 // The block has the parts, as many splits, and then the aliases.
 constexpr std::size_t kBytesForAPart = sizeof(DrawnPart) + sizeof(Split);
 
-// Huffman's tree, and returns its root. Each split is off by less than a turn, and on the way from
-// a part to the root the shares grow at least as Fibonacci's numbers. So a part is off by less than
-// 1 + 1 + 1/2 + 1/3 + 1/5 + ... < 4 turns, however many there are.
-std::int32_t build_splits(const Mixture& mixture, Split* splits) {
+// Huffman's tree, and returns its root. Over a stretch each split is off by less than two turns,
+// and on the way from a part to the root the shares grow at least as Fibonacci's numbers. So a part
+// is off by less than 2 (1 + 1 + 1/2 + 1/3 + 1/5 + ...) < 7 turns, however many there are.
+std::int32_t build_splits(const Mixture& mixture, std::uint64_t key, Split* splits) {
   using Side = std::pair<double, std::int32_t>;
   std::priority_queue<Side, std::vector<Side>, std::greater<>> sides;
   for (std::int32_t part = 0; part < std::ssize(mixture); ++part) {
@@ -30,7 +30,8 @@ std::int32_t build_splits(const Mixture& mixture, Split* splits) {
     const auto [minor_share, minor] = take_least();
     const auto [major_share, major] = take_least();
     const double both = minor_share + major_share;
-    splits[split] = {static_cast<std::uint64_t>(minor_share / both * 0x1p64), minor, major};
+    const auto share = static_cast<std::uint64_t>(minor_share / both * 0x1p64);
+    splits[split] = {std::max<std::uint64_t>(share, 2), draw(key, split), minor, major};
     sides.emplace(both, split);
   }
   return sides.top().second;
@@ -57,7 +58,7 @@ DrawTables::DrawTables(const RowSource& source, const LoaderOptions& options)
   auto* const parts = reinterpret_cast<DrawnPart*>(memory_.get());
   auto* const splits = reinterpret_cast<Split*>(parts + parts_);
   auto* const aliases = reinterpret_cast<std::uint64_t*>(splits + parts_);
-  root_ = build_splits(mixture, splits);
+  root_ = build_splits(mixture, key_for(Purpose::turns, options.seed, 0), splits);
   for (std::int64_t i = 0, first = 0; const auto& [size, share] : mixture) {
     parts[i++] = {RowOrder(options.order, size, options.block_size, 0), first, size,
                   alias_mask_for(size)};

@@ -9,21 +9,32 @@
 // The tables by which rows are drawn by share and by weight, in the memory of whoever reads them.
 namespace stoker {
 
-/// Deals the turns 0, 1, 2, ... to two sides, so that after any number of them each has its share,
-/// rounded. A side is another split, or as ~N the part N.
+/// Deals the turns 0, 1, 2, ... to two sides. It cuts them into rounds, in each of which the minor
+/// side is due one. That one is picked at random, or a rank could fall in step with the rounds and
+/// never see a side. A side is another split, or as ~N the part N.
 struct Split {
-  std::uint64_t minor_share;  ///< Of 2^64.
+  std::uint64_t minor_share;  ///< Of 2^64, and at least 2.
+  std::uint64_t key;
   std::int32_t minor;
   std::int32_t major;
 
-  [[nodiscard]] STOKER_HOST_DEVICE std::uint64_t remainder_before(std::uint64_t turn) const {
-    return turn * minor_share + (std::uint64_t{1} << 63);
-  }
-  [[nodiscard]] STOKER_HOST_DEVICE std::uint64_t minor_turns_before(std::uint64_t turn) const {
-    return below(turn, minor_share) + (turn * minor_share >> 63);
-  }
-  [[nodiscard]] STOKER_HOST_DEVICE bool is_minor(std::uint64_t turn) const {
-    return remainder_before(turn) > ~minor_share;
+  /// Of the round that a turn is in.
+  struct Round {
+    std::uint64_t number;
+    std::uint64_t minor_turn;
+    std::uint64_t end;
+
+    [[nodiscard]] STOKER_HOST_DEVICE std::uint64_t minor_turns_before(std::uint64_t turn) const {
+      return number + (turn > minor_turn ? 1 : 0);
+    }
+  };
+
+  [[nodiscard]] STOKER_HOST_DEVICE Round round_of(std::uint64_t turn) const {
+    const std::uint64_t number = below(turn, minor_share);
+    const std::uint64_t fraction = turn * minor_share;
+    const std::uint64_t first = fraction < minor_share ? turn : turn - fraction / minor_share;
+    const std::uint64_t end = turn + ~fraction / minor_share + 1;
+    return {number, first + below(draw(key, number), end - first), end};
   }
 };
 
@@ -48,8 +59,9 @@ struct Draws {
     std::int32_t side = root;
     while (side >= 0) {
       const Split split = splits[side];
-      const std::uint64_t before = split.minor_turns_before(turn);
-      const bool minor = split.is_minor(turn);
+      const Split::Round round = split.round_of(turn);
+      const std::uint64_t before = round.minor_turns_before(turn);
+      const bool minor = turn == round.minor_turn;
       side = minor ? split.minor : split.major;
       turn = minor ? before : turn - before;
     }

@@ -41,6 +41,7 @@ enum class Purpose : std::uint64_t {
   own_code = 4,
   stand_in = 5,
   mixture = 6,
+  turns = 7,
 };
 
 STOKER_HOST_DEVICE std::uint64_t key_for(Purpose purpose, std::uint64_t seed, std::int64_t epoch) {

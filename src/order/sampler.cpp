@@ -15,7 +15,7 @@ void Sampler::rows_from(std::int64_t first, std::span<std::int64_t> rows) const 
   if (draws_.parts == nullptr) return order_.rows_from(first, rows);
   while (!rows.empty()) {
     first %= epoch_size_;
-    const auto count = std::min<std::int64_t>(std::min(rows.size(), kPlaces), epoch_size_ - first);
+    const auto count = std::min<std::int64_t>({std::ssize(rows), kPlaces, epoch_size_ - first});
     std::array<std::uint8_t, kPlaces> places;
     std::iota(places.begin(), places.end(), 0);
     deal(draws_.root, turn_at(first), first, std::span(places).first(count), rows.data());
@@ -32,11 +32,13 @@ void Sampler::deal(std::int32_t side, std::uint64_t turn, std::int64_t first,
   const Split split = draws_.splits[side];
   std::array<std::uint8_t, kPlaces> minor_places;
   std::size_t minors = 0;
+  Split::Round round = split.round_of(turn);
+  const std::uint64_t before = round.minor_turns_before(turn);
   for (std::size_t i = 0; i < places.size(); ++i) {
+    if (turn + i == round.end) round = split.round_of(round.end);
     minor_places[minors] = places[i - minors] = places[i];
-    minors += split.is_minor(turn + i) ? 1 : 0;
+    minors += turn + i == round.minor_turn ? 1 : 0;
   }
-  const std::uint64_t before = split.minor_turns_before(turn);
   deal(split.minor, before, first, std::span(minor_places).first(minors), rows);
   deal(split.major, turn - before, first, places.first(places.size() - minors), rows);
 }

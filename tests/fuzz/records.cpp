@@ -21,10 +21,12 @@ void stoker::fuzz::examine(std::string_view input) {
   for (std::size_t i = 0; i < fields.size(); ++i) {
     fields[i] = {&bytes[i], scratch.columns().at(i, 0), scratch.columns().row_bytes(i), nullptr};
   }
-  BadRows bad;
   FileWatch files;
+  Scratch views;
+  const ReadContext context{files, views};
   for (const std::string_view value : {input.substr(0, half), input.substr(half)}) {
-    format.decode("key", as_bytes(value), {fields, bad, files});
+    Faults faults;
+    format.decode("key", as_bytes(value), {fields, faults, context});
     for (std::size_t i = 0; i < fields.size(); ++i) {
       gather_rows({&bytes[i], 1}, fields[i].row_bytes, copy.columns().at(i, 0), nullptr);
     }

@@ -82,6 +82,15 @@ TEST_F(GpuSharing, APartIsSharedOnlyIfNoMoreWouldFit) {
   expect_an_epoch(*same);
 }
 
+TEST_F(GpuSharing, APlainSourceIsReadByEachLoaderUntilItIsCached) {
+  data_ = numbered_source(kRows, [this](std::int64_t /*row*/) { ++reads_; }).slice(0, 100);
+  const std::array both{loader(), loader()};
+  EXPECT_EQ(reads_, 200);
+  data_ = data_.cache();
+  const std::array more{loader(), loader()};
+  EXPECT_EQ(reads_, 300);
+}
+
 TEST_F(GpuSharing, LoadersMadeAtOnceReadOnce) {
   std::array<std::unique_ptr<Loader>, 3> loaders;
   {

@@ -170,7 +170,7 @@ TEST_F(BadRows, KeepTheirPlaceAndCause) {
   Loader loader(every_kind(100, one_in_a_hundred)[0].slice(30, 50), replacing({.batch_size = 20}));
   EXPECT_EQ(loader.next().size(), 20);
   ASSERT_EQ(rows_of_errors(loader.bad_rows()), Rows{7});
-  EXPECT_THAT([&] { throw loader.bad_rows()[0]; }, fails_with<RowError>("0.csv", "line 39"));
+  EXPECT_THAT(loader.bad_rows()[0].what(), testing::HasSubstr("0.csv\", line 39"));
 }
 
 TEST_F(BadRows, WithNoGoodOneAreAnError) {
@@ -228,6 +228,64 @@ TEST_F(BadRows, DoNotHideAFileThatHasChanged) {
   EXPECT_THAT([&] { return Loader(data, replacing({.batch_size = 9})).next(); },
               fails_with<DataError>("changed"));
   EXPECT_THAT([&] { return data.without_bad_rows(); }, fails_with<DataError>("changed"));
+}
+
+TEST_F(BadRows, AreNotAFileThatFailsInsideOwnCode) {
+  const OnRead opens = [&](std::int64_t row) {
+    if (row == 4) static_cast<void>(open(folder_ / "gone.npy"));
+  };
+  for (const Dataset& data :
+       {numbered_source(9, opens), numbered_samples(9, opens), numbered_stream(9, opens)}) {
+    EXPECT_THAT([&] { return Loader(data, replacing({.batch_size = 9})).next(); },
+                fails_with<DataError>("gone.npy"));
+    EXPECT_THAT([&] { return values_of(data.without_bad_rows()); },
+                fails_with<DataError>("gone.npy"));
+  }
+}
+
+TEST_F(BadRows, OfACacheOutlastTheirFile) {
+  const auto path = folder_.write("a.csv", numbered_csv(9, one_in_a_hundred));
+  const Dataset data = open_csv(path).cache().map({}, [](const Sample& in, Sample& /*out*/) {
+    if (in.get<std::int64_t>("label")[0] == 4) throw DataError("torn");
+  });
+  std::ofstream(path) << "something else";
+  EXPECT_EQ(data.without_bad_rows().size(), 8);
+  EXPECT_THAT([&] { return data.read(4); }, fails_with<RowError>("a.csv", "sample 4: torn"));
+}
+
+TEST_F(BadRows, ByChanceGetAStandInWithOtherLuck) {
+  const Dataset data = numbered(100).augment({}, [](const Sample&, Sample&, Random& random) {
+    if (random.below(10) == 0) throw DataError("unlucky");
+  });
+  Loader loader(data, replacing({.batch_size = 10}));
+  EXPECT_EQ(epoch_rows(loader).size(), 100);
+  EXPECT_THAT(loader.bad_rows(), testing::Not(testing::IsEmpty()));
+  EXPECT_THAT([&] { return data.without_bad_rows(); }, fails_with<OptionError>("before augment"));
+  EXPECT_THAT([&] { return balanced_weights(data); }, fails_with<OptionError>("before augment"));
+}
+
+TEST_F(BadRows, ThatAreAllThereIsAreNotLeftOut) {
+  const OnRead all = failing_where([](std::int64_t /*row*/) { return true; });
+  for (const Dataset& data : {numbered_samples(9, all), numbered_stream(9, all)}) {
+    EXPECT_THAT([&] { return values_of(data.without_bad_rows()); },
+                fails_with<DataError>("all 9 rows are bad", "torn"));
+  }
+}
+
+TEST_F(BadRows, ThatWereLeftOutCannotShiftAZipOrAResume) {
+  for (const auto make : {numbered_samples, numbered_stream}) {
+    const auto without = [&](std::int64_t bad) {
+      return make(9, failing_where([=](auto row) { return row == bad; })).without_bad_rows();
+    };
+    const Dataset good = without(1);
+    EXPECT_THAT([&] { return zip(good.select({"data"}), without(7).select({"label"})); },
+                fails_with<OptionError>("Zip first"));
+    EXPECT_EQ(values_of(zip(good.select({"data"}), good.select({"label"})), "label").size(), 8);
+  }
+  const LoaderOptions options = replacing({.batch_size = 3});
+  const std::string state = Loader(numbered_stream(9), options).save_state();
+  EXPECT_THAT([&] { Loader(numbered_stream(9).without_bad_rows(), options).load_state(state); },
+              fails_with<DataError>("selection", "without_bad_rows"));
 }
 
 // Worked out from docs/order.md alone.

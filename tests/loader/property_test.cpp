@@ -7,22 +7,26 @@ namespace stoker::test {
 namespace {
 
 // Takes the ways that a GPU does, where a sanitizer can watch.
-class LateLoader : public BatchCursor {
+class LateLoader {
  public:
-  LateLoader(const Dataset& data, const LoaderOptions& options,
-             const std::shared_ptr<LateBackend>& backend = std::make_shared<LateBackend>())
-      : BatchCursor(data, options, backend), backend_(backend), format_(data, options) {}
+  LateLoader(const Dataset& data, const LoaderOptions& options)
+      : cursor_(data, options, backend_), format_(data, options) {}
 
   Batch next() {
-    Batch batch = BatchCursor::next();
+    Batch batch = cursor_.next();
     backend_->synchronize({});
     return batch;
   }
-  std::string save_state() { return format_.write(position()); }
+  void seek(Position position) { cursor_.seek(position); }
+  [[nodiscard]] Position position() { return cursor_.position(); }
+  [[nodiscard]] Plan plan() const { return cursor_.plan(); }
+  [[nodiscard]] std::vector<RowError> bad_rows() const { return cursor_.bad_rows(); }
+  [[nodiscard]] std::string save_state() { return format_.write(position()); }
   void load_state(std::string_view state) { seek(format_.read(state)); }
 
  private:
-  std::shared_ptr<LateBackend> backend_;
+  std::shared_ptr<LateBackend> backend_ = std::make_shared<LateBackend>();
+  BatchCursor cursor_;
   StateFormat format_;
 };
 

@@ -105,7 +105,7 @@ TEST_F(Resources, AreNotAllocatedForOwnCodeOrDrawsOnceWarm) {
                                       2 * in.get<std::int64_t>("label")[0];
                                 })
                            .augment({noise}, [](const Sample& /*in*/, Sample& out, Random& random) {
-                             out.set<double>("noise")[1] = random.normal();
+                             out.set<double>("noise", {2})[1] = random.normal();
                            });
   for (const int threads : {0, 2}) {
     for (const std::size_t weights : {0, 1200}) {

@@ -40,15 +40,30 @@ double worst_lead(const Values& shares, Position from = {}) {
 }
 
 TEST(Mixture, KeepsEachPartNearItsShareOverEveryStretch) {
-  EXPECT_LT(worst_lead({0.7, 0.3}), 1);
-  EXPECT_LT(worst_lead({1, 1e-4}), 1);
-  EXPECT_LT(worst_lead({5, 3, 2}, {1'000'000'000'000, 7}), 2);
-  EXPECT_LT(worst_lead({1, 1, 2, 3, 5, 8, 13, 21, 34, 55, 89}), 4);
+  EXPECT_LT(worst_lead({0.7, 0.3}), 2);
+  EXPECT_LT(worst_lead({1, 1e-4}), 2);
+  EXPECT_LT(worst_lead({5, 3, 2}, {1'000'000'000'000, 7}), 4);
+  EXPECT_LT(worst_lead({1, 1, 2, 3, 5, 8, 13, 21, 34, 55, 89}), 7);
+  EXPECT_LT(worst_lead({1, 1e-30}), 1e-9);
   Dice dice(1);
   for (int trial = 0; trial < 30; ++trial) {
     Values shares(dice.between(3, trial == 0 ? 300 : 20));
     for (double& share : shares) share = std::pow(1.01, dice.between(0, 500));
-    EXPECT_LT(worst_lead(shares), 4) << testing::PrintToString(shares);
+    EXPECT_LT(worst_lead(shares), 7) << testing::PrintToString(shares);
+  }
+}
+
+// Turns at regular intervals would fall in step with the ranks.
+TEST(Mixture, GivesEveryRankItsShareOfEachPart) {
+  for (const auto& [major, batch_size] : {std::pair{1, 1}, {2, 3}, {7, 4}, {15, 8}}) {
+    const Dataset data = mix({numbered(1), numbered(1)}, {1, static_cast<double>(major)});
+    const Rows rows = first_rows(data, {.epoch_size = 96'000}, 96'000);
+    Values counts(6);
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      counts[i / batch_size % 6] += rows[i] == 0 ? 1 : 0;
+    const double share = 16'000.0 / (1 + major);
+    EXPECT_THAT(counts, testing::Each(testing::DoubleNear(share, 4 * std::sqrt(share)))) << major;
+    EXPECT_NE(rows, first_rows(data, {.seed = 1, .epoch_size = 96'000}, 96'000));
   }
 }
 

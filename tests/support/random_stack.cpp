@@ -9,7 +9,8 @@ namespace {
 using MaybeRow = std::optional<ModelRow>;
 
 constexpr std::int64_t kValueLimit = 33'000;  // a few are too large for i16
-const Field kStackData{"data", DType::f32, {3}};
+
+Schema stirred_fields() { return {{"data", DType::f32, {3}}}; }
 
 // As docs/order.md gives it.
 std::uint64_t word_of(std::uint64_t key, std::uint64_t counter) {
@@ -22,7 +23,8 @@ std::uint64_t word_of(std::uint64_t key, std::uint64_t counter) {
 Random random_at(const Place& place, int augment) {
   const std::uint64_t of_seed = word_of(place.seed, UINT64_MAX);
   const std::uint64_t of_epoch = word_of(word_of(of_seed, 4), place.epoch);
-  return Random(word_of(word_of(of_epoch, place.augments_before + augment), place.position));
+  const std::uint64_t of_augment = word_of(of_epoch, place.augments_before + augment);
+  return Random(word_of(word_of(of_augment, place.position), place.row));
 }
 
 // What both `map` and `augment` do. It finds about one row in `bad_one_in` bad, or none if 0.
@@ -63,6 +65,7 @@ Stack with_values(Stack base, Dataset data, const std::string& step,
   if (change) {
     base.read = [read = base.read, change](std::int64_t row, Place place) {
       const MaybeRow given = read(row, place);
+      place.row = row;
       return given ? change(*given, place) : given;
     };
   }
@@ -177,17 +180,18 @@ class StackBuilder {
     if (dice_.one_in(2)) {
       const auto map = [=](const Sample& in, Sample& out) { stir(in, out, 1, bad_one_in); };
       return with_values(
-          base, base.data.map({kStackData}, map), ".map",
+          base, base.data.map(stirred_fields(), map), ".map",
           [=](ModelRow row, Place /*place*/) { return stirred(row, 1, bad_one_in); });
     }
     const auto augment = [=](const Sample& in, Sample& out, Random& random) {
       stir(in, out, random.below(kValueLimit), bad_one_in);
     };
     const int number = ++base.augments;
-    return with_values(
-        base, base.data.augment({kStackData}, augment), ".augment", [=](ModelRow row, Place place) {
-          return stirred(row, random_at(place, number).below(kValueLimit), bad_one_in);
-        });
+    return with_values(base, base.data.augment(stirred_fields(), augment), ".augment",
+                       [=](ModelRow row, Place place) {
+                         return stirred(row, random_at(place, number).below(kValueLimit),
+                                        bad_one_in);
+                       });
   }
 
   static std::optional<Stack> cached(const Stack& base) {
@@ -196,7 +200,7 @@ class StackBuilder {
   }
 
   static std::optional<Stack> good_rows(const Stack& base) {
-    if (base.augments > 0 && !base.data.has_size()) return std::nullopt;  // its size would vary
+    if (base.augments > 0) return std::nullopt;
     Rows rows;
     for (std::int64_t row = 0; row < base.size(); ++row) {
       if (base.read(row, {.position = row})) rows.push_back(row);
@@ -210,6 +214,9 @@ class StackBuilder {
   std::optional<Stack> zipped(const Stack& base) {
     const Stack left = own_code(source(base.size()));
     if (base.mixed && !left.data.has_size()) return std::nullopt;
+    if (!base.data.has_size() && base.recipe.find(".without_bad_rows") != std::string::npos) {
+      return std::nullopt;
+    }
     Stack both = base;
     both.data = zip(left.data.select({"data"}), base.data.select({"label"}));
     both.recipe = "zip(" + left.recipe + ", " + base.recipe + ")";

@@ -35,12 +35,13 @@ struct ModelRow {
   bool operator==(const ModelRow&) const = default;
 };
 
-/// All that an augment may depend on, besides the row.
+/// All that an augment may depend on, besides the row's values.
 struct Place {
   std::uint64_t seed = 0;
   std::int64_t epoch = 0;
   std::int64_t position = 0;
   int augments_before = 0;
+  std::int64_t row = 0;
 };
 
 struct Stack {

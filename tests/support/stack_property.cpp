@@ -17,7 +17,8 @@ constexpr std::array kInRecipes{
 template <class T>
 std::vector<T> values_in(const Tensor& tensor) {
   if (tensor.device().is_cuda()) return elements<T>(tensor);
-  return {tensor.data<T>(), tensor.data<T>() + tensor.bytes().size() / sizeof(T)};
+  const std::span values(tensor.data<T>(), tensor.bytes().size() / sizeof(T));
+  return {values.begin(), values.end()};
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ class LmdbSource final : public RandomAccessSource {
       : RandomAccessSource({}, 0),
         pages_(path),
         index_(index_records(pages_, options)),
-        uses_keys_(options.decoder) {
+        has_decoder_(options.decoder) {
     schema_ = index_.format.schema;
     size_ = std::ssize(index_.entries);
     check_schema(schema_);
@@ -22,7 +22,9 @@ class LmdbSource final : public RandomAccessSource {
   }
 
   Storage storage() const override {
-    return {pages_.contents().file_bytes(), static_cast<bool>(index_.format.find_in_place)};
+    return {.bytes = pages_.contents().file_bytes(),
+            .cheap = static_cast<bool>(index_.format.find_in_place),
+            .may_vary = has_decoder_};
   }
 
   void locate(RowNumbers rows, Extents& out) const override {
@@ -33,7 +35,7 @@ class LmdbSource final : public RandomAccessSource {
       contents.locate(
           offset, offset + (entry.is_sample() ? size_of(schema_[0]) : entry.value().size()), out);
       const std::size_t key_offset = index_.keys[row] >> 16;
-      if (uses_keys_) contents.locate(key_offset, key_offset + 1, out);
+      if (has_decoder_) contents.locate(key_offset, key_offset + 1, out);
     }
   }
 
@@ -77,7 +79,7 @@ class LmdbSource final : public RandomAccessSource {
       if (entry.number >= Entry::kValueOnOwnPages) pages_.check_own_pages(entry.bytes);
       index_.format.decode(key_of(row), entry.value(), to);
     } catch (const DataError& error) {
-      to.fail(0, Fault::bad_row(error));
+      to.fail(0, blames_the_row(error) ? Fault::bad_row(error) : Fault::caught());
     } catch (...) {
       to.fail(0, Fault::failure(std::current_exception()));
     }
@@ -88,7 +90,7 @@ class LmdbSource final : public RandomAccessSource {
 
   Pages pages_;
   RecordIndex index_;
-  bool uses_keys_;
+  bool has_decoder_;
 };
 
 }  // namespace
