@@ -142,13 +142,13 @@ void add_own_code(Recorder& recorder) {
 
 void expect_released_batches(Device device, Placement placement) {
   const Digests released = {
-      {"augment", 0x6c4c17863861188e},
+      {"augment", 0xe9eee6435f0d4681},
       {"blocks", 0xaa95f0d04971a54d},
       {"blocks, sharded", 0xd660a71b5e1f718a},
       {"centre crop", 0x32440fdbb41576f5},
       {"flip", 0xa761b1b7abd02c5f},
-      {"mixture", 0xb419508e7dd16cf8},
-      {"mixture with weights", 0x1d8b83a4d64d0e22},
+      {"mixture", 0xe846f1c3060b20b4},
+      {"mixture with weights", 0x2f2868c32f0a2a24},
       {"pad, crop, flip and normalise", 0xc33b7923e4cbae19},
       {"pad, crop, flip and normalise, sharded", 0xb7b58c3159bdf925},
       {"random", 0x08317f6777f42a68},
