@@ -58,14 +58,18 @@ void ModelJob::choose_draws() {
   }
 }
 
-// Whether a third or more of what each part gives is good.
+// Whether a third or more of what each part gives is good. An augment can find any row bad at some
+// position, so it needs several to choose from.
 bool ModelJob::has_stand_ins() const {
   Values margins(stack_.sizes.size());
+  Rows choices(stack_.sizes.size());
   for (std::int64_t row = 0; row < stack_.size(); ++row) {
     const double weight = options_.weights.empty() ? 1 : options_.weights[row];
     margins[stack_.part_with(row)] += stack_.read(row, {.position = row}) ? 2 * weight : -weight;
+    if (weight >= 1) ++choices[stack_.part_with(row)];
   }
-  return std::ranges::min(margins) > 0 && (stack_.data.has_size() || stack_.size() >= 4);
+  const bool needs_several = stack_.augments > 0 || !stack_.data.has_size();
+  return std::ranges::min(margins) > 0 && (!needs_several || std::ranges::min(choices) >= 4);
 }
 
 std::int64_t ModelJob::epoch_size() const {
