@@ -16,6 +16,7 @@ dependencies:
   - libiconv
   - libjpeg-turbo
   - libpng
+  - libwebp-base
   - lmdb <1
   - protozero
   - zlib

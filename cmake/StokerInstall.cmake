@@ -22,7 +22,8 @@ configure_package_config_file(cmake/stoker-config.cmake.in stoker-config.cmake
   INSTALL_DESTINATION ${package_dir})
 write_basic_package_version_file(stoker-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(EXPORT stoker-targets NAMESPACE stoker:: DESTINATION ${package_dir})
-install(FILES cmake/FindLMDB.cmake cmake/StokerCuda20.cmake ${PROJECT_BINARY_DIR}/stoker-config.cmake
+install(FILES cmake/FindLMDB.cmake cmake/FindLibWebP.cmake cmake/StokerCuda20.cmake
+              ${PROJECT_BINARY_DIR}/stoker-config.cmake
               ${PROJECT_BINARY_DIR}/stoker-config-version.cmake DESTINATION ${package_dir})
 
 # A static library leaves its own dependencies for the program to link. The flags must suit nvcc
@@ -40,6 +41,10 @@ if(stoker_is_static)
   if(STOKER_PICTURES)
     string(APPEND pc_requires " libjpeg libpng")
     string(APPEND deb_depends ", libjpeg-dev, libpng-dev")
+  endif()
+  if(STOKER_WEBP)
+    string(APPEND pc_requires " libwebp")
+    string(APPEND deb_depends ", libwebp-dev")
   endif()
   if(STOKER_CUDA)
     set(cuda_dir ${CUDAToolkit_LIBRARY_DIR})

@@ -2,8 +2,8 @@
 # shellcheck disable=SC2034  # the lists are for the scripts that source this
 
 build_packages=(g++ cmake ninja-build liblmdb-dev libprotozero-dev libhwy-dev libfast-float-dev
-  libfmt-dev libarchive-dev zlib1g-dev libjpeg-dev libpng-dev libeigen3-dev libcli11-dev
-  nlohmann-json3-dev)
+  libfmt-dev libarchive-dev zlib1g-dev libjpeg-dev libpng-dev libwebp-dev libstb-dev libeigen3-dev
+  libcli11-dev nlohmann-json3-dev)
 test_packages=(libgmock-dev libbenchmark-dev libdlpack-dev libopenmpi-dev openmpi-bin curl procps
   python3-pytest python3-numpy python3-pil python3-lmdb python3-protobuf)
 

@@ -7,13 +7,15 @@ find_package(fmt REQUIRED)
 find_package(hwy 1.0 REQUIRED)
 find_package(JPEG)
 find_package(PNG)
-# These two are only headers.
+find_package(LibWebP)
+# These are only headers.
+find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb)
 find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 
 # Every source but those that depend on what was found, so that a new view or format is one file.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(FILTER sources EXCLUDE REGEX "^(cli/|backends/cuda/|image/(jpeg|png))|without_")
+list(FILTER sources EXCLUDE REGEX "^(cli/|backends/cuda/|image/(jpeg|png|webp|bmp))|without_")
 # The tests link these objects too, to reach what a shared library hides.
 add_library(stoker_objects OBJECT ${sources})
 set(libraries Threads::Threads ZLIB::ZLIB LibArchive::LibArchive Iconv::Iconv LMDB::LMDB
@@ -25,16 +27,31 @@ if(JPEG_FOUND AND PNG_FOUND)
   list(APPEND libraries JPEG::JPEG PNG::PNG)
 else()
   set(STOKER_PICTURES OFF CACHE INTERNAL "")
-  target_sources(stoker_objects PRIVATE image/without_codecs.cpp)
+  target_sources(stoker_objects PRIVATE image/without_jpeg_and_png.cpp)
+endif()
+set(STOKER_WEBP ${LibWebP_FOUND} CACHE INTERNAL "")
+if(STOKER_WEBP)
+  target_sources(stoker_objects PRIVATE image/webp.cpp)
+  list(APPEND libraries LibWebP::LibWebP)
+else()
+  target_sources(stoker_objects PRIVATE image/without_webp.cpp)
+endif()
+if(STB_INCLUDE_DIR)
+  target_sources(stoker_objects PRIVATE image/bmp.cpp)
+  target_include_directories(stoker_objects SYSTEM PRIVATE ${STB_INCLUDE_DIR})
+else()
+  target_sources(stoker_objects PRIVATE image/without_bmp.cpp)
 endif()
 
 if(STOKER_CUDA)
   target_sources(stoker_objects PRIVATE
     backends/cuda/assemble.cu
     backends/cuda/cuda_backend.cpp
-    backends/cuda/gpu_status.cpp)
+    backends/cuda/gpu_status.cpp
+    backends/cuda/resize.cu)
   if(STOKER_WARNINGS_AS_ERRORS)
-    set_source_files_properties(backends/cuda/assemble.cu PROPERTIES COMPILE_OPTIONS
+    set_source_files_properties(backends/cuda/assemble.cu backends/cuda/resize.cu
+      PROPERTIES COMPILE_OPTIONS
       "-Xptxas=--warn-on-spills,--warn-on-local-memory-usage,--warning-as-error")
   endif()
   list(APPEND libraries CUDA::cudart ${CMAKE_DL_LIBS})
@@ -47,7 +64,8 @@ endif()
 # Highway has each of these include itself, once for each instruction set.
 set_source_files_properties(
   backends/cpu/kernels.cpp backends/cpu/pixel_copy.cpp backends/cpu/uncached_gather.cpp
-  order/row_order.cpp sources/text/line_search.cpp sources/text/parse/short_integers.cpp
+  image/blend_bytes.cpp order/row_order.cpp sources/text/line_search.cpp
+  sources/text/parse/short_integers.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 stoker_configure(stoker_objects)

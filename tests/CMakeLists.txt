@@ -19,8 +19,8 @@ function(stoker_add_tests name)
 endfunction()
 
 add_library(test_support STATIC
-  support/files.cpp support/random_stack.cpp support/released_batches.cpp support/samples.cpp
-  support/stack_property.cpp support/transform_cases.cpp)
+  support/files.cpp support/pictures.cpp support/random_stack.cpp support/released_batches.cpp
+  support/samples.cpp support/stack_property.cpp support/transform_cases.cpp)
 target_link_libraries(test_support PUBLIC stoker::stoker GTest::gmock)
 stoker_configure_test(test_support)
 
@@ -57,6 +57,8 @@ stoker_add_tests(host_tests
     order/order_test.cpp
     order/random_test.cpp
     order/weights_test.cpp
+    pictures/loading_test.cpp
+    pictures/resize_test.cpp
     sources/dense_test.cpp
     sources/lmdb_pages_test.cpp
     sources/lmdb_test.cpp
@@ -68,6 +70,9 @@ stoker_add_tests(host_tests
     support/late_backend.cpp
     transform/transform_test.cpp
   LIBRARIES stoker_objects Eigen3::Eigen GTest::gmock_main)
+if(STOKER_PICTURES)
+  target_sources(host_tests PRIVATE pictures/jpeg_test.cpp)
+endif()
 target_include_directories(host_tests SYSTEM PRIVATE ${DLPACK_INCLUDE_DIR})
 target_compile_definitions(host_tests PRIVATE STOKER_TEST_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/inputs")
 gtest_discover_tests(host_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
@@ -88,11 +93,12 @@ if(STOKER_CUDA)
   stoker_add_tests(gpu_tests
     SOURCES gpu/batches_test.cpp gpu/counters_test.cpp gpu/devices_test.cpp gpu/files_test.cpp
             gpu/graph_test.cpp gpu/integrated_test.cpp gpu/main.cpp gpu/memory_test.cpp
-            gpu/profile_test.cpp gpu/property_test.cpp gpu/sharing_test.cpp gpu/streams_test.cpp
+            gpu/pictures_test.cpp gpu/profile_test.cpp gpu/property_test.cpp gpu/sharing_test.cpp
+            gpu/streams_test.cpp
     LIBRARIES CUDA::cudart ${CMAKE_DL_LIBS})
   target_include_directories(gpu_tests SYSTEM PRIVATE ${DLPACK_INCLUDE_DIR})
-  set(suites GpuBatches GpuDevices GpuFiles GpuGraph GpuIntegrated GpuMemory GpuRandomStacks
-             GpuSharing GpuStreams Simulated SimulatedRank)
+  set(suites GpuBatches GpuDevices GpuFiles GpuGraph GpuIntegrated GpuMemory GpuPictures
+             GpuRandomStacks GpuSharing GpuStreams Simulated SimulatedRank)
   if(STOKER_BUILD_EXAMPLES)
     target_sources(gpu_tests PRIVATE gpu/lenet_test.cpp)
     target_link_libraries(gpu_tests PRIVATE lenet_model)

@@ -13,6 +13,7 @@
 #include "stoker/export.hpp"
 #include "stoker/progress.hpp"
 #include "stoker/random.hpp"
+#include "stoker/resize.hpp"
 #include "stoker/sample.hpp"
 #include "stoker/schema.hpp"
 #include "stoker/source.hpp"
@@ -82,6 +83,10 @@ class STOKER_API Dataset {
   /// Floats round; a value that overflows, or that an integer type cannot hold, is a DataError.
   [[nodiscard]] Dataset cast(DType dtype) const;
 
+  /// With the pictures of `field`, whose channels come first, resized as they are read. It cannot
+  /// be random: that is for Transform::resize. Of several by `short_side` alone, the last counts.
+  [[nodiscard]] Dataset resize(const Resize& size, const std::string& field = "data") const;
+
   /// With `fields` set by `function`. They replace those of the same names, or come last, and the
   /// others pass through. It must give the same for a row each time, since results may be kept.
   /// Threading: `function` runs on a loader's workers, several at once.
@@ -104,7 +109,7 @@ class STOKER_API Dataset {
   [[nodiscard]] Dataset without_bad_rows(const Progress& progress = {},
                                          std::function<void(const RowError&)> left_out = {}) const;
 
-  /// Reads everything into memory now, on all cores, for all loaders and views of the result. Bad
+  /// Reads and decodes everything now, on all cores, for all loaders and views of the result. Bad
   /// rows stay bad. A sequential source gains a size.
   /// Errors: whatever fails and is no bad row; DeviceError if the rows do not fit; OptionError
   ///   after `augment`, which it would freeze.

@@ -11,6 +11,7 @@
 
 #include "stoker/dataset.hpp"
 #include "stoker/export.hpp"
+#include "stoker/pictures.hpp"
 #include "stoker/progress.hpp"
 #include "stoker/write_options.hpp"
 
@@ -42,6 +43,10 @@ struct LmdbOptions {
       decoder{};
 
   Progress progress{};  ///< Counts records, while they are indexed.
+
+  /// If set, encoded pictures keep their own sizes, and are read as by open_pictures. Not with
+  /// `shape`. It also admits bare picture files.
+  std::optional<Pixels> pixels{};
 };
 
 /// Opens a database of Caffe Datums or Caffe2 TensorProtos, as a folder or a single file, and
@@ -52,7 +57,8 @@ struct LmdbOptions {
                                            const LmdbOptions& options = {});
 
 /// Writes a folder of Caffe Datums. `data` may have up to three dimensions and is stored as bytes
-/// if it is u8, else as floats. `label`, if there is one, must be one 32-bit integer.
+/// if it is u8, else as floats. `label`, if there is one, must be one 32-bit integer. RGB pictures
+/// of any sizes are stored encoded, as their files are.
 STOKER_API void write_lmdb(const Dataset& data, const std::filesystem::path& path,
                            const WriteOptions& options = {});
 

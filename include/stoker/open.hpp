@@ -8,6 +8,7 @@
 #include "stoker/export.hpp"
 #include "stoker/lmdb.hpp"
 #include "stoker/numpy.hpp"
+#include "stoker/pictures.hpp"
 
 namespace stoker {
 
@@ -17,11 +18,15 @@ struct OpenOptions {
   LmdbOptions lmdb{};
   NpzOptions npz{};
   CifarOptions cifar{};
+  PictureOptions pictures{};
+  TarOptions tar{};
 };
 
-/// Opens text, LMDB, IDX, npy, npz or CIFAR, going by content and not by name. "-" is standard
-/// input. Text from a pipe is streamed, unless its class names have to be found first.
-/// Errors: those of the format; DataError that says what any other file seems to be.
+/// Opens text, LMDB, IDX, npy, npz, CIFAR, pictures or tar shards, going by content and not by
+/// name.
+/// "-" is standard input. Text from a pipe is streamed, unless its class names have to be found
+/// first. Text is a list of pictures if it starts with a "name label" line or `pictures.root` is
+/// set. Errors: those of the format; DataError that says what any other file seems to be.
 [[nodiscard]] STOKER_API Dataset open(const std::filesystem::path& path,
                                       const OpenOptions& options = {});
 

@@ -65,6 +65,9 @@ template <class T>
 /// Extents, outermost first. Elements are packed in C order.
 using Shape = std::vector<std::int64_t>;
 
+/// In a Field's shape: an extent that differs between samples, as the sides of pictures do.
+inline constexpr std::int64_t kVariable = -1;
+
 /// One named part of every sample.
 struct Field {
   std::string name{};
@@ -74,7 +77,7 @@ struct Field {
   bool operator==(const Field&) const = default;
 };
 
-/// Elements, and bytes, that one sample has in `field`.
+/// Elements, and bytes, that one sample has in `field`. Throws OptionError if that varies.
 [[nodiscard]] STOKER_API std::int64_t elements_of(const Field& field);
 [[nodiscard]] STOKER_API std::size_t size_of(const Field& field);
 

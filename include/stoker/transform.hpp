@@ -7,6 +7,7 @@
 
 #include "stoker/dataset.hpp"
 #include "stoker/export.hpp"
+#include "stoker/resize.hpp"
 #include "stoker/schema.hpp"
 
 namespace stoker {
@@ -22,7 +23,7 @@ struct Crop {
   bool random = false;  ///< Anywhere, rather than in the centre.
 };
 
-/// What happens to one field on its way into a batch, all in one pass: crop, flip, then
+/// What happens to one field on its way into a batch: resize, crop, flip, then
 /// `(x - mean) * scale`, rounded to nearest even and saturated to `dtype`.
 /// Random choices depend only on seed, epoch and position, so fields of one size move together.
 struct Transform {
@@ -50,6 +51,14 @@ struct Transform {
   /// How three-dimensional samples are stored. Keras and Caffe2 store `hwc`. Unset means `chw`, but
   /// where it matters, that is an OptionError for a shape such as 32x32x3.
   std::optional<Layout> stored_layout{};
+
+  /// Comes first, and what is said of stored pictures above then holds for the resized ones.
+  /// Pictures of any sizes need this or a crop to give them one, unless all have the first's.
+  Resize resize{};
+
+  /// The name in the batch, in place of `field`. A field may have several transforms with different
+  /// names. Each makes random choices of its own: the same as the nth of any other field.
+  std::string output{};
 };
 
 /// Reads `data` once and returns the transform that gives its field `data` mean 0 and deviation 1:

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "core/host_device.hpp"
+#include "core/scratch.hpp"
 #include "order/run.hpp"
 #include "transform/recipe.hpp"
 
@@ -86,6 +87,9 @@ struct AssembleJob {
 
   /// If set, its run is built and then advanced. `run` only gives the size of a batch.
   StepCounter* counter = nullptr;
+
+  Scratch* scratch =
+      nullptr;  ///< For the CPU to resize in. Only this job uses it until it is done.
 };
 
 }  // namespace stoker

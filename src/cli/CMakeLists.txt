@@ -4,7 +4,7 @@ find_package(PNG REQUIRED)
 
 stoker_add_program(stoker_cli
   SOURCES bench.cpp canvas.cpp cat.cpp convert.cpp devices.cpp flags.cpp info.cpp input.cpp
-          interrupt.cpp main.cpp output.cpp show.cpp source.cpp summary.cpp
+          interrupt.cpp main.cpp output.cpp picture_summary.cpp show.cpp source.cpp summary.cpp
   LIBRARIES CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json PNG::PNG)
 set_target_properties(stoker_cli PROPERTIES OUTPUT_NAME stoker)
 target_include_directories(stoker_cli PRIVATE ..)

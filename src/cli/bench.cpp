@@ -20,7 +20,9 @@ double seconds_since(Clock::time_point start) {
 
 // A copy to pageable memory returns only when the batch, and so each one before it, has arrived.
 void wait_for(const Batch& batch, const Schema& schema) {
-  const auto bytes_in = [](const Field& field) { return size_of(field); };
+  const auto bytes_in = [](const Field& field) {
+    return varies(field) ? SIZE_MAX : size_of(field);
+  };
   const Tensor& smallest = batch[std::ranges::min_element(schema, {}, bytes_in)->name];
   std::vector<std::byte> host(smallest.bytes().size());
   smallest.copy_to(host.data());
@@ -46,11 +48,28 @@ void report_not_measured(const DeviceError& error) {
   std::fprintf(stderr, "stoker: not measured: %s\n", error.what_with(flag_for).c_str());
 }
 
+bool must_stream(const Dataset& data, const LoaderOptions& options) {
+  const auto is_random = [](const Transform& each) {
+    return each.resize.random || each.crop.random;
+  };
+  return std::ranges::any_of(data.schema(), varies) &&
+         std::ranges::any_of(options.transforms, is_random);
+}
+
 void measure_placements(const Dataset& data, LoaderOptions options, double seconds) {
   if (!has_field(data, "data")) {
     options.transforms.clear();
   } else if (!fits_as(data.select({"data"}).schema()[0], DType::f32)) {
     options.transforms[0].dtype.reset();
+  }
+  // A mask goes where its picture does.
+  for (const Field& field : data.schema()) {
+    if (!varies(field) || field.name == "data" || options.transforms.empty()) continue;
+    const Transform& picture = options.transforms[0];
+    Transform mask{
+        .field = field.name, .crop = picture.crop, .flip = picture.flip, .resize = picture.resize};
+    mask.resize.filter = Filter::nearest;
+    options.transforms.push_back(std::move(mask));
   }
   print("   samples/s   setup s  plan\n");
   Device best = Device::cpu();
@@ -68,6 +87,7 @@ void measure_placements(const Dataset& data, LoaderOptions options, double secon
   if (best.is_cuda()) devices.push_back(best);
   for (const Device device : devices) {
     for (const Placement placement : {Placement::streamed, Placement::resident}) {
+      if (placement == Placement::resident && must_stream(data, options)) continue;
       options.device = device;
       options.placement = placement;
       try {
@@ -81,8 +101,8 @@ void measure_placements(const Dataset& data, LoaderOptions options, double secon
 
 }  // namespace
 
-void bench(const SourceFlags& source, const LoaderOptions& options, double seconds) {
-  const Input input(source);
+void bench(const SourceFlags& source, LoaderOptions options, double seconds) {
+  const Input input(move_resize(source, options.transforms.at(0)));
   print_doubts(input.data());
   measure_placements(input.data(), options, seconds);
   input.print_left_out();

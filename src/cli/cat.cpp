@@ -7,6 +7,21 @@
 #include "cli/values.hpp"
 
 namespace stoker::cli {
+namespace {
+
+// Pictures of any sizes make no batch. The loader gets a stand-in for each, and the rest.
+Dataset without_pictures(const Dataset& data) {
+  Dataset rest = data;
+  for (const Field& field : data.schema()) {
+    if (!varies(field)) continue;
+    rest = rest.map(
+        {{field.name, DType::u8, {}}},
+        [name = field.name](const Sample& /*in*/, Sample& out) { out.set<std::uint8_t>(name); });
+  }
+  return rest;
+}
+
+}  // namespace
 
 void cat(const SourceFlags& source, LoaderOptions options) {
   constexpr std::size_t kPieceBytes = std::size_t{1} << 20;
@@ -20,17 +35,26 @@ void cat(const SourceFlags& source, LoaderOptions options) {
   }
   options.batch_size = 1;  // so that every sample before a bad one is printed
 
-  Loader loader(data, options);
+  Loader loader(without_pictures(data), options);
   std::string line;
+  const auto append = [&](auto value) {
+    // As text, a large sample takes several times its own memory.
+    if (line.size() >= kPieceBytes) print(std::exchange(line, {}));
+    append_number(line, value);
+    line += ',';
+  };
   for (const Batch& batch : loader.epoch()) {
     line.clear();
+    std::optional<Sample> pictures;
+    if (std::ranges::any_of(fields, varies)) pictures.emplace(data.read(batch.rows()[0]));
     for (const Field& field : fields) {
-      for_each_value(batch[field.name], [&](auto value) {
-        // As text, a large sample takes several times its own memory.
-        if (line.size() >= kPieceBytes) print(std::exchange(line, {}));
-        append_number(line, value);
-        line += ',';
-      });
+      if (!varies(field)) {
+        for_each_value(batch[field.name], append);
+      } else if (field.dtype == DType::u8) {
+        std::ranges::for_each(pictures->get<std::uint8_t>(field.name), append);
+      } else {
+        std::ranges::for_each(pictures->get<std::uint16_t>(field.name), append);
+      }
     }
     line.back() = '\n';
     print(line);

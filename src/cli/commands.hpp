@@ -12,7 +12,7 @@ namespace stoker::cli {
 void info(const SourceFlags& source, std::optional<Layout> stored_layout, bool json);
 void cat(const SourceFlags& source, LoaderOptions options);
 void show(const SourceFlags& source, LoaderOptions options, const std::filesystem::path& png);
-void bench(const SourceFlags& source, const LoaderOptions& options, double seconds);
+void bench(const SourceFlags& source, LoaderOptions options, double seconds);
 void devices();
 
 struct ConvertFlags {

@@ -122,14 +122,48 @@ void add_text_flags(CLI::App& command, SourceFlags& flags) {
   }
 }
 
+void add_picture_flags(CLI::App& command, SourceFlags& flags) {
+  OpenOptions& options = flags.options;
+  add(command, "--resize", "HxW|SHORT", "The size to give pictures, or their short side",
+      [&resize = flags.resize](const std::string& text) {
+        const std::vector<std::string> sides = split(text, ",x");
+        const auto first = number<std::int64_t>("--resize", sides.front());
+        if (sides.size() > 2 || first < 1) {
+          throw CLI::ValidationError("--resize", "give a height and a width, or a short side");
+        }
+        (sides.size() == 1 ? resize.short_side : resize.height) = first;
+        if (sides.size() == 2) resize.width = number<std::int64_t>("--resize", sides.back());
+      });
+  add_choice<Filter>(
+      command, "--filter", "To resize with", flags.resize.filter,
+      {{"bilinear", Filter::bilinear}, {"bicubic", Filter::bicubic}, {"nearest", Filter::nearest}})
+      ->needs("--resize");
+  bind(add(command, "--root", "FOLDER", "What the names in a list of pictures start from",
+           [&options](const std::string& word) { options.pictures.root = word; }),
+       "list", flags);
+  bind(command.add_flag("--exif-orientation", options.pictures.exif_orientation,
+                        "Turn JPEGs upright"),
+       "picture or tar", flags);
+  for (CLI::Option* option : {
+           add_choice<Pixels>(
+               command, "--pixels", "What to decode to", options.lmdb.pixels,
+               {{"rgb", Pixels::rgb}, {"grey", Pixels::grey}, {"stored", Pixels::stored}}),
+           command.add_flag(
+               "--bgr", options.lmdb.bgr,
+               "Decode pictures to blue, green, red; show draws that order in true colours"),
+       }) {
+    bind(option, "picture or tar or LMDB", flags);
+  }
+}
+
 }  // namespace
 
 void add_source_flags(CLI::App& command, SourceFlags& flags) {
   OpenOptions& options = flags.options;
-  add(command, "path", "PATH", "A file or an LMDB folder; - is standard input",
+  add(command, "path", "PATH", "A file, a folder or a pattern of shards; - is standard input",
       [&flags](const std::string& word) { flags.path = word; })
       ->required();
-  add_words(command, "--label", "Columns by index from 0 or by name, an npz member, or none",
+  add_words(command, "--label", "Columns by index from 0 or by name, an npz or tar member, or none",
             flags.label);
   add(command, "--labels", "FILE", "A file of labels, in place of any that the data has",
       [&flags](const std::string& word) { flags.labels_path = word; });
@@ -152,17 +186,15 @@ void add_source_flags(CLI::App& command, SourceFlags& flags) {
   add_text_flags(command, flags);
   bind(add(command, "--data", "MEMBER", "The member that holds the samples",
            [&options](const std::string& word) { options.npz.data = word; }),
-       "npz", flags);
+       "npz or tar", flags);
   for (CLI::Option* option : {
            command.add_option("--database", options.lmdb.database, "A named sub-database"),
            command.add_option("--key-prefix", flags.key_prefix, "Only records whose keys start so"),
            add_words(command, "--skip-keys", "Records to leave out", flags.skip_keys),
-           command.add_flag(
-               "--bgr", options.lmdb.bgr,
-               "Decode pictures to blue, green, red; show draws that order in true colours"),
        }) {
     bind(option, "LMDB", flags);
   }
+  add_picture_flags(command, flags);
 }
 
 void add_order_flags(CLI::App& command, LoaderOptions& options) {
@@ -206,6 +238,8 @@ void add_batch_flags(CLI::App& command, LoaderOptions& options) {
   add_number<std::int64_t>(command, "--pad", "Zeros to add on each side before cropping",
                            transform.crop.pad);
   command.add_flag("--random-crop", transform.crop.random, "Crop anywhere, not in the centre");
+  command.add_flag("--random-resize", transform.resize.random, "Resize a random part")
+      ->needs("--resize");
   command.add_flag("--flip", transform.flip, "Mirror half of the pictures");
   add_layout_flag(command, transform.stored_layout);
 }

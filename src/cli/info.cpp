@@ -42,7 +42,7 @@ struct Findings {
 
   [[nodiscard]] std::size_t resident_bytes() const {
     std::size_t bytes = 0;
-    for (const Field& field : data.schema()) bytes += size_of(field) * summary.samples;
+    for (const FieldSummary& field : summary.fields) bytes += field.bytes;
     return bytes;
   }
 
@@ -51,6 +51,18 @@ struct Findings {
     return &class_names[static_cast<std::size_t>(label)];
   }
 };
+
+std::vector<std::string> extents_of(const FieldSummary& summary) {
+  const bool is_fixed = summary.least_shape.empty();
+  const Shape& least = is_fixed ? summary.field.shape : summary.least_shape;
+  const Shape& most = is_fixed ? least : summary.most_shape;
+  std::vector<std::string> extents;
+  for (std::size_t axis = 0; axis < least.size(); ++axis) {
+    extents.push_back(std::to_string(least[axis]));
+    if (most[axis] != least[axis]) extents.back() += fmt::format(" to {}", most[axis]);
+  }
+  return extents;
+}
 
 std::string as_text(const Findings& found) {
   std::string text = fmt::format("{}\n", fmt::join(found.description(), "\n"));
@@ -63,7 +75,7 @@ std::string as_text(const Findings& found) {
                     [&](const Moments& m) { return fmt::format("{:g}", (m.*figure)()); });
     };
     text += fmt::format("{}: {} {{{}}}, from {:g} to {:g}", field.name, name_of(field.dtype),
-                        fmt::join(field.shape, ", "), summary.lowest, summary.highest);
+                        fmt::join(extents_of(summary), ", "), summary.lowest, summary.highest);
     if (summary.not_finite > 0) text += fmt::format(", {} not finite", summary.not_finite);
     text += fmt::format("\n  mean: {}\n  deviation: {}\n", by_channel(&Moments::mean),
                         by_channel(&Moments::deviation));
@@ -90,6 +102,10 @@ Json as_json(const FieldSummary& summary) {
   Json json = {{"name", shortened(summary.field.name)}, {"dtype", name_of(summary.field.dtype)},
                {"shape", summary.field.shape},          {"min", json_number(summary.lowest)},
                {"max", json_number(summary.highest)},   {"not_finite", summary.not_finite}};
+  if (!summary.least_shape.empty()) {
+    json["min_shape"] = summary.least_shape;
+    json["max_shape"] = summary.most_shape;
+  }
   json["mean"] = Json::array();
   json["deviation"] = Json::array();
   for (const Moments& channel : summary.channels) {

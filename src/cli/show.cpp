@@ -15,6 +15,7 @@ constexpr Colour kPaper = {40, 44, 52};
 constexpr Colour kInk = {235, 235, 235};
 constexpr Colour kNotFinite = {255, 0, 255};
 constexpr int kGap = 6;
+constexpr std::int64_t kUsualSide = 128;  // of pictures that have none in common
 constexpr std::int64_t kMostShown = 1024;
 
 // The pictures of a batch, whose range is stretched from black to white.
@@ -74,6 +75,11 @@ std::string caption(const Batch& batch, std::int64_t sample,
   return named ? names[static_cast<std::size_t>(label)] : fmt::format("{:g}", label);
 }
 
+Dataset without_masks(const Dataset& data) {
+  const bool has_masks = has_field(data, "label") && varies(data.select({"label"}).schema()[0]);
+  return has_masks ? data.select({"data"}) : data;
+}
+
 // A flat sample whose size is a square is taken for a grey picture.
 Dataset as_pictures(const Dataset& data) {
   const Field field = data.select({"data"}).schema()[0];
@@ -97,13 +103,16 @@ void show(const SourceFlags& source, LoaderOptions options, const std::filesyste
   if (png.extension() != ".png" && std::filesystem::is_regular_file(png, ignored)) {
     throw OptionError(png.string() + " exists, and only a .png is replaced. Choose another name.");
   }
-  const Input input(source);
-  const Dataset data = as_pictures(input.data());
+  Transform transform = options.transforms.at(0);
+  const Input input(move_resize(source, transform));
+  const Dataset data = as_pictures(without_masks(input.data()));
   print_doubts(data);
   const bool labelled = has_field(data, "label");
   const std::vector<std::string> names = data.class_names();
-  Transform transform = options.transforms.at(0);
   const Field field = data.select({"data"}).schema()[0];
+  if (varies(field) && !source.will_resize() && transform.crop.height == 0) {
+    transform.resize.short_side = transform.crop.height = transform.crop.width = kUsualSide;
+  }
   const Layout layout = layout_to_show(field, transform.stored_layout);
   transform.stored_layout = layout;
   const bool normalizes = !transform.mean.empty() || !transform.scale.empty();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include "cli/output.hpp"
 
@@ -31,10 +32,10 @@ OpenOptions options_for(const SourceFlags& flags, const Progress& progress) {
   OpenOptions options = flags.options;
   if (wants_no_label(flags)) {
     options.csv.label = LabelColumn::none();
-    options.npz.label = "";
+    options.tar.label = options.npz.label = "";
   } else if (!flags.label.empty()) {
     options.csv.label = LabelColumn(columns_of(flags.label));
-    options.npz.label = flags.label[0];
+    options.tar.label = options.npz.label = flags.label[0];
   }
   options.csv.skip = columns_of(flags.skip);
   options.csv.dtype = flags.dtype.value_or(flags.wide_text ? DType::f64 : DType::f32);
@@ -42,6 +43,13 @@ OpenOptions options_for(const SourceFlags& flags, const Progress& progress) {
   options.csv.shape = options.lmdb.shape = flags.shape;
   options.csv.progress = options.lmdb.progress = progress;
   options.lmdb.dtype = flags.dtype;
+  options.pictures.pixels = options.lmdb.pixels.value_or(Pixels::rgb);
+  options.pictures.classes = options.csv.classes;
+  options.pictures.bgr = options.lmdb.bgr;
+  options.pictures.progress = progress;
+  options.tar.data = options.npz.data;
+  options.tar.pictures = options.pictures;
+  if (!flags.labels_path.empty()) options.pictures.classes = options.tar.pictures.classes = {};
   if (!flags.key_prefix.empty() || !flags.skip_keys.empty()) {
     options.lmdb.key_filter = [prefix = flags.key_prefix,
                                skipped = flags.skip_keys](std::string_view key) {
@@ -49,6 +57,12 @@ OpenOptions options_for(const SourceFlags& flags, const Progress& progress) {
     };
   }
   return options;
+}
+
+bool is_among(const Dataset& data, std::string_view formats) {
+  const std::size_t split = formats.find(" or ");
+  if (split == std::string_view::npos) return format_of(data).find(formats) != std::string::npos;
+  return is_among(data, formats.substr(0, split)) || is_among(data, formats.substr(split + 4));
 }
 
 // `labels` is the data set that the labels come from, which may be `data`.
@@ -61,12 +75,14 @@ void refuse_idle_flags(const SourceFlags& flags, const Dataset& data, const Data
   };
   for (const auto& [flag, meant_for] : flags.format_bound) {
     const bool for_labels = meant_for == "text" && flag != "--stream" && is_text(labels);
-    if (format_of(data).find(meant_for) == std::string::npos && !for_labels) refuse(flag, false);
+    if (!is_among(data, meant_for) && !for_labels) refuse(flag, false);
   }
   if (is_text(labels)) return;
-  const bool has_members = format_of(labels) == "npz" && flags.label.size() == 1;
+  const bool has_members = is_among(labels, "npz or tar") && flags.label.size() == 1;
   if (!flags.label.empty() && !says_no_label(flags) && !has_members) refuse("--label", true);
-  if (!flags.options.csv.classes.empty()) refuse("--classes", true);
+  if (!flags.options.csv.classes.empty() && !is_among(labels, "picture or tar")) {
+    refuse("--classes", true);
+  }
   if (flags.options.csv.label_dtype) refuse("--label-dtype", true);
 }
 
@@ -120,18 +136,37 @@ Dataset open_labels(const SourceFlags& flags, const Dataset& data) {
   return open(flags.labels_path, options);
 }
 
+bool has_encoded_records(const Dataset& data) {
+  return format_of(data) == "LMDB" &&
+         data.describe().find("with encoded pictures") != std::string::npos;
+}
+
 }  // namespace
+
+SourceFlags move_resize(SourceFlags flags, Transform& transform) {
+  flags.resizes_later = flags.will_resize();
+  flags.resize.random = transform.resize.random;
+  transform.resize = std::exchange(flags.resize, {});
+  return flags;
+}
 
 Dataset open_source(const SourceFlags& flags) {
   ProgressBar bar("indexing");
-  const OpenOptions options = options_for(flags, bar.callback());
+  OpenOptions options = options_for(flags, bar.callback());
   Dataset data = flags.stream ? stream_csv(flags.path, options.csv) : open(flags.path, options);
+  // Only encoded pictures can differ in size, and only they can be opened so.
+  if (flags.will_resize() && !options.lmdb.pixels && flags.shape.empty() &&
+      has_encoded_records(data)) {
+    options.lmdb.pixels = Pixels::rgb;
+    data = open(flags.path, options);
+  }
   const Dataset labels = flags.labels_path.empty() ? data : open_labels(flags, data);
   refuse_idle_flags(flags, data, labels);
   if (wants_no_label(flags)) data = data.select({"data"});
   if (!flags.labels_path.empty()) data = zip(data, labels);
   if (!has_field(data, "data")) return data;
   if (!flags.shape.empty()) data = data.reshape(flags.shape);
+  if (flags.will_resize() && !flags.resizes_later) data = data.resize(flags.resize);
   return flags.dtype ? data.cast(*flags.dtype) : data;
 }
 

@@ -16,19 +16,29 @@ struct SourceFlags {
   std::vector<std::string> skip;
   std::optional<DType> dtype;
   Shape shape;
+  Resize resize;
   std::string key_prefix;
   std::vector<std::string> skip_keys;
+  bool resizes_later = false;  ///< In a transform.
   bool stream = false;
   bool skip_bad_rows = false;  ///< For Input.
   bool wide_text = false;      ///< Reads text as f64 where no dtype is given.
   OpenOptions options;         ///< Those that need no translation.
 
-  /// The flags given that only some formats take, each with the name of those formats.
+  /// The flags given that only some formats take, each with a word from the names of those
+  /// formats, or several with " or " between.
   std::vector<std::pair<std::string, std::string>> format_bound;
+
+  [[nodiscard]] bool will_resize() const {
+    return resizes_later || resize.height != 0 || resize.width != 0 || resize.short_side != 0;
+  }
 };
 
 /// Throws OptionError for a flag that the format would ignore.
 Dataset open_source(const SourceFlags& flags);
+
+/// For a command with a transform of its own, which takes over the resize.
+SourceFlags move_resize(SourceFlags flags, Transform& transform);
 
 /// Such as "indexed text" or "LMDB".
 std::string format_of(const Dataset& data);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "cli/output.hpp"
+#include "cli/picture_summary.hpp"
 #include "cli/source.hpp"
 #include "cli/values.hpp"
 
@@ -21,6 +22,8 @@ std::int64_t channel_count(const Field& field, Layout layout) {
 }
 
 void add_sample(FieldSummary& summary, const Tensor& tensor) {
+  if (varies(summary.field)) return add_picture(summary, tensor);
+  summary.bytes += tensor.bytes().size();
   const std::size_t channels = summary.channels.size();
   const std::size_t run = summary.layout == Layout::hwc ? 1 : elements_of(summary.field) / channels;
   std::size_t channel = 0;
@@ -49,6 +52,12 @@ void Moments::add(double value) {
   squares_ += (value - origin_) * (value - origin_);
 }
 
+void Moments::add_many(double count, double sum, double squares) {
+  count_ += count;
+  sum_ += sum;
+  squares_ += squares;
+}
+
 double Moments::deviation() const {
   return std::sqrt(std::max((squares_ - sum_ * sum_ / count_) / count_, 0.0));
 }
@@ -65,7 +74,7 @@ Summary summarise(const Dataset& data, std::optional<Layout> stored_layout) {
     counts_classes |= field == Field{"label", DType::i64, {}};
   }
 
-  Loader loader(data, options);
+  Loader loader(with_pictures_measured(data), options);
   ProgressBar bar("reading");
   while (loader.position().epoch == 0 && result.errors.size() < kMostErrors) {
     try {

@@ -14,6 +14,8 @@ namespace stoker::cli {
 class Moments {
  public:
   void add(double value);
+  /// Not together with `add`.
+  void add_many(double count, double sum, double squares);
 
   [[nodiscard]] double mean() const { return origin_ + sum_ / count_; }
   [[nodiscard]] double deviation() const;
@@ -32,6 +34,9 @@ struct FieldSummary {
   double highest = -std::numeric_limits<double>::infinity();
   std::int64_t not_finite = 0;
   std::vector<Moments> channels{};
+  std::size_t bytes = 0;  ///< Of all samples.
+  Shape least_shape{};    ///< If it varies: the least of each extent.
+  Shape most_shape{};
 };
 
 /// What one pass over a data set has shown.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstddef>
@@ -10,10 +11,12 @@
 // Reads tensors on the CPU as they are stored. A wider copy could pass the limit on a sample.
 namespace stoker::cli {
 
+inline bool varies(const Field& field) { return std::ranges::count(field.shape, kVariable) > 0; }
+
 /// Whether a loader can deliver `field` as `dtype`.
 inline bool fits_as(const Field& field, DType dtype) {
   constexpr std::size_t kMostFieldBytes = std::size_t{256} << 20;
-  return elements_of(field) * size_of(dtype) <= kMostFieldBytes;
+  return varies(field) || elements_of(field) * size_of(dtype) <= kMostFieldBytes;
 }
 
 template <class T>

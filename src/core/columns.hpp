@@ -63,7 +63,7 @@ inline constexpr std::size_t kColumnAlignment = 256;
 /// The size of one block of memory that holds `rows` samples, column after column.
 inline std::size_t block_bytes(const Schema& schema, std::size_t rows) {
   std::size_t bytes = 0;
-  for (const Field& field : schema) bytes += round_up(size_of(field) * rows, kColumnAlignment);
+  for (const Field& field : schema) bytes += round_up(held_bytes(field) * rows, kColumnAlignment);
   return bytes;
 }
 
@@ -71,8 +71,8 @@ inline std::size_t block_bytes(const Schema& schema, std::size_t rows) {
 inline ColumnSet columns_in(std::byte* block, const Schema& schema, std::size_t rows) {
   ColumnSet columns(rows);
   for (const Field& field : schema) {
-    columns.add(block, size_of(field));
-    block += round_up(size_of(field) * rows, kColumnAlignment);
+    columns.add(block, held_bytes(field));
+    block += round_up(held_bytes(field) * rows, kColumnAlignment);
   }
   return columns;
 }

@@ -15,6 +15,10 @@ std::string_view name_of(DType dtype) {
 }
 
 std::int64_t elements_of(const Field& field) {
+  if (is_variable(field)) {
+    throw option_error("the field {} differs in shape from sample to sample. Give it one with {}.",
+                       field, Option("resize"));
+  }
   std::int64_t count = 1;
   for (const std::int64_t extent : field.shape) count *= extent;
   return count;
@@ -42,7 +46,7 @@ std::optional<std::string> objection_to(DType dtype, const Shape& shape) {
   return std::nullopt;
 }
 
-void check_schema(const Schema& schema) {
+void check_schema(const Schema& schema, bool may_vary) {
   if (schema.empty() || schema.size() > kMaxFields) {
     throw option_error("a data set needs 1 to {} fields, but this one has {}.", kMaxFields,
                        schema.size());
@@ -53,6 +57,7 @@ void check_schema(const Schema& schema) {
     if (find_field(schema, field.name) != i) {
       throw option_error("two fields are named {}. Rename one.", in_quotes(field.name));
     }
+    if (may_vary && is_variable(field)) continue;
     if (const auto objection = objection_to(field.dtype, field.shape)) {
       throw option_error("field {}: {}.", in_quotes(field.name), *objection);
     }
@@ -83,7 +88,7 @@ std::size_t require_field(const Schema& schema, std::string_view name, std::stri
 
 std::size_t sample_bytes(const Schema& schema) {
   std::size_t bytes = 0;
-  for (const Field& field : schema) bytes += size_of(field);
+  for (const Field& field : schema) bytes += held_bytes(field);
   return bytes;
 }
 

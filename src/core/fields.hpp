@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -13,13 +14,24 @@ inline constexpr std::size_t kMaxFields = 32;
 inline constexpr std::size_t kMaxDimensions = 32;
 inline constexpr std::size_t kMaxSampleBytes = std::size_t{256} << 20;
 
+/// A row of a field of variable shape holds only a reference to its values, of this size.
+inline constexpr std::size_t kReferenceBytes = 40;
+
+inline bool is_variable(const Field& field) {
+  return std::ranges::find(field.shape, kVariable) != field.shape.end();
+}
+/// What a row of `field` takes in a column.
+inline std::size_t held_bytes(const Field& field) {
+  return is_variable(field) ? kReferenceBytes : size_of(field);
+}
+
 constexpr bool is_integer(DType dtype) { return dtype <= DType::i64; }
 
 /// Why no sample can be of this type and shape, or nothing if one can. Never overflows.
 std::optional<std::string> objection_to(DType dtype, const Shape& shape);
 
 /// Throws OptionError unless the fields are possible and their names distinct.
-void check_schema(const Schema& schema);
+void check_schema(const Schema& schema, bool may_vary = false);
 
 /// `field` with `shape`. Throws OptionError unless that has as many elements.
 Field reshaped(Field field, const Shape& shape);
@@ -29,7 +41,7 @@ std::optional<std::size_t> find_field(const Schema& schema, std::string_view nam
 /// As `find_field`, but throws an OptionError that starts with `operation` and lists the fields.
 std::size_t require_field(const Schema& schema, std::string_view name, std::string_view operation);
 
-/// Bytes in one sample, over all fields.
+/// The bytes that one sample holds, over all fields.
 std::size_t sample_bytes(const Schema& schema);
 
 constexpr std::size_t round_up(std::size_t size, std::size_t multiple) {

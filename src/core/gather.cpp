@@ -55,8 +55,7 @@ LocatedRows::LocatedRows(Reader& reader, RowNumbers rows, const ColumnSet& scrat
                          const ReadContext& context)
     : reader_(reader), scratch_(scratch), context_(context) {
   for (std::size_t field = 0; field < scratch.fields(); ++field) {
-    fields_[field] = {bytes_[field].data(), scratch.at(field, 0), scratch.row_bytes(field),
-                      nullptr};
+    fields_[field] = {bytes_[field].data(), scratch.at(field, 0), scratch.row_bytes(field)};
   }
   count_ = reader.read(rows, refs());
 }

@@ -26,7 +26,7 @@ inline std::int64_t rows_per_decoding(const RowSource& source) {
                                   kMaxRowsPerRead);
 }
 
-/// One read of rows that have the schema's shape, and the reader's answer.
+/// One read of rows, and the reader's answer.
 class LocatedRows {
  public:
   /// Rows that have to be decoded go to `scratch`.

@@ -1,7 +1,6 @@
 #include "core/messages.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <cstring>
 
@@ -54,7 +53,12 @@ std::string Error::what_with(const OptionSpelling& spelling) const {
 }
 
 std::string printable(const Shape& shape) {
-  return shape.empty() ? "scalar" : fmt::to_string(fmt::join(shape, "x"));
+  std::string text;
+  for (const std::int64_t extent : shape) {
+    if (!text.empty()) text += 'x';
+    text += extent == kVariable ? "?" : std::to_string(extent);
+  }
+  return shape.empty() ? "scalar" : text;
 }
 
 std::string printable(const Field& field) {

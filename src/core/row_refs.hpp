@@ -37,10 +37,7 @@ struct ReadContext {
 struct FieldRefs {
   const std::byte** bytes;  ///< Where each row lies, with any alignment. A view may read it back.
   std::byte* scratch;       ///< Packed room for rows that have to be decoded.
-  std::size_t row_bytes;    ///< By the schema's shape, which no row exceeds.
-
-  /// Null, unless the caller takes rows of their own shapes. It then starts each at the schema's.
-  const std::int64_t** extents;
+  std::size_t row_bytes;
 
   /// Room for row `i` to be decoded into, which is then where it lies.
   [[nodiscard]] std::byte* claim(std::size_t i) const {
@@ -75,8 +72,7 @@ class RowRefs {
 
   [[nodiscard]] FieldRefs operator[](std::size_t field) const {
     const FieldRefs& all = fields_[field];
-    return {all.bytes + skipped_, all.scratch + skipped_ * all.row_bytes, all.row_bytes,
-            all.extents != nullptr ? all.extents + skipped_ : nullptr};
+    return {all.bytes + skipped_, all.scratch + skipped_ * all.row_bytes, all.row_bytes};
   }
 
   /// Claims the first `count` rows of every field.
@@ -100,7 +96,6 @@ class RowRefs {
       const FieldRefs refs = (*this)[field];
       const std::byte* const row = refs.bytes[from];
       std::memmove(refs.claim(to), row, refs.row_bytes);
-      if (refs.extents != nullptr) refs.extents[to] = refs.extents[from];
     }
   }
 

@@ -18,6 +18,7 @@ void RowSource::lie_over(const RowSource& base, int levels) {
   constexpr int kMaxDepth = 2048;
   depth_ = std::max(depth_, base.depth_ + levels);
   augments_ = std::max(augments_, base.augments_);
+  has_pictures_ |= base.has_pictures_;
   if (gaps_ == 0) gaps_ = base.gaps_;
   if (depth_ <= kMaxDepth) return;
   throw option_error(

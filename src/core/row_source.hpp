@@ -92,6 +92,8 @@ class RowSource {
   [[nodiscard]] int augments() const { return augments_; }
   /// 0 unless bad rows were left out. Two that have lost the same rows have the same.
   [[nodiscard]] std::uint64_t gaps() const { return gaps_; }
+  /// Whether it, or what it is made from, has fields of variable shape. Those hold PictureRefs.
+  [[nodiscard]] bool has_pictures() const { return has_pictures_; }
   /// Empty unless loaders draw by share. The shares add up to 1.
   [[nodiscard]] const Mixture& mixture() const { return mixture_; }
 
@@ -116,6 +118,7 @@ class RowSource {
   std::optional<std::int64_t> size_;
   int augments_ = 0;
   std::uint64_t gaps_ = 0;
+  bool has_pictures_ = false;
   Mixture mixture_;
 
  private:

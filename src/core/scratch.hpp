@@ -19,6 +19,8 @@ class Scratch {
     Frame(const Frame&) = delete;
     Frame& operator=(const Frame&) = delete;
 
+    [[nodiscard]] Scratch& scratch() const { return scratch_; }
+
     /// Uninitialised.
     template <class T>
     [[nodiscard]] T* take(std::size_t count) {

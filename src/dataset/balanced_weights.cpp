@@ -29,7 +29,7 @@ std::vector<std::uint64_t> labels_of(const Dataset& data) {
 std::vector<double> balanced_weights(const Dataset& data) {
   require_unaugmented(data, "balanced_weights");
   const Field& field = data.schema()[require_field(data.schema(), "label", "balanced_weights")];
-  if (!is_integer(field.dtype) || elements_of(field) != 1) {
+  if (!is_integer(field.dtype) || is_variable(field) || elements_of(field) != 1) {
     throw option_error(
         "balanced_weights: a class is one integer, but {} has the field {}. Make one with map, or "
         "work out the weights yourself.",

@@ -5,7 +5,9 @@
 #include "core/known_faults.hpp"
 #include "core/messages.hpp"
 #include "core/parallel_pass.hpp"
+#include "dataset/pictures.hpp"
 #include "dataset/view.hpp"
+#include "image/decoded_pictures.hpp"
 
 namespace stoker {
 namespace {
@@ -17,6 +19,7 @@ struct CachedRows {
   std::vector<HugePages> memory;
   std::vector<ColumnSet> blocks;
   Faults faults;
+  std::unique_ptr<DecodedPictures> pictures;  // that the rows refer to
 
   const ColumnSet& add_block(const RowSource& source, std::int64_t rows) {
     const Schema& schema = source.schema();
@@ -133,8 +136,12 @@ class Cached final : public View {
 Dataset Dataset::cache(const Progress& progress) const {
   require_unaugmented(*this, "cache");
   if (same_view<Cached>(*source_) != nullptr) return *this;
-  return make_dataset<Cached>(source_,
-                              (has_size() ? read_indexed : read_stream)(*source_, progress));
+  auto pictures = std::make_unique<DecodedPictures>();
+  const SourcePtr decoded =
+      decoding_all(source_, std::bind_front(&DecodedPictures::add, pictures.get()));
+  CachedRows rows = (has_size() ? read_indexed : read_stream)(*decoded, progress);
+  rows.pictures = std::move(pictures);
+  return make_dataset<Cached>(source_, std::move(rows));
 }
 
 }  // namespace stoker

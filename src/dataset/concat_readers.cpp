@@ -59,6 +59,7 @@ class GroupingReader final : public Reader {
  public:
   static constexpr std::size_t kMostParts = 32;
   static constexpr std::size_t kMostRowBytes = 8192;
+  static constexpr int kMostDepth = 32;  // it takes more stack than a view is allowed
 
   GroupingReader(const Schema& schema, const std::vector<SourcePtr>& parts, const Starts& starts,
                  const Access& access)
@@ -88,9 +89,6 @@ class GroupingReader final : public Reader {
     std::array<FieldRefs, kMaxFields> fields;
     for (std::size_t field = 0; field < schema_.size(); ++field) {
       fields[field] = refs_in(scratch, schema_[field], rows.size());
-      if (out[field].extents == nullptr) continue;
-      fields[field].extents = scratch.take<const std::int64_t*>(kMaxRowsPerRead);
-      std::fill_n(fields[field].extents, rows.size(), schema_[field].shape.data());
     }
     Faults faults;
     const RowRefs grouped({fields.data(), schema_.size()}, faults, out.context());
@@ -110,7 +108,6 @@ class GroupingReader final : public Reader {
                       const FieldRefs& to) {
     for (std::size_t at = 0; at < places.size(); ++at) {
       const std::byte* const row = to.bytes[places[at]] = from.bytes[at];
-      if (to.extents != nullptr) to.extents[places[at]] = from.extents[at];
       if (row == from.scratch + at * from.row_bytes) {
         std::memcpy(to.claim(places[at]), row, from.row_bytes);
       }
@@ -136,6 +133,7 @@ void add_starts(Starts& starts, std::int64_t next, const std::vector<SourcePtr>&
 std::unique_ptr<Reader> open_end_to_end(const RowSource& whole, const std::vector<SourcePtr>& parts,
                                         const Starts& starts, const Access& access) {
   if (whole.size() && whole.storage().cheap && parts.size() <= GroupingReader::kMostParts &&
+      whole.depth() <= GroupingReader::kMostDepth &&
       sample_bytes(whole.schema()) <= GroupingReader::kMostRowBytes) {
     return std::make_unique<GroupingReader>(whole.schema(), parts, starts, access);
   }

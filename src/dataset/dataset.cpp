@@ -22,7 +22,7 @@ void require_row(const RowSource& source, std::int64_t row, std::string_view ope
 
 Dataset::Dataset(Internal /*tag*/, SourcePtr source)
     : source_(std::move(source)), shelves_(std::make_shared<Shelves>()) {
-  check_schema(schema());
+  check_schema(schema(), source_->has_pictures());
   if (has_size() && size() < 0) {
     throw option_error("Dataset: the source gives its size as {}.", size());
   }
@@ -67,11 +67,17 @@ Sample Dataset::read(std::int64_t row) const {
   const RowBuffer buffer(schema(), 1);
   Scratch scratch;
   read_packed(*source_->open({}), row, 1, buffer.columns(), scratch);
+  Scratch::Frame memory(scratch);
   SampleFrame frame(schema());
+  frame.decode_into(memory);
   for (std::size_t field = 0; field < schema().size(); ++field) {
     frame.point_at_values(field, buffer.columns().at(field, 0));
   }
-  return frame.sample();
+  try {
+    return frame.sample();
+  } catch (const DataError&) {
+    Fault::caught().raise(row);
+  }
 }
 
 std::string Dataset::origin(std::int64_t row) const {

@@ -3,6 +3,7 @@
 
 #include "core/messages.hpp"
 #include "core/parallel_pass.hpp"
+#include "dataset/pictures.hpp"
 #include "dataset/view.hpp"
 
 namespace stoker {
@@ -87,10 +88,11 @@ class GoodRowsOfAStream final : public View {
 
 Dataset Dataset::without_bad_rows(const Progress& progress, OnLeftOut left_out) const {
   require_unaugmented(*this, "without_bad_rows");
-  if (!has_size()) return make_dataset<GoodRowsOfAStream>(source_, std::move(left_out));
+  const SourcePtr checked = decoding_all(source_);
+  if (!has_size()) return make_dataset<GoodRowsOfAStream>(checked, std::move(left_out));
   std::vector<std::int64_t> bad_rows;
   std::optional<DataError> first_cause;
-  ParallelPass pass(*source_, size());
+  ParallelPass pass(*checked, size());
   const RowBuffer buffer(schema(), pass.most_rows_in_a_load());
   pass.for_each_load(progress, [&](ParallelPass::Load load) {
     Faults found;

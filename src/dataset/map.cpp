@@ -29,7 +29,7 @@ class Mapped final : public View {
       schema_[places_.back()] = field;
     }
     const Schema& given = base->schema();
-    widest_ = std::ranges::max_element(given, {}, [](const Field& f) { return size_of(f); }) -
+    widest_ = std::ranges::max_element(given, {}, [](const Field& f) { return held_bytes(f); }) -
               given.begin();
     if (augment_) ++augments_;
   }
@@ -46,7 +46,7 @@ class Mapped final : public View {
     Storage storage = base_->storage();
     storage.cheap = false;
     for (std::size_t field = 0; field < base_->schema().size(); ++field) {
-      if (writes(field)) storage.scratch_bytes += size_of(base_->schema()[field]);
+      if (writes(field)) storage.scratch_bytes += held_bytes(base_->schema()[field]);
     }
     return storage;
   }
@@ -121,6 +121,8 @@ class Mapped final : public View {
         fault->before_augment |= augment_ && number == 1;
         continue;
       }
+      Scratch::Frame pictures(context.scratch);
+      from.decode_into(pictures);
       const auto fault = run_user_code(*this, rows[i], map_ ? "map" : "augment", [&] {
         call(from.sample(), to.sample(), draw(key, out.position(i)), rows[i]);
         to.require_all_set();

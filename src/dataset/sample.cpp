@@ -3,6 +3,7 @@
 
 #include "core/messages.hpp"
 #include "dataset/sample_frame.hpp"
+#include "image/picture_store.hpp"
 
 namespace stoker {
 namespace {
@@ -23,6 +24,15 @@ Schema fields_in(const auto& entries) {
   return schema;
 }
 
+// With any pictures decoded.
+template <class Entry>
+std::span<Entry> decoded(std::span<Entry> entries) {
+  for (Entry& entry : entries) {
+    if (entry.decoder != nullptr) entry.decoder->decode(entry);
+  }
+  return entries;
+}
+
 }  // namespace
 
 struct Sample::Values {
@@ -30,7 +40,7 @@ struct Sample::Values {
     for (const Entry& other : others) {
       std::byte* const bytes = row.columns().at(entries.size(), 0);
       if (other.is_set) std::memcpy(bytes, other.bytes, other.size);
-      entries.push_back({&schema[entries.size()], bytes, other.size, other.is_set});
+      entries.push_back({&schema[entries.size()], bytes, other.size, other.is_set, nullptr});
     }
   }
 
@@ -42,20 +52,21 @@ struct Sample::Values {
 Sample::Sample(std::span<Entry> entries) : entries_(entries) {}
 
 Sample::Sample(const Sample& other)
-    : values_(std::make_unique<Values>(other.entries_)), entries_(values_->entries) {}
+    : values_(std::make_unique<Values>(decoded(other.entries_))), entries_(values_->entries) {}
 
 Sample::~Sample() = default;
 
 Sample& Sample::operator=(const Sample& other) {
   if (this == &other) return *this;
   if (values_) {
-    values_ = std::make_unique<Values>(other.entries_);
+    values_ = std::make_unique<Values>(decoded(other.entries_));
     entries_ = values_->entries;
     return *this;
   }
   for (Entry& own : entries_) {
-    for (const Entry& given : other.entries_) {
+    for (Entry& given : other.entries_) {
       if (!given.is_set || given.field->name != own.field->name) continue;
+      decoded<Entry>({&given, 1});
       if (*given.field != *own.field) {
         throw option_error("the field {} cannot take the values of {}. Set it yourself.",
                            *own.field, *given.field);
@@ -69,7 +80,7 @@ Sample& Sample::operator=(const Sample& other) {
 
 Sample::Entry& Sample::entry_of(std::string_view field) const {
   for (Entry& entry : entries_) {
-    if (entry.field->name == field) return entry;
+    if (entry.field->name == field) return decoded<Entry>({&entry, 1})[0];
   }
   throw option_error("the sample has no field {}. It has {}.", in_quotes(field),
                      entries_.empty() ? "none" : list_of(fields_in(entries_)));
@@ -99,10 +110,20 @@ std::span<std::byte> Sample::bytes_to_set(std::string_view field, DType dtype,
 
 const Shape& Sample::shape(std::string_view field) const& { return entry_of(field).field->shape; }
 
-SampleFrame::SampleFrame(const Schema& schema) : sample_({entries_.data(), schema.size()}) {
+SampleFrame::SampleFrame(const Schema& schema)
+    : schema_(schema), sample_({entries_.data(), schema.size()}) {
+  if (std::ranges::any_of(schema, is_variable)) shapes_ = schema;
   for (std::size_t i = 0; i < schema.size(); ++i) {
-    entries_[i] = {&schema[i], nullptr, size_of(schema[i]), false};
+    entries_[i] = {shapes_.empty() ? &schema[i] : &shapes_[i], nullptr, held_bytes(schema[i]),
+                   false, nullptr};
   }
+}
+
+void SampleFrame::decode(Sample::Entry& entry) {
+  const Raster planes = load_planes(load<PictureRef>(entry.bytes), *memory_);
+  Field& field = shapes_[&entry - entries_.data()];
+  field.shape = {planes.channels, planes.box.height, planes.box.width};
+  entry = {&field, planes.start, size_of(field), true, nullptr};
 }
 
 void SampleFrame::require_all_set() const {

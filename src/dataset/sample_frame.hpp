@@ -7,11 +7,14 @@
 
 namespace stoker {
 
+class SampleFrame;
+
 struct Sample::Entry {
   const Field* field;
   std::byte* bytes;
   std::size_t size;
   bool is_set;
+  SampleFrame* decoder;  ///< While `bytes` are only a PictureRef.
 };
 
 /// A Sample to lend to a user's function, which is pointed at one row after another.
@@ -28,16 +31,24 @@ class SampleFrame {
   void point_at_values(std::size_t field, const std::byte* values) {
     entries_[field].bytes = const_cast<std::byte*>(values);  // it is lent as const
     entries_[field].is_set = true;
+    if (!shapes_.empty() && is_variable(schema_[field])) entries_[field].decoder = this;
   }
   void point_at_room(std::size_t field, std::byte* room) {
     entries_[field].bytes = room;
     entries_[field].is_set = false;
   }
 
+  /// Where pictures are decoded to, if they are asked for. It must then be the latest frame.
+  void decode_into(Scratch::Frame& memory) { memory_ = &memory; }
+  void decode(Sample::Entry& entry);
+
   /// Throws OptionError unless every field has been set.
   void require_all_set() const;
 
  private:
+  const Schema& schema_;
+  Schema shapes_;  // of this sample, if any vary
+  Scratch::Frame* memory_ = nullptr;
   std::array<Sample::Entry, kMaxFields> entries_;
   Sample sample_;
 };

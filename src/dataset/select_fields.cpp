@@ -44,7 +44,7 @@ class SelectedFields final : public PlainView {
       if (converts(field) && elements_of(schema_[field]) > kFewElements) storage.cheap = false;
     }
     for (std::size_t pick = 0; pick < base_->schema().size(); ++pick) {
-      if (!passes(field_from(pick))) storage.scratch_bytes += size_of(base_->schema()[pick]);
+      if (!passes(field_from(pick))) storage.scratch_bytes += held_bytes(base_->schema()[pick]);
     }
     return storage;
   }
@@ -58,9 +58,7 @@ class SelectedFields final : public PlainView {
     for (std::size_t pick = 0; pick < all.size(); ++pick) {
       const std::size_t field = field_from(pick);
       fields[pick] = passes(field) ? out[field] : refs_in(scratch, all[pick], rows.size());
-      if (field == picks_.size()) continue;
-      fields[pick].bytes = out[field].bytes;
-      fields[pick].extents = out[field].extents;
+      if (field < picks_.size()) fields[pick].bytes = out[field].bytes;
     }
     const std::size_t count = base.read(rows, out.with_fields({fields.data(), all.size()}));
     for (std::size_t field = 0; field < schema_.size(); ++field) {
@@ -89,10 +87,8 @@ class SelectedFields final : public PlainView {
     const DType from = stored(field).dtype;
     const Field& to = schema_[field];
     const FieldRefs refs = out[field];
+    const std::size_t count = elements_of(to);
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      const std::int64_t* extents = refs.extents != nullptr ? refs.extents[i] : to.shape.data();
-      const std::size_t count =
-          std::accumulate(extents, extents + to.shape.size(), std::int64_t{1}, std::multiplies());
       const std::byte* in = refs.bytes[i];
       const auto done =
           convert_elements(in, from, refs.claim(i), to.dtype, count, Fidelity::rounded);
@@ -127,9 +123,10 @@ Dataset with_field(const Dataset& data, std::size_t index, Field field) {
 
 Dataset as_labels(const Dataset& data) {
   const Field& stored = data.schema()[0];
-  return with_field(data, 0,
-                    {"label", is_integer(stored.dtype) ? DType::i64 : stored.dtype,
-                     elements_of(stored) == 1 ? Shape{} : stored.shape});
+  return with_field(
+      data, 0,
+      {"label", is_integer(stored.dtype) && !is_variable(stored) ? DType::i64 : stored.dtype,
+       !is_variable(stored) && elements_of(stored) == 1 ? Shape{} : stored.shape});
 }
 
 Dataset Dataset::select(const std::vector<std::string>& fields) const {
@@ -154,6 +151,7 @@ Dataset Dataset::reshape(const Shape& shape) const {
 
 Dataset Dataset::cast(DType dtype) const {
   const std::size_t index = require_field(schema(), "data", "cast");
+  if (dtype != schema()[index].dtype) static_cast<void>(elements_of(schema()[index]));  // one shape
   return with_field(*this, index, {"data", dtype, schema()[index].shape});
 }
 

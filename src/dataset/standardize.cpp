@@ -3,6 +3,7 @@
 #include "core/elements.hpp"
 #include "core/messages.hpp"
 #include "dataset/internals.hpp"
+#include "image/picture_store.hpp"
 #include "stoker/transform.hpp"
 #include "transform/field_transform.hpp"
 
@@ -24,25 +25,41 @@ struct Moments {
   }
 };
 
+// `bytes` are whole samples, in which each channel in turn has `run` elements.
+void measure(std::span<const std::byte> bytes, DType dtype, std::int64_t run,
+             std::vector<Moments>& channels) {
+  visit_dtype(dtype, [&]<class T>(T) {
+    for (const std::byte* at = bytes.data(); at < bytes.data() + bytes.size();) {
+      for (Moments& channel : channels) {
+        for (std::int64_t i = 0; i < run; ++i, at += sizeof(T)) {
+          channel.add(widen<double>(load<T>(at)));
+        }
+      }
+    }
+  });
+}
+
 }  // namespace
 
 Transform standardize(const Dataset& data, std::optional<Layout> stored_layout) {
   const std::size_t index = require_field(data.schema(), "data", "standardize");
   const Field& field = data.schema()[index];
   require_plain_layout(field, stored_layout);
-  const Channels channels = channels_of(field, stored_layout.value_or(Layout::chw));
+  const Channels channels = is_variable(field)
+                                ? Channels{field.shape[0]}
+                                : channels_of(field, stored_layout.value_or(Layout::chw));
   std::vector<Moments> moments(channels.count);
+  Scratch scratch;
   const std::int64_t rows = for_each_chunk(data, [&](const Chunk& chunk) {
-    visit_dtype(field.dtype, [&]<class T>(T) {
-      const std::byte* const end = chunk.columns.at(index, chunk.rows);
-      for (const std::byte* at = chunk.columns.at(index, 0); at < end;) {
-        for (Moments& channel : moments) {
-          for (std::int64_t i = 0; i < channels.run; ++i, at += sizeof(T)) {
-            channel.add(widen<double>(load<T>(at)));
-          }
-        }
-      }
-    });
+    if (!is_variable(field)) {
+      return measure(Columns(chunk.columns)[index], field.dtype, channels.run, moments);
+    }
+    for (std::size_t row = 0; row < chunk.rows; ++row) {
+      Scratch::Frame memory(scratch);
+      const Raster planes = load_planes(load<PictureRef>(chunk.columns.at(index, row)), memory);
+      measure({planes.start, planes.at(planes.channels, 0, 0)}, field.dtype,
+              std::int64_t{planes.box.height} * planes.box.width, moments);
+    }
   });
   if (rows == 0) throw data_error("standardize: {} has no samples to measure.", title_of(data));
 

@@ -55,7 +55,7 @@ class PlainView : public View {
 /// Room for a base to answer about a field that the caller has none for.
 inline FieldRefs refs_in(Scratch::Frame& scratch, const Field& field, std::size_t rows) {
   return {scratch.take<const std::byte*>(kMaxRowsPerRead),
-          scratch.take<std::byte>(rows * size_of(field)), size_of(field), nullptr};
+          scratch.take<std::byte>(rows * held_bytes(field)), held_bytes(field)};
 }
 
 /// A source over several others.

@@ -6,8 +6,7 @@
 #include <cstring>
 #include <new>
 
-#include "core/messages.hpp"
-#include "image/pictures.hpp"
+#include "image/codecs.hpp"
 
 namespace stoker {
 namespace {
@@ -24,50 +23,46 @@ class PngReader {
   PngReader(const PngReader&) = delete;
   PngReader& operator=(const PngReader&) = delete;
 
-  Bitmap decode() {
+  Raster decode(const Decoding& job) {
     if (info_ == nullptr) throw std::bad_alloc();
     guarded([&] {
       png_set_read_fn(state_, this, read_bytes);
       png_set_keep_unknown_chunks(state_, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
       png_read_info(state_, info_);
     });
-    Bitmap picture{0, png_get_image_height(state_, info_), png_get_image_width(state_, info_), {}};
-    check_picture_size(picture.height, picture.width);
-    if (png_get_bit_depth(state_, info_) > 8) {
-      throw data_error("the PNG has 16 bits a channel, and u8 would lose half. Give a {}.",
-                       Option("decoder"));
-    }
-    picture.from_palette = palette_changes_values();
+    const Sides sides =
+        checked_sides(png_get_image_height(state_, info_), png_get_image_width(state_, info_));
+    const Box wanted = job.choose(sides);
+    const bool wide = png_get_bit_depth(state_, info_) > 8;
+    const bool indexed = png_get_color_type(state_, info_) == PNG_COLOR_TYPE_PALETTE;
     int passes = 0;
     guarded([&] {
-      png_set_expand(state_);
-      png_set_strip_alpha(state_);
+      if (job.stored) {
+        png_set_packing(state_);
+        png_set_swap(state_);
+      } else {
+        png_set_expand(state_);
+        png_set_strip_alpha(state_);
+        png_set_strip_16(state_);
+      }
       passes = png_set_interlace_handling(state_);
       png_read_update_info(state_, info_);
     });
-    picture.channels = png_get_channels(state_, info_);
-    picture.pixels.resize(picture.channels * picture.height * picture.width);
+    const std::int32_t height = passes > 1 ? sides.height : wanted.bottom();
+    Raster raster =
+        Raster::interleaved({0, 0, height, sides.width}, png_get_channels(state_, info_),
+                            wide && job.stored ? 2 : 1, job.memory);
+    raster.has_indices = indexed && job.stored;
+    raster.is_narrowed = wide && !job.stored;
     guarded([&] {
-      for (std::size_t line = 0; line < passes * picture.height; ++line) {
-        const std::size_t y = line % picture.height;
-        png_read_row(state_, &picture.pixels[y * picture.width * picture.channels], nullptr);
+      for (std::int32_t line = 0; line < passes * height; ++line) {
+        png_read_row(state_, raster.line(line % height), nullptr);
       }
     });
-    return picture;
+    return raster;
   }
 
  private:
-  [[nodiscard]] bool palette_changes_values() const {
-    png_colorp colours = nullptr;
-    int count = 0;
-    if (png_get_color_type(state_, info_) != PNG_COLOR_TYPE_PALETTE) return false;
-    png_get_PLTE(state_, info_, &colours, &count);
-    for (int i = 0; i < count; ++i) {
-      if (colours[i].red != i || colours[i].green != i || colours[i].blue != i) return true;
-    }
-    return false;
-  }
-
   [[noreturn]] static void give_up(png_structp state, png_const_charp message) {
     auto& kept = static_cast<PngReader*>(png_get_error_ptr(state))->message_;
     std::snprintf(kept.data(), kept.size(), "%s", message);
@@ -85,8 +80,7 @@ class PngReader {
   template <class Calls>
   void guarded(const Calls& calls) {
     if (setjmp(png_jmpbuf(state_)) == 0) return calls();
-    throw data_error("the PNG cannot be decoded ({}). Replace it, or leave it out with {}.",
-                     message_.data(), Option("key_filter"));
+    refuse_damaged("PNG", message_.data());
   }
 
   std::span<const std::byte> left_;
@@ -97,6 +91,6 @@ class PngReader {
 
 }  // namespace
 
-Bitmap decode_png(std::span<const std::byte> file) { return PngReader(file).decode(); }
+Raster decode_png(const Decoding& job) { return PngReader(job.file).decode(job); }
 
 }  // namespace stoker

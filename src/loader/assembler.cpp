@@ -22,7 +22,8 @@ std::vector<FieldJob> Assembler::jobs(const SlotLayout& layout, std::byte* slot,
                                       const ColumnSet& resident, const ColumnSet& staged) const {
   std::vector<FieldJob> jobs(recipes_.size());
   for (std::size_t field = 0; field < jobs.size(); ++field) {
-    jobs[field] = {recipes_[field], resident.at(field, 0), staged.at(field, 0),
+    const std::size_t stored = transforms_[field].stored_field();
+    jobs[field] = {recipes_[field], resident.at(stored, 0), staged.at(stored, 0),
                    slot + layout.output_offsets[field], layout.batch_strides[field]};
   }
   return jobs;

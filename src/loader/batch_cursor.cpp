@@ -7,18 +7,14 @@
 namespace stoker {
 namespace {
 
-std::shared_ptr<Ring> build_ring(const Dataset& data, const LoaderOptions& options,
-                                 const std::shared_ptr<Backend>& backend,
-                                 const RowSharing& sharing) {
-  Requirements needs = requirements_of(data, options, *backend);
-  needs.shared_rows = sharing.on_offer();
+std::shared_ptr<Ring> build_ring(Requirements& needs, const std::shared_ptr<Backend>& backend) {
   while (true) {
     const MemoryPlan memory_plan = plan_memory(needs);
     try {
       return std::make_shared<Ring>(std::make_unique<LoaderContext>(backend, needs, memory_plan));
     } catch (const OutOfMemory&) {
       // Another process took the memory first, or not all that is free can be had.
-      if (options.placement != Placement::automatic || memory_plan.resident_rows == 0) throw;
+      if (needs.options.placement != Placement::automatic || memory_plan.resident_rows == 0) throw;
       needs.most_resident_rows = memory_plan.resident_rows / 2;
     }
   }
@@ -30,17 +26,19 @@ BatchCursor::BatchCursor(const Dataset& data, const LoaderOptions& options,
                          const std::shared_ptr<Backend>& backend)
     : replaced_(options.max_bad_rows) {
   const RowSharing sharing(data, options);
-  ring_ = build_ring(data, options, backend, sharing);
+  Requirements needs = requirements_of(data, options, *backend);
+  needs.shared_rows = sharing.on_offer();
+  ring_ = build_ring(needs, backend);
   LoaderContext& context = ring_->context();
   if (!backend->is_host()) stall_timer_ = std::make_unique<StallTimer>(context);
   if (data.has_size()) {
-    context.resident.fill(*source_of(data), options, context.assembler.transforms());
+    context.resident.fill(*source_of(needs.data), options, context.assembler.transforms());
     offer_ = sharing.offer(context.resident);
-    ring_->start(make_indexed_filler(data, context, options));
+    ring_->start(make_indexed_filler(needs.data, context, options));
     restart();
   } else {
     // Reading waits for the first batch, so that a pipe can still seek.
-    ring_->start(make_sequential_filler(data, context, options));
+    ring_->start(make_sequential_filler(needs.data, context, options));
   }
 }
 

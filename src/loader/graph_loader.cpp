@@ -55,8 +55,7 @@ std::vector<RowError> replaceable_rows(const RowSource& source, const Faults& fa
   return errors;
 }
 
-std::unique_ptr<LoaderContext> make_context(const Dataset& data, const LoaderOptions& options,
-                                            const RowSharing& sharing) {
+LoaderOptions as_resident(const Dataset& data, LoaderOptions options) {
   if (!options.device.is_cuda()) {
     throw option_error(
         "GraphLoader: {} is the CPU, which has no graphs. Set it to a GPU, or use a Loader.",
@@ -74,10 +73,12 @@ std::unique_ptr<LoaderContext> make_context(const Dataset& data, const LoaderOpt
         "or a Loader.",
         title_of(data), Option("transforms"));
   }
-  LoaderOptions resident = options;
-  resident.placement = Placement::resident;
-  const std::shared_ptr<Backend> backend = make_cuda_backend(options.device);
-  Requirements needs = requirements_of(data, resident, *backend);
+  options.placement = Placement::resident;
+  return options;
+}
+
+std::unique_ptr<LoaderContext> make_context(const std::shared_ptr<Backend>& backend,
+                                            Requirements& needs, const RowSharing& sharing) {
   needs.for_graph = true;
   needs.shared_rows = sharing.on_offer();
   MemoryPlan memory_plan = plan_memory(needs);
@@ -89,8 +90,8 @@ std::unique_ptr<LoaderContext> make_context(const Dataset& data, const LoaderOpt
 
 class [[gnu::visibility("hidden")]] GraphLoader::Impl final : public TensorOwner {
  public:
-  Impl(std::unique_ptr<LoaderContext> made, const Dataset& data, const LoaderOptions& options,
-       const RowSharing& sharing)
+  Impl(std::unique_ptr<LoaderContext> made, const Dataset& data, const RowSource& stored,
+       const LoaderOptions& options, const RowSharing& sharing)
       : TensorOwner(*made),
         state_format(data, options),
         context_(std::move(made)),
@@ -108,8 +109,8 @@ class [[gnu::visibility("hidden")]] GraphLoader::Impl final : public TensorOwner
              .fields = fields_,
              .counter = reinterpret_cast<StepCounter*>(memory_.get() + layout_.output_bytes)} {
     ResidentStore& resident = context_->resident;
-    resident.fill(*source_of(data), options, context_->assembler.transforms());
-    bad_rows = replaceable_rows(*source_of(data), resident.faults(), options);
+    resident.fill(stored, options, context_->assembler.transforms());
+    bad_rows = replaceable_rows(stored, resident.faults(), options);
     offer_ = sharing.offer(resident);
     job_.residency = resident.residency(nullptr);
     job_.run.step_count = 1;
@@ -206,7 +207,11 @@ class [[gnu::visibility("hidden")]] GraphLoader::Impl final : public TensorOwner
 
 GraphLoader::GraphLoader(const Dataset& data, const LoaderOptions& options) {
   const RowSharing sharing(data, options);
-  impl_ = std::make_unique<Impl>(make_context(data, options, sharing), data, options, sharing);
+  const LoaderOptions resident = as_resident(data, options);
+  const std::shared_ptr<Backend> backend = make_cuda_backend(options.device);
+  Requirements needs = requirements_of(data, resident, *backend);
+  impl_ = std::make_unique<Impl>(make_context(backend, needs, sharing), data,
+                                 *source_of(needs.data), options, sharing);
 }
 
 GraphLoader::~GraphLoader() {

@@ -138,17 +138,21 @@ class IndexedFiller final : public SlotFiller {
     const std::int64_t part_start =
         run.item_of(piece.step, piece.index) / part_rows(run) * part_rows(run);
     ColumnSet scratch(piece.rows.size());
-    for (const FieldJob& field : fields) {
-      scratch.add(field.recipe.kind == Recipe::Kind::copy
-                      ? field.output_of(piece.step, piece.index)
+    const std::vector<FieldTransform>& transforms = context_.assembler.transforms();
+    for (std::size_t i = 0; i < fields.size(); ++i) {
+      if (transforms[i].stored_field() < scratch.fields()) continue;  // another view of it
+      scratch.add(fields[i].recipe.kind == Recipe::Kind::copy
+                      ? fields[i].output_of(piece.step, piece.index)
                       : slot.staging().at(scratch.fields(), part_start),
-                  field.recipe.in_bytes);
+                  fields[i].recipe.in_bytes);
     }
     read(slot, piece, context, scratch, [&](const LocatedRows& rows) {
       for (std::size_t i = 0; i < fields.size(); ++i) {
+        const std::size_t stored = transforms[i].stored_field();
         assemble_on_host(fields[i].recipe,
-                         {rows.bytes(i), run.augmentation_key, context.first_position,
-                          fields[i].output_of(piece.step, piece.index), rows.field_after(i)});
+                         {rows.bytes(stored), run.augmentation_key, context.first_position,
+                          fields[i].output_of(piece.step, piece.index), rows.field_after(stored),
+                          &context.scratch});
       }
     });
   }

@@ -9,6 +9,7 @@
 #include "dataset/internals.hpp"
 #include "loader/option_checks.hpp"
 #include "loader/resident_store.hpp"
+#include "loader/stored_form.hpp"
 #include "order/draw_tables.hpp"
 
 namespace stoker {
@@ -63,7 +64,9 @@ class Planner {
         options_(needs.options),
         schema_(needs.data.schema()),
         storage_(source_of(needs.data)->storage()),
-        has_cheap_rows_(storage_.cheap && !needs.files.is_cold()) {
+        resizes_on_host_(needs.on_host &&
+                         std::ranges::any_of(needs.transforms, &FieldTransform::resizes)),
+        has_cheap_rows_(storage_.cheap && !needs.files.is_cold() && !resizes_on_host_) {
     if (shares_rows) memory_.free += block_bytes(schema_, needs.shared_rows->count);
     steps_ = {
         .batch_size = options_.batch_size,
@@ -201,7 +204,8 @@ class Planner {
                       storage_.parses_in_parallel ? INT_MAX : 1);
     }
     if (options_.threads) return *options_.threads;
-    if (resident_rows < rows_ && !has_cheap_rows_) return std::min(needs_.cores, most);
+    if ((resident_rows < rows_ && !has_cheap_rows_) || resizes_on_host_)
+      return std::min(needs_.cores, most);
     // Handing a batch over costs more than filling it, unless a bus is waiting to be fed.
     return needs_.on_host ? 0 : std::clamp(needs_.cores - 1, 1, most);
   }
@@ -299,6 +303,7 @@ class Planner {
   const LoaderOptions& options_;
   const Schema& schema_;
   Storage storage_;
+  bool resizes_on_host_;
   bool has_cheap_rows_;
   Steps steps_;
   std::int64_t batch_rows_ = 0;
@@ -309,8 +314,8 @@ class Planner {
 
 Requirements requirements_of(const Dataset& data, const LoaderOptions& options, Backend& backend) {
   check_options(data, options);
-  auto transforms = compile_transforms(data.schema(), options.transforms);
-  return {data,
+  auto [stored, transforms] = stored_form(data, options);
+  return {stored,
           options,
           std::move(transforms),
           backend.is_host(),

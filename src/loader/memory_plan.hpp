@@ -72,7 +72,7 @@ struct MemoryPlan {
 
 /// What a plan is made from.
 struct Requirements {
-  const Dataset& data;
+  Dataset data;  ///< In its stored form.
   const LoaderOptions& options;
   std::vector<FieldTransform> transforms;
   bool on_host = true;

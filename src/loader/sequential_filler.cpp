@@ -122,7 +122,8 @@ class SequentialFiller final : public SlotFiller {
     }
     const bool on_host = context_.backend->is_host();
     if (!on_host) slot.claim_staging(count);
-    for (std::size_t field = 0; const FieldJob& job : slot.fields()) {
+    for (std::size_t output = 0; const FieldJob& job : slot.fields()) {
+      const std::size_t field = context_.assembler.transforms()[output++].stored_field();
       std::array<const std::byte*, kMaxRowsPerRead> bytes;
       for (std::int64_t i = 0; i < count; ++i) {
         bytes[i] = held.buffer.columns().at(field, places[i]);
@@ -130,11 +131,10 @@ class SequentialFiller final : public SlotFiller {
       const std::span rows(bytes.data(), count);
       if (on_host) {
         assemble_on_host(job.recipe, {rows, run.augmentation_key, run.position_of(step, first),
-                                      job.output_of(step, first)});
+                                      job.output_of(step, first), nullptr, &slot.scratch()});
       } else {
         gather_rows(rows, job.recipe.in_bytes, slot.staging().at(field, item), nullptr);
       }
-      ++field;
     }
   }
 

@@ -70,8 +70,8 @@ void Slot::submit() {
   if (layout_.copied) copy_staged_rows();
   wait_for_readers();
   const auto* places = reinterpret_cast<const std::int32_t*>(device_staging_);
-  AssembleJob job{run_, context_.resident.residency(layout_.has_places ? places : nullptr),
-                  fields_};
+  AssembleJob job{run_, context_.resident.residency(layout_.has_places ? places : nullptr), fields_,
+                  nullptr, &scratch_};
   job.run.order.set_draws(context_.draws_on_device());
   backend_.assemble(job, stream_.get());
   backend_.record(ready_.get(), stream_.get());

@@ -77,6 +77,9 @@ class Slot {
   /// With a sequential source: the row of each item, which no order could recompute.
   [[nodiscard]] std::span<std::int64_t> noted_rows() { return noted_rows_; }
 
+  /// For resizing on the CPU, by the one thread that submits, or that fills from a stream.
+  [[nodiscard]] Scratch& scratch() { return scratch_; }
+
   /// Spoils a step, or all of them. Of a step's errors, that of the lowest `index` is kept.
   void fail(std::int32_t step, std::int64_t index, std::exception_ptr error);
   void fail_all(const std::exception_ptr& error);
@@ -124,6 +127,7 @@ class Slot {
   std::vector<FieldJob> fields_;
   std::vector<std::int64_t> noted_rows_;
   std::deque<Lease> leases_;
+  Scratch scratch_;
 
   Run run_;
   std::atomic<int> holders_ = 0;

@@ -20,10 +20,11 @@ class CheckedView final : public PlainView {
 
   std::size_t read(Reader& base, RowNumbers rows, RowRefs out) const override {
     const std::size_t count = base.read(rows, out);
-    for (std::size_t field = 0; field < transforms_.size(); ++field) {
-      for (std::size_t i = 0; i < count && transforms_[field].checks_values(); ++i) {
+    for (const FieldTransform& transform : transforms_) {
+      for (std::size_t i = 0; i < count && transform.checks_values(); ++i) {
         if (out.fault(i) != nullptr) continue;
-        if (const auto objection = transforms_[field].objection_to_value(out[field].bytes[i])) {
+        const std::byte* const value = out[transform.stored_field()].bytes[i];
+        if (const auto objection = transform.objection_to_value(value)) {
           out.fail(i, refusal(*this, rows[i], *objection));
         }
       }
@@ -47,8 +48,9 @@ void check_resident_values(Backend& backend, const RowSource& source, const Colu
                            std::int64_t count, const std::vector<FieldTransform>& transforms,
                            const std::function<void(std::int64_t row, const Fault&)>& found) {
   const std::int64_t load = std::min<std::int64_t>(count, 1 << 20);
-  for (std::size_t field = 0; field < transforms.size(); ++field) {
-    if (!transforms[field].checks_values()) continue;
+  for (const FieldTransform& transform : transforms) {
+    if (!transform.checks_values()) continue;
+    const std::size_t field = transform.stored_field();
     const std::size_t row_bytes = resident.row_bytes(field);
     DoubleBuffer buffer(backend, load * row_bytes);
     for (std::int64_t first = 0; first < count; first += load) {
@@ -57,7 +59,7 @@ void check_resident_values(Backend& backend, const RowSource& source, const Colu
       buffer.send(values, resident.at(field, first), rows * row_bytes);
       buffer.finish();
       for (std::int64_t i = 0; i < rows; ++i) {
-        if (const auto objection = transforms[field].objection_to_value(values + i * row_bytes)) {
+        if (const auto objection = transform.objection_to_value(values + i * row_bytes)) {
           found(first + i, refusal(source, first + i, *objection));
         }
       }

@@ -10,7 +10,7 @@
 namespace stoker {
 
 /// What the first bytes of a file or record show it to be.
-enum class Format { text, lmdb, idx, npy, zip, jpeg, png, pickle, foreign, unknown };
+enum class Format { text, lmdb, idx, npy, zip, picture, tar, pickle, foreign, unknown };
 
 struct Signature {
   Format format;
@@ -31,6 +31,9 @@ Dataset read_idx(InputFile file, bool add_channel);
 Dataset read_npy(InputFile file);
 Dataset read_npz(InputFile file, const NpzOptions& options);
 Dataset read_cifar(InputFile file, const CifarOptions& options);
+Dataset read_tar(InputFile file, const TarOptions& options);
+
+bool is_picture(InputFile& file);
 
 /// Whether `file` has an IDX header that agrees with its size, as far as that is known.
 bool looks_like_idx(InputFile& file);

@@ -2,12 +2,45 @@
 
 #include "core/messages.hpp"
 #include "sources/formats.hpp"
+#include "sources/pictures/listing.hpp"
+#include "sources/pictures/shard_names.hpp"
 
 namespace stoker {
+namespace {
+
+// Pictures come before shards, since an archive often stays beside what was unpacked from it.
+Dataset open_folder(const std::filesystem::path& path, const OpenOptions& options) {
+  if (std::error_code ignored; std::filesystem::exists(path / "data.mdb", ignored)) {
+    return open_lmdb(path, options.lmdb);
+  }
+  const std::size_t shards = shards_in(path).size();
+  Listing listing = list_folder(path, options.pictures);
+  if (listing.entries.empty()) {
+    return shards > 0 ? open_tar(path, options.tar) : open_lmdb(path, options.lmdb);
+  }
+  if (shards > 0) {
+    listing.description += doubt_line(
+        "{} has tar files too, which are left out. To open them, name them by a pattern such as "
+        "a-{{00..63}}.tar.",
+        quoted_path(path));
+  }
+  return open_listing(std::move(listing), options.pictures);
+}
+
+// Options for text say that it is a table, whatever its first line has.
+bool is_list(InputFile& file, const OpenOptions& options) {
+  const CsvOptions& csv = options.csv;
+  return !options.pictures.root.empty() ||
+         (!csv.label.columns && csv.skip.empty() && !csv.index_column && !csv.header &&
+          !csv.skip_lines && !csv.missing && looks_like_list(file.head()));
+}
+
+}  // namespace
 
 Dataset open(const std::filesystem::path& path, const OpenOptions& options) {
   std::error_code ignored;
-  if (std::filesystem::is_directory(path, ignored)) return open_lmdb(path, options.lmdb);
+  if (std::filesystem::is_directory(path, ignored)) return open_folder(path, options);
+  if (is_shard_pattern(path)) return open_tar(path, options.tar);
   InputFile file(path);
   file.guess_early();
   const Format format = signature_of(file.head()).format;
@@ -16,13 +49,19 @@ Dataset open(const std::filesystem::path& path, const OpenOptions& options) {
       (options.cifar.classes || looks_like_cifar(file))) {
     return read_cifar(std::move(file), options.cifar);
   }
+  if (is_picture(file)) return read_picture(std::move(file), options.pictures);
+  if (format == Format::tar) return read_tar(std::move(file), options.tar);
+  if (format == Format::text && is_list(file, options)) {
+    return open_listing(read_list(std::move(file), options.pictures), options.pictures);
+  }
   // Options that say how text is written vouch for it, whatever it looks like.
   const bool vouched = format == Format::unknown && (options.csv.encoding || options.csv.delimiter);
   if (vouched || format == Format::text) return read_text(std::move(file), options.csv);
   if (format == Format::idx) return read_idx(std::move(file), false);
   if (format == Format::npy) return read_npy(std::move(file));
   if (format == Format::zip) return read_npz(std::move(file), options.npz);
-  if (format != Format::lmdb) refuse_format(file, "text, LMDB, IDX, npy, npz or CIFAR");
+  if (format != Format::lmdb)
+    refuse_format(file, "text, LMDB, IDX, npy, npz, CIFAR, a picture or tar");
   if (file.is_plain()) return open_lmdb(path, options.lmdb);
   throw data_error(
       "{} is an LMDB database, which cannot be read from a pipe or while gzipped. Unpack it to a "

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "core/messages.hpp"
-#include "image/pictures.hpp"
+#include "image/decode.hpp"
 
 namespace stoker {
 namespace {
@@ -19,7 +19,7 @@ struct Magic {
 
 constexpr std::string_view kUnpack = "Unpack it first.";
 constexpr std::string_view kExport = "Save its data as npy, npz or CSV.";
-constexpr std::string_view kOnePicture = "One picture is no data set; put many in an LMDB.";
+constexpr Signature kTar{Format::tar, "a tar archive", "Use open_tar, or unpack it."};
 constexpr Signature kLmdb{Format::lmdb, "an LMDB database", "Use open_lmdb."};
 constexpr Signature kZip{Format::zip, "a zip archive", "If it is an npz file, use open_npz."};
 
@@ -31,9 +31,7 @@ constexpr auto kMagics = std::to_array<Magic>({
     {12, "\xde\xc0\xef\xbe", kLmdb},  // from a 32-bit machine
     {24, "\xde\xc0\xef\xbe", kLmdb},  // from LMDB 1.0
     {16, "\xbe\xef\xc0\xde", kLmdb},  // from a big-endian machine
-    {0, kJpegSignature, {Format::jpeg, "a JPEG file", kOnePicture}},
-    {0, kPngSignature, {Format::png, "a PNG file", kOnePicture}},
-    {0, "GIF89a", {Format::foreign, "a GIF file", kOnePicture}},
+    {0, "GIF89a", {Format::foreign, "a GIF file", "Convert it to PNG."}},
     {0, "\x89HDF\r\n", {Format::foreign, "an HDF5 file", kExport}},
     {0, "PAR1\x15", {Format::foreign, "a Parquet file", kExport}},
     {0, "ARROW1\0"sv, {Format::foreign, "an Arrow file", kExport}},
@@ -47,8 +45,8 @@ constexpr auto kMagics = std::to_array<Magic>({
     {0, "\3757zXZ", {Format::foreign, "an xz archive", kUnpack}},
     {0, "\x28\xb5\x2f\xfd", {Format::foreign, "a Zstandard archive", kUnpack}},
     {0, "7z\xbc\xaf", {Format::foreign, "a 7-Zip archive", kUnpack}},
-    {257, "ustar\0"sv, {Format::foreign, "a tar archive", kUnpack}},
-    {257, "ustar  \0"sv, {Format::foreign, "a tar archive", kUnpack}},
+    {257, "ustar\0"sv, kTar},
+    {257, "ustar  \0"sv, kTar},
     {0,
      "version https://git-lfs",
      {Format::foreign, "a Git LFS pointer", "Fetch the data with `git lfs pull`."}},
@@ -114,6 +112,11 @@ Signature signature_of(std::string_view head) {
   }
   if (is_idx(head)) return {Format::idx, "an IDX file", "Use open_idx."};
   if (is_pickle(head)) return {Format::pickle, "a Python pickle", kExport};
+  // A table may well start as a PNM file does.
+  if (const std::string_view kind = picture_kind(head);
+      !kind.empty() && (head[0] != 'P' || !is_text(head))) {
+    return {Format::picture, kind, "Use open_pictures."};
+  }
   if (is_text(head)) return signature_of_text(head);
   return {Format::unknown, "binary data of no known kind", kExport};
 }

@@ -5,6 +5,7 @@
 
 #include "core/fields.hpp"
 #include "core/messages.hpp"
+#include "transform/picture_options.hpp"
 
 namespace stoker {
 namespace {
@@ -92,13 +93,8 @@ PictureSize stored_extents(const Field& stored, const Transform& transform) {
 }
 
 PictureSize cropped_extents(const PictureSize& in, const Transform& transform) {
-  constexpr std::int64_t kMaxPad = 1 << 16;
   const Crop& crop = transform.crop;
-  if (crop.height < 0 || crop.width < 0 || crop.pad < 0 || crop.pad > kMaxPad) {
-    throw unsuitable(transform,
-                     "the crop is {}x{} with pad {}. None may be negative, and the pad at most {}.",
-                     crop.height, crop.width, crop.pad, kMaxPad);
-  }
+  check_crop(crop, transform.field);
   const PictureSize out{in.channels, crop.height > 0 ? crop.height : in.height,
                         crop.width > 0 ? crop.width : in.width};
   if (out.height > in.height + 2 * crop.pad || out.width > in.width + 2 * crop.pad) {
@@ -192,8 +188,7 @@ std::vector<std::byte> tabulate(const Field& stored, const Transform& transform,
 }  // namespace
 
 void require_plain_layout(const Field& field, std::optional<Layout> given) {
-  const Shape& shape = field.shape;
-  if (given || shape.size() != 3 || shape[0] <= 4 || shape[1] == 1 || shape[2] > 4) return;
+  if (given || !seems_channels_last(field)) return;
   throw option_error(
       "the field {} seems to have its channels last. Set {} to hwc if so, or to chw if not.", field,
       Option("stored_layout"));
@@ -206,7 +201,49 @@ Channels channels_of(const Field& field, Layout layout) {
   return {field.shape[0], elements / field.shape[0]};
 }
 
-FieldTransform::FieldTransform(const Field& stored, const Transform& transform) {
+FieldTransform::FieldTransform(const Field& stored, const Output& output)
+    : stored_field_(output.field) {
+  Transform transform = output.transform;
+  if (checked_resize(transform.resize, stored).is_set()) {
+    const Field planes = resized(stored, transform);
+    transform.layout = layout_out(transform);
+    transform.stored_layout = Layout::chw;
+    compile(planes, transform);
+    recipe_.in_bytes = static_cast<std::uint32_t>(size_of(stored));
+  } else {
+    compile(stored, transform);
+  }
+  delivered_.name = output.name;
+  recipe_.picture.view_key = key_of_view(output.view);
+}
+
+Field FieldTransform::resized(const Field& stored, const Transform& transform) {
+  // The kernel has room for the weights of so many pixels.
+  constexpr std::int64_t kMostShrinking = 40;
+  require_plain_layout(stored, transform.stored_layout);
+  const PictureSize in = stored_extents(stored, transform);
+  resize_ = {checked_resize(transform.resize, stored), in.axes(layout_in(transform))};
+  const Sides sides = resize_->resizing.sides_for({resize_->stored.height, resize_->stored.width});
+  Field planes{stored.name, stored.dtype, {in.channels, sides.height, sides.width}};
+  if (stored.shape.size() == 2) planes.shape.erase(planes.shape.begin());
+  if (in.height > kMostShrinking * sides.height || in.width > kMostShrinking * sides.width ||
+      std::max(sides.height, sides.width) > kLongestSide ||
+      objection_to(planes.dtype, planes.shape) || transform.one_hot != 0) {
+    throw unsuitable(transform,
+                     "{} cannot make {} of {}. It shrinks up to {} times, to sides up to {} and {} "
+                     "in all, and not with {}. Shrink it with Dataset::resize first.",
+                     Option("resize"), planes.shape, stored.shape, kMostShrinking, kLongestSide,
+                     readable_bytes(kMaxSampleBytes), Option("one_hot"));
+  }
+  if (layout_in(transform) == Layout::hwc &&
+      std::max(std::ssize(transform.mean), std::ssize(transform.scale)) > in.channels) {
+    throw unsuitable(transform, "after a {} of hwc, give {} and {} one value for each channel.",
+                     Option("resize"), Option("mean"), Option("scale"));
+  }
+  return planes;
+}
+
+void FieldTransform::compile(const Field& stored, const Transform& transform) {
   if (transform.one_hot != 0) check_one_hot(stored, transform);
   if (crops_or_flips(transform) || transform.layout) {
     require_plain_layout(stored, transform.stored_layout);
@@ -236,7 +273,7 @@ FieldTransform::FieldTransform(const Field& stored, const Transform& transform) 
     table_ = recipe_.in_double ? tabulate<double>(stored, transform, recipe_.sharing)
                                : tabulate<float>(stored, transform, recipe_.sharing);
   }
-  if (moves_elements(transform)) {
+  if (moves_elements(transform) || resize_) {
     recipe_.kind = Recipe::Kind::picture;
     recipe_.picture = picture_for(stored, transform);
     recipe_.by_channel = std::max(std::ssize(transform.mean), std::ssize(transform.scale)) <=
@@ -248,6 +285,7 @@ Recipe FieldTransform::recipe(const std::byte* table) const {
   Recipe bound = recipe_;
   bound.means = table;
   bound.scales = table + table_.size() / 2;
+  if (resize_) bound.resize = &*resize_;
   return bound;
 }
 
@@ -257,24 +295,6 @@ std::optional<std::string> FieldTransform::objection_to_value(const std::byte* s
   return formatted("{} is {}, but {} allows 0 to {}. Raise {}, or number the classes from 0.",
                    in_quotes(delivered_.name), label, Option("one_hot"), recipe_.out_elements - 1,
                    Option("one_hot"));
-}
-
-std::vector<FieldTransform> compile_transforms(const Schema& schema,
-                                               const std::vector<Transform>& transforms) {
-  std::vector<const Transform*> chosen(schema.size());
-  for (const Transform& transform : transforms) {
-    const Transform*& place =
-        chosen[require_field(schema, transform.field, printable(Option("transforms")))];
-    if (place != nullptr) throw unsuitable(transform, "there are two. Merge them into one.");
-    place = &transform;
-  }
-  const Transform none;
-  std::vector<FieldTransform> compiled;
-  compiled.reserve(schema.size());
-  for (std::size_t i = 0; i < schema.size(); ++i) {
-    compiled.emplace_back(schema[i], chosen[i] != nullptr ? *chosen[i] : none);
-  }
-  return compiled;
 }
 
 }  // namespace stoker

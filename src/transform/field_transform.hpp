@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "stoker/transform.hpp"
+#include "transform/outputs.hpp"
 #include "transform/recipe.hpp"
 
 namespace stoker {
@@ -16,14 +17,18 @@ namespace stoker {
 class FieldTransform {
  public:
   /// Throws OptionError if `transform` does not suit `stored`.
-  FieldTransform(const Field& stored, const Transform& transform);
+  FieldTransform(const Field& stored, const Output& output);
+  FieldTransform(const Field& stored, const Transform& transform)
+      : FieldTransform(stored, Output{.name = stored.name, .transform = transform}) {}
 
+  [[nodiscard]] std::size_t stored_field() const { return stored_field_; }
+  [[nodiscard]] bool resizes() const { return resize_.has_value(); }
   [[nodiscard]] const Field& delivered() const { return delivered_; }
 
   /// The means, then the scales. Empty if the recipe does no arithmetic.
   [[nodiscard]] std::span<const std::byte> table() const { return table_; }
 
-  /// The recipe for a processor that has a copy of `table()` at `table`.
+  /// The recipe for a processor that has a copy of `table()` at `table`. It may point into this.
   [[nodiscard]] Recipe recipe(const std::byte* table) const;
 
   [[nodiscard]] bool checks_values() const { return recipe_.kind == Recipe::Kind::one_hot; }
@@ -32,14 +37,16 @@ class FieldTransform {
   [[nodiscard]] std::optional<std::string> objection_to_value(const std::byte* stored) const;
 
  private:
+  /// Notes the resize, and returns the field that it makes.
+  Field resized(const Field& stored, const Transform& transform);
+  void compile(const Field& stored, const Transform& transform);
+
+  std::size_t stored_field_;
+  std::optional<StoredResize> resize_;
   Field delivered_;
   Recipe recipe_;
   std::vector<std::byte> table_;
 };
-
-/// One for each field of `schema`, in its order. Throws OptionError.
-std::vector<FieldTransform> compile_transforms(const Schema& schema,
-                                               const std::vector<Transform>& transforms);
 
 /// How the elements of a sample fall into channels: element i is in `i / run % count`.
 struct Channels {

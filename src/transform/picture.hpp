@@ -42,6 +42,9 @@ struct Origin {
   bool inside;
 };
 
+/// What sets the random choices of the views of one field apart. The first has 0.
+inline std::uint64_t key_of_view(int view) { return mix_bits(view); }
+
 /// How stored pictures map to delivered ones.
 struct Picture {
   std::int32_t channels = 0;
@@ -53,13 +56,20 @@ struct Picture {
   bool channels_last = false;  ///< Of the output.
   Divisor innermost;           ///< The output's last extent.
   Divisor middle;              ///< The one before it.
+  std::uint64_t view_key = 0;
+
+  /// For Resizing::part_of.
+  [[nodiscard]] STOKER_HOST_DEVICE std::uint64_t word_for_part(std::uint64_t key,
+                                                               std::int64_t position) const {
+    return draw(key + view_key, position);
+  }
 
   /// `position` counts over all ranks, so that a job's size does not change what it sees.
   [[nodiscard]] STOKER_HOST_DEVICE Window window_at(std::uint64_t key,
                                                     std::int64_t position) const {
     const std::int32_t spare_rows = in.height + 2 * pad - out.height;
     const std::int32_t spare_columns = in.width + 2 * pad - out.width;
-    const std::uint64_t word = draw(key, position);
+    const std::uint64_t word = draw(key + view_key, position);
     Window window{spare_rows / 2 - pad, spare_columns / 2 - pad, flip && (mix_bits(word) & 1) != 0};
     if (random) {
       const auto high = static_cast<std::uint32_t>(word >> 32);

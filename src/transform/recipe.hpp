@@ -7,6 +7,7 @@
 #include "stoker/schema.hpp"
 #include "transform/divisor.hpp"
 #include "transform/picture.hpp"
+#include "transform/resizing.hpp"
 
 namespace stoker {
 
@@ -15,6 +16,12 @@ template <class Real>
 STOKER_HOST_DEVICE Real normalize(Real value, Real mean, Real scale) {
   return (value - mean) * scale;
 }
+
+/// A resize of stored pictures of one size.
+struct StoredResize {
+  Resizing resizing;
+  Axes stored;
+};
 
 /// A checked Transform for one field, as plain data that can be passed to a kernel.
 struct Recipe {
@@ -42,6 +49,10 @@ struct Recipe {
   const void* scales = nullptr;
 
   Picture picture;
+
+  /// In host memory. If set, it comes first, and gives the planes that all above but `in_bytes`
+  /// takes for what is stored.
+  const StoredResize* resize = nullptr;
 };
 
 }  // namespace stoker

@@ -10,14 +10,13 @@ namespace stoker::test {
 namespace {
 
 constexpr std::array<std::uint8_t, 3> kStored = {7, 8, 9};
-constexpr std::array<std::int64_t, 3> kLengths = {1, 2, 3};
 
-// Row r has 1 + r % 3 values, which lie in place. Every tenth is bad.
-class Ragged final : public RandomAccessSource {
+// Its rows lie in place. Every tenth is bad.
+class InPlace final : public RandomAccessSource {
  public:
-  Ragged() : RandomAccessSource({{"data", DType::u8, {3}}}, 40) {}
+  InPlace() : RandomAccessSource({{"data", DType::u8, {3}}}, 40) {}
 
-  std::string describe() const override { return "ragged"; }
+  std::string describe() const override { return "in place"; }
   Storage storage() const override { return {1000, true}; }
   std::vector<std::string> column_names(std::size_t /*field*/) const override {
     return {"a", "b", "c"};
@@ -28,20 +27,18 @@ class Ragged final : public RandomAccessSource {
   void read(RowNumbers rows, RowRefs out) const override {
     for (std::size_t i = 0; i < rows.size(); ++i) {
       out[0].bytes[i] = reinterpret_cast<const std::byte*>(kStored.data());
-      if (out[0].extents != nullptr) out[0].extents[i] = &kLengths[rows[i] % 3];
       if (rows[i] % 10 == 0) out.fail(i, Fault::bad_row(DataError("bad")));
     }
   }
 };
 
-// One read of all of a data set, by a caller that takes rows of their own shapes.
+// One read of all of a data set.
 struct Answer {
   explicit Answer(const Dataset& data)
       : rows(rows_below(data.size())), scratch(data.schema(), rows.size()) {
     for (std::size_t i = 0; i < data.schema().size(); ++i) {
-      extents[i].fill(data.schema()[i].shape.data());
-      fields.push_back({bytes[i].data(), scratch.columns().at(i, 0), scratch.columns().row_bytes(i),
-                        extents[i].data()});
+      fields.push_back(
+          {bytes[i].data(), scratch.columns().at(i, 0), scratch.columns().row_bytes(i)});
     }
     const auto reader = source_of(data)->open({});
     source_of(data)->locate(rows, located);
@@ -52,7 +49,6 @@ struct Answer {
   Rows rows;
   RowBuffer scratch;
   std::array<std::array<const std::byte*, kMaxRowsPerRead>, 2> bytes{};
-  std::array<std::array<const std::int64_t*, kMaxRowsPerRead>, 2> extents{};
   std::vector<FieldRefs> fields;
   Faults bad;
   Scratch spare;
@@ -62,26 +58,25 @@ struct Answer {
 
 class Contract : public testing::Test {
  protected:
-  // Every view at once. The label is the row of `Ragged`.
+  // Every view at once. The label is the row of `InPlace`.
   static Dataset through_every_view() {
-    const Dataset rows = zip(make_dataset<Ragged>(), numbered(40).select({"label"}));
+    const Dataset rows = zip(make_dataset<InPlace>(), numbered(40).select({"label"}));
     const Dataset joined = concat({rows.slice(5, 40), rows.subset({30, 1, 2}), rows.slice(0, 0)});
     return joined.split(0.9, 1).first.split(0.9, 2).first.select({"label", "data"});
   }
 };
 
-TEST_F(Contract, ViewsPassOnBytesInPlaceExtentsBadRowsAndWhereRowsLie) {
+TEST_F(Contract, ViewsPassOnBytesInPlaceBadRowsAndWhereRowsLie) {
   const Dataset data = through_every_view();
   const Answer answer(data);
   ASSERT_EQ(answer.located.size(), 31);
   for (std::size_t i = 0; i < answer.located.size(); ++i) {
     const std::size_t row = answer.located[i].begin;
-    EXPECT_EQ(source_of(data)->origin(i), "ragged, sample " + std::to_string(row));
+    EXPECT_EQ(source_of(data)->origin(i), "in place, sample " + std::to_string(row));
     EXPECT_EQ(answer.bad.contains(i), row % 10 == 0);
     if (row % 10 == 0) continue;
     EXPECT_EQ(*reinterpret_cast<const std::int64_t*>(answer.bytes[0][i]), row);
     EXPECT_EQ(static_cast<const void*>(answer.bytes[1][i]), kStored.data());
-    EXPECT_EQ(*answer.extents[1][i], 1 + row % 3);
   }
   EXPECT_FALSE(answer.bad.empty());
 }
@@ -92,13 +87,6 @@ TEST_F(Contract, ViewsPassOnStoredSizeAndColumnNames) {
   EXPECT_TRUE(source->storage().cheap);
   EXPECT_THAT(source->column_names(0), testing::IsEmpty());
   EXPECT_THAT(source->column_names(1), testing::ElementsAre("a", "b", "c"));
-}
-
-TEST_F(Contract, ACastConvertsARowOfItsOwnShape) {
-  const Answer answer(make_dataset<Ragged>().slice(1, 2).cast(DType::f32));
-  EXPECT_EQ(*answer.extents[0][0], 2);
-  EXPECT_THAT(std::span(reinterpret_cast<const float*>(answer.bytes[0][0]), 2),
-              testing::ElementsAre(7, 8));
 }
 
 TEST_F(Contract, AUsersSourceHasJustTheBadRowsThatFailAlone) {

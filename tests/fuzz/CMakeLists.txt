@@ -1,4 +1,4 @@
-foreach(parser cifar idx lmdb npy npz records state text)
+foreach(parser cifar idx list lmdb npy npz picture records state tar text)
   add_executable(fuzz_${parser} ${parser}.cpp)
   stoker_configure(fuzz_${parser})
   target_link_libraries(fuzz_${parser} PRIVATE stoker_objects)

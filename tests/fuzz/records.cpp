@@ -19,7 +19,7 @@ void stoker::fuzz::examine(std::string_view input) {
   std::array<const std::byte*, kMaxFields> bytes{};
   std::vector<FieldRefs> fields(format.schema.size());
   for (std::size_t i = 0; i < fields.size(); ++i) {
-    fields[i] = {&bytes[i], scratch.columns().at(i, 0), scratch.columns().row_bytes(i), nullptr};
+    fields[i] = {&bytes[i], scratch.columns().at(i, 0), scratch.columns().row_bytes(i)};
   }
   FileWatch files;
   Scratch views;

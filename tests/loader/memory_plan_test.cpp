@@ -1,5 +1,6 @@
 #include "loader/memory_plan.hpp"
 
+#include "loader/stored_form.hpp"
 #include "support/samples.hpp"
 
 namespace stoker::test {
@@ -18,7 +19,7 @@ MemoryPlan streamed_to_a_gpu(const Dataset& data, const Transform& transform, in
   const LoaderOptions options{.batch_size = 128, .placement = Placement::streamed};
   return plan_memory({.data = data,
                       .options = options,
-                      .transforms = compile_transforms(data.schema(), {transform}),
+                      .transforms = stored_form(data, {.transforms = {transform}}).transforms,
                       .on_host = false,
                       .shares_host_memory = false,
                       .memory = {std::size_t{80} << 30, std::size_t{80} << 30},

@@ -16,7 +16,7 @@ def stoker(*arguments, status=0, **options):
     done = subprocess.run(
         [BIN / "stoker", *map(str, arguments)], capture_output=True, check=False, **options
     )
-    assert done.returncode == status, done.stderr
+    assert status in (done.returncode, None), done.stderr
     return done
 
 

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "core/gather.hpp"
+#include "image/resample.hpp"
 
 namespace stoker {
 namespace {
@@ -21,6 +22,31 @@ void assemble_one_hot(const Recipe& recipe, const HostRows& rows) {
   });
 }
 
+void assemble_resized(const Recipe& recipe, const HostRows& rows) {
+  const auto& [resizing, axes] = *recipe.resize;
+  const Picture& picture = recipe.picture;
+  const Sides stored{axes.height, axes.width};
+  const Sides sides{picture.in.height, picture.in.width};
+  const auto size = static_cast<std::ptrdiff_t>(size_of(recipe.in));
+  Recipe rest = recipe;
+  rest.resize = nullptr;
+  rest.in_bytes = static_cast<std::uint32_t>(recipe.in_elements * size);
+  Scratch::Frame memory(*rows.scratch);
+  auto* const planes = memory.take<std::byte>(rest.in_bytes);
+  for (std::size_t i = 0; i < rows.stored.size(); ++i) {
+    const std::int64_t position = rows.first_position + static_cast<std::int64_t>(i);
+    const Box part =
+        resizing.part_of(stored, picture.word_for_part(rows.augmentation_key, position));
+    resample({const_cast<std::byte*>(rows.stored[i]), Box::all_of(stored), picture.channels,
+              size_of(recipe.in), size * axes.channel_stride, size * axes.row_stride,
+              size * axes.column_stride},
+             {part, sides, Box::all_of(sides), resizing.filter}, planes, *rows.scratch);
+    const std::byte* const resized = planes;
+    assemble_on_host(
+        rest, {{&resized, 1}, rows.augmentation_key, position, rows.out + i * recipe.out_bytes});
+  }
+}
+
 void assemble_rows(const AssembleJob& job, const Run& run, std::int32_t step, std::int64_t first) {
   const auto count = std::min<std::int64_t>(kMaxRowsPerRead, run.rows_in(step) - first);
   const std::int64_t position = run.position_of(step, first);
@@ -36,14 +62,16 @@ void assemble_rows(const AssembleJob& job, const Run& run, std::int32_t step, st
     std::array<const std::byte*, kMaxRowsPerRead> stored;
     for (std::int64_t i = 0; i < count; ++i) stored[i] = field.stored_bytes(places[i]);
     assemble_on_host(field.recipe, {std::span(stored).first(count), run.augmentation_key, position,
-                                    field.output_of(step, first)});
+                                    field.output_of(step, first), nullptr, job.scratch});
   }
 }
 
 }  // namespace
 
 void assemble_on_host(const Recipe& recipe, const HostRows& rows) {
-  if (recipe.kind == Recipe::Kind::copy) {
+  if (recipe.resize != nullptr) {
+    assemble_resized(recipe, rows);
+  } else if (recipe.kind == Recipe::Kind::copy) {
     gather_rows(rows.stored, recipe.in_bytes, rows.out, rows.next_field);
   } else if (recipe.kind == Recipe::Kind::one_hot) {
     assemble_one_hot(recipe, rows);

@@ -16,6 +16,7 @@ struct HostRows {
   std::int64_t first_position = 0;
   std::byte* out = nullptr;
   const std::byte* const* next_field = nullptr;  ///< The same rows of it, to prefetch.
+  Scratch* scratch = nullptr;                    ///< If the recipe resizes.
 };
 
 /// Gathers, augments and converts `rows` in one pass.

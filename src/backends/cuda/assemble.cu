@@ -4,7 +4,9 @@
 
 #include "backends/cuda/assemble.hpp"
 #include "backends/cuda/flat_units.cuh"
+#include "backends/cuda/locate.cuh"
 #include "backends/cuda/picture_units.cuh"
+#include "backends/cuda/resize.hpp"
 #include "backends/cuda/tiling.hpp"
 
 namespace stoker {
@@ -118,9 +120,7 @@ using Units = UnitList<
 __device__ __forceinline__ void locate_row(const Launch& launch, const Run& run,
                                            std::uint32_t index, StoredRow* stored) {
   const std::int64_t position = run.position_of(blockIdx.y, index);
-  const std::int64_t row = launch.residency.rows > 0 ? run.order.row_at(position) : 0;
-  const Place place =
-      launch.residency.place_of(run.item_of(blockIdx.y, index), row, run.order, position);
+  const Place place = place_at(run, launch.residency, index, position);
 #pragma unroll 1
   for (std::uint32_t i = 0; i < launch.field_count; ++i, stored += launch.tile_rows) {
     const FieldJob& job = launch.fields[i].job;
@@ -129,15 +129,6 @@ __device__ __forceinline__ void locate_row(const Launch& launch, const Run& run,
       stored->set_window(job.recipe.picture.window_at(run.augmentation_key, position));
     }
   }
-}
-
-// Blocks run in any order, so only the last to have read the counter may move it.
-__device__ __forceinline__ void finish_reading(StepCounter& counter) {
-  const std::uint32_t last = gridDim.x - 1;
-  __threadfence();
-  if (atomicInc(&counter.readers, last) != last) return;
-  __threadfence();
-  counter.advance();
 }
 
 __global__ void __launch_bounds__(kMostBlockThreads, kLeastBlocks)
@@ -213,15 +204,19 @@ cudaError_t launch_fields(const AssembleJob& job, std::span<const FieldJob> fiel
 
 cudaError_t load_assemble_kernel() {
   cudaFuncAttributes attributes{};
-  return cudaFuncGetAttributes(&attributes, kernel_address());
+  const cudaError_t status = cudaFuncGetAttributes(&attributes, kernel_address());
+  return status == cudaSuccess ? load_resize_kernel() : status;
 }
 
 cudaError_t launch_assemble(const AssembleJob& job, int multiprocessors, cudaStream_t stream) {
   cudaError_t status = cudaSuccess;
   for (std::span left = job.fields; !left.empty() && status == cudaSuccess;) {
-    const std::span fields = left.first(std::min(left.size(), kLaunchFields));
+    const auto resizes = [](const FieldJob& field) { return field.recipe.resize != nullptr; };
+    const std::size_t plain = std::ranges::find_if(left, resizes) - left.begin();
+    const std::span fields = left.first(std::clamp<std::size_t>(plain, 1, kLaunchFields));
     left = left.subspan(fields.size());
-    status = launch_fields(job, fields, left.empty(), multiprocessors, stream);
+    status = plain > 0 ? launch_fields(job, fields, left.empty(), multiprocessors, stream)
+                       : launch_resize(job, fields[0], left.empty(), stream);
   }
   return status;
 }

@@ -6,11 +6,11 @@
 
 namespace stoker {
 
-/// Loads the kernel on the current device. Left to its first launch, that could wait for every
+/// Loads the kernels on the current device. Left to a first launch, that could wait for every
 /// running kernel, and so for ever beside a collective that waits for this rank.
 cudaError_t load_assemble_kernel();
 
-/// Queues the kernel that does `job`, which must have at least one row, on the current device.
+/// Queues the kernels that do `job`, which must have at least one row, on the current device.
 cudaError_t launch_assemble(const AssembleJob& job, int multiprocessors, cudaStream_t stream);
 
 }  // namespace stoker

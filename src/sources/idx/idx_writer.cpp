@@ -3,6 +3,7 @@
 
 #include "core/elements.hpp"
 #include "core/messages.hpp"
+#include "dataset/pictures.hpp"
 #include "io/file.hpp"
 #include "io/mapping.hpp"
 #include "io/pending_output.hpp"
@@ -98,8 +99,9 @@ class IdxOutput {
 
 }  // namespace
 
-void write_idx(const Dataset& data, const std::filesystem::path& images,
+void write_idx(const Dataset& given, const std::filesystem::path& images,
                const std::filesystem::path& labels, const WriteOptions& options) {
+  const Dataset data = of_one_size(given);
   const Schema& schema = data.schema();
   require_data_and_label(schema, "write_idx");
   if (labels.empty() ? find_field(schema, "label").has_value()

@@ -2,7 +2,6 @@
 #include <optional>
 
 #include "core/messages.hpp"
-#include "image/pictures.hpp"
 #include "sources/lmdb/protobuf.hpp"
 #include "sources/lmdb/record_format.hpp"
 
@@ -153,7 +152,7 @@ RecordFormat encoded_datums(const PictureDecoder& decoder) {
     if (!datum->encoded) {
       throw DataError("the Datum is raw, but the first record is encoded. Store all in one way.");
     }
-    decoder.decode(datum->data, to[0].claim(0));
+    decoder.decode(datum->data, to[0].claim(0), to.context().scratch);
     store<std::int64_t>(to[1].claim(0), datum->label);
   };
   const Schema schema = {{"data", DType::u8, decoder.shape()}, {"label", DType::i64, {}}};
@@ -165,7 +164,7 @@ RecordFormat encoded_datums(const PictureDecoder& decoder) {
 std::optional<RecordFormat> datum_format(Value first, const LmdbOptions& options) {
   const auto datum = read_datum(first);
   if (!datum || (datum->data.empty() && datum->floats == 0)) return std::nullopt;
-  if (datum->encoded) return encoded_datums({datum->data, options.shape, options.bgr});
+  if (datum->encoded) return encoded_datums({datum->data, options});
   return RawDatums(*datum, options).format();
 }
 

@@ -1,6 +1,7 @@
 #include "core/gather.hpp"
 #include "core/messages.hpp"
 #include "dataset/internals.hpp"
+#include "image/picture_files.hpp"
 #include "sources/lmdb/record_index.hpp"
 
 namespace stoker {
@@ -15,15 +16,23 @@ class LmdbSource final : public RandomAccessSource {
         has_decoder_(options.decoder) {
     schema_ = index_.format.schema;
     size_ = std::ssize(index_.entries);
-    check_schema(schema_);
+    has_pictures_ = options.pixels.has_value();
+    check_schema(schema_, has_pictures_);
+    if (options.pixels) {
+      pictures_.emplace(PictureOptions{.pixels = *options.pixels, .bgr = options.bgr},
+                        [this](std::int64_t row) { return origin(row); });
+      schema_[0] = pictures_->settle("data", *size_, [this](std::int64_t row) {
+        return load<PictureRef>(read_one(row).columns().at(0, 0));
+      });
+    }
     // Shows at once whether the first record really is what it seems.
-    Scratch scratch;
-    if (!options.decoder) read_packed(*open({}), 0, 1, RowBuffer(schema_, 1).columns(), scratch);
+    if (!options.decoder) static_cast<void>(read_one(0));
   }
 
   Storage storage() const override {
     return {.bytes = pages_.contents().file_bytes(),
             .cheap = static_cast<bool>(index_.format.find_in_place),
+            .scratch_bytes = pictures_ ? kUsualPictureBytes : 0,
             .may_vary = has_decoder_};
   }
 
@@ -68,6 +77,13 @@ class LmdbSource final : public RandomAccessSource {
  private:
   using Entry = RecordIndex::Entry;
 
+  [[nodiscard]] RowBuffer read_one(std::int64_t row) const {
+    RowBuffer buffer(schema_, 1);
+    Scratch scratch;
+    read_packed(*open({}), row, 1, buffer.columns(), scratch);
+    return buffer;
+  }
+
   [[nodiscard]] std::string_view key_of(std::int64_t row) const {
     return as_text(
         pages_.contents().bytes.subspan(index_.keys[row] >> 16, index_.keys[row] & 0xffff));
@@ -78,6 +94,9 @@ class LmdbSource final : public RandomAccessSource {
     try {
       if (entry.number >= Entry::kValueOnOwnPages) pages_.check_own_pages(entry.bytes);
       index_.format.decode(key_of(row), entry.value(), to);
+      if (pictures_) {
+        store(to[0].claim(0), PictureRef{&*pictures_, row, load<PictureRef>(to[0].bytes[0]).file});
+      }
     } catch (const DataError& error) {
       to.fail(0, blames_the_row(error) ? Fault::bad_row(error) : Fault::caught());
     } catch (...) {
@@ -91,6 +110,7 @@ class LmdbSource final : public RandomAccessSource {
   Pages pages_;
   RecordIndex index_;
   bool has_decoder_;
+  std::optional<PictureFiles> pictures_;  // if they keep their sizes
 };
 
 }  // namespace
@@ -99,6 +119,10 @@ Dataset open_lmdb(const std::filesystem::path& path, const LmdbOptions& options)
   if (options.schema.empty() == static_cast<bool>(options.decoder)) {
     throw option_error("open_lmdb: {} and {} go together. Set both or neither.", Option("decoder"),
                        Option("schema"));
+  }
+  if (options.pixels && !options.shape.empty()) {
+    throw option_error("open_lmdb: {} keeps the sizes of pictures, and {} changes them. Set one.",
+                       Option("pixels"), Option("shape"));
   }
   return make_dataset<LmdbSource>(path, options);
 }

@@ -3,6 +3,7 @@
 
 #include "core/elements.hpp"
 #include "core/messages.hpp"
+#include "dataset/pictures.hpp"
 #include "io/file.hpp"
 #include "io/pending_output.hpp"
 #include "sources/lmdb/protobuf.hpp"
@@ -31,9 +32,10 @@ class DatumEncoder {
   }
 
   [[nodiscard]] std::vector<std::string> encode(const Chunk& chunk) {
+    if (label_) convert_exactly(chunk, schema_, *label_, DType::i32, labels_, output_);
+    if (is_variable(schema_[data_])) return encode_files(chunk);
     const bool bytes = schema_[data_].dtype == DType::u8;
     convert_exactly(chunk, schema_, data_, bytes ? DType::u8 : DType::f32, values_, output_);
-    if (label_) convert_exactly(chunk, schema_, *label_, DType::i32, labels_, output_);
     const std::size_t row_bytes = values_.size() / chunk.rows;
 
     std::vector<std::string> datums(chunk.rows);
@@ -53,6 +55,28 @@ class DatumEncoder {
   }
 
  private:
+  [[nodiscard]] std::vector<std::string> encode_files(const Chunk& chunk) {
+    std::vector<std::string> datums(chunk.rows);
+    for (std::size_t row = 0; row < chunk.rows; ++row) {
+      const auto ref = load<PictureRef>(chunk.columns.at(data_, row));
+      Scratch::Frame memory(scratch_);
+      const std::string_view file = as_text(ref.store->rgb_file(ref, memory));
+      if (file.empty()) {
+        throw option_error(
+            "write_lmdb: the pixels of {} are not its file's as RGB, so it cannot be stored "
+            "encoded. "
+            "Give all one size with {}.",
+            ref.store->origin(ref), Option("resize"));
+      }
+      protozero::pbf_writer datum(datums[row]);
+      datum.add_bytes(DatumField::kData, file.data(), file.size());
+      if (label_) datum.add_int32(DatumField::kLabel, load<std::int32_t>(&labels_[4 * row]));
+      datum.add_bool(DatumField::kEncoded, true);
+    }
+    return datums;
+  }
+
+  Scratch scratch_;
   const Schema& schema_;
   std::size_t data_ = 0;
   std::optional<std::size_t> label_;
@@ -143,10 +167,12 @@ void write_lmdb(const Dataset& data, const std::filesystem::path& path,
   if (error) throw_system_error("create", output.name(), error.value());
   {
     Appender database(output.path() / "data.mdb", output.name());
-    write_chunks(data, options, [&](const Chunk& chunk) {
-      std::vector<std::string> datums = encoder.encode(chunk);
-      database.append(chunk.first, datums);
-    });
+    // No damaged picture gets in.
+    write_chunks(DatasetAccess::wrap(decoding_all(source_of(data))), options,
+                 [&](const Chunk& chunk) {
+                   std::vector<std::string> datums = encoder.encode(chunk);
+                   database.append(chunk.first, datums);
+                 });
     database.sync();
   }
   output.publish();

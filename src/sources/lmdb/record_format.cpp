@@ -17,20 +17,21 @@ RecordFormat format_of_record(Value first, const LmdbOptions& options) {
             }};
   }
   const Signature found = signature_of(as_text(first).substr(0, 1024));
-  if (found.format == Format::jpeg || found.format == Format::png) {
-    const PictureDecoder decoder(first, options.shape, options.bgr);
+  if (found.format == Format::picture) {
+    const PictureDecoder decoder(first, options);
     const auto decode = [decoder](std::string_view /*key*/, Value value, const RowRefs& to) {
-      decoder.decode(value, to[0].claim(0));
+      decoder.decode(value, to[0].claim(0), to.context().scratch);
     };
-    if (!options.shape.empty()) {
-      return with_pictures({{{"data", DType::u8, options.shape}}, "picture files", decode},
+    if (!options.shape.empty() || options.pixels) {
+      return with_pictures({{{"data", DType::u8, decoder.shape()}}, "picture files", decode},
                            decoder);
     }
     throw data_error(
-        "the value is a bare {} of {}, not a Datum or TensorProtos. Set {} to read such pictures "
+        "the value is a bare {} of {}, not a Datum or TensorProtos. Set {} or {} to read such "
+        "pictures "
         "without labels, and {} if there are other records; or give a {}.",
-        found.what.substr(2), decoder.shape(), Option("shape"), Option("key_filter"),
-        Option("decoder"));
+        found.what.substr(2), decoder.shape(), Option("pixels"), Option("shape"),
+        Option("key_filter"), Option("decoder"));
   }
   if (found.format == Format::pickle) {
     throw data_error(
@@ -51,6 +52,10 @@ RecordFormat format_of_record(Value first, const LmdbOptions& options) {
 
 RecordFormat choose_record_format(Value first, const LmdbOptions& options) {
   RecordFormat format = format_of_record(first, options);
+  if (options.pixels && !format.decodes_pictures) {
+    throw option_error("{} is for encoded pictures, and the records are {}. Leave it out.",
+                       Option("pixels"), format.name);
+  }
   if (options.bgr && !format.decodes_pictures && !options.decoder) {
     format.doubt = formatted(
         "{} reorders only pictures that are decoded. These are raw, and keep the order in which "

@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "core/row_refs.hpp"
-#include "image/pictures.hpp"
+#include "sources/lmdb/picture_decoder.hpp"
 #include "stoker/lmdb.hpp"
 
 namespace stoker {

@@ -141,7 +141,9 @@ class TensorProtos {
 
  private:
   void decode_tensor(std::size_t field, Value tensor, const RowRefs& to) const {
-    if (pictures_ && field == 0) return pictures_->decode(picture_in(tensor), to[0].claim(0));
+    if (pictures_ && field == 0) {
+      return pictures_->decode(picture_in(tensor), to[0].claim(0), to.context().scratch);
+    }
     const TensorHeader header = header_of(tensor);
     const TensorHeader& expected = headers_[field];
     if (header != expected) {
@@ -213,7 +215,7 @@ std::optional<RecordFormat> tensor_protos_format(Value first, const LmdbOptions&
   };
   if (error_of([&] { for_each_tensor(first, add); }) || headers.empty()) return std::nullopt;
   if (headers[0].type == kStringType) {
-    const PictureDecoder pictures(picture_in(first_tensor), options.shape, options.bgr);
+    const PictureDecoder pictures(picture_in(first_tensor), options);
     const TensorProtos decode(std::move(headers), pictures, options);
     return with_pictures({decode.schema, "Caffe2 TensorProtos with encoded pictures", decode},
                          pictures);

@@ -1,4 +1,5 @@
 #include "core/messages.hpp"
+#include "dataset/pictures.hpp"
 #include "io/pending_output.hpp"
 #include "io/zip_archive.hpp"
 #include "sources/numpy/npy.hpp"
@@ -7,8 +8,9 @@
 
 namespace stoker {
 
-void write_npz(const Dataset& data, const std::filesystem::path& path,
+void write_npz(const Dataset& given, const std::filesystem::path& path,
                const WriteOptions& options) {
+  const Dataset data = of_one_size(given);
   Schema stored = data.schema();
   for (Field& field : stored) {
     if (field.dtype == DType::bf16) field.dtype = DType::f32;

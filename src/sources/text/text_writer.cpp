@@ -1,5 +1,6 @@
 #include "core/convert.hpp"
 #include "core/messages.hpp"
+#include "dataset/pictures.hpp"
 #include "io/file.hpp"
 #include "io/pending_output.hpp"
 #include "sources/writing.hpp"
@@ -39,8 +40,9 @@ std::string header_line(const Schema& schema, const std::vector<std::size_t>& or
 
 }  // namespace
 
-void write_csv(const Dataset& data, const std::filesystem::path& path,
+void write_csv(const Dataset& given, const std::filesystem::path& path,
                const WriteOptions& options) {
+  const Dataset data = of_one_size(given);
   const Schema& schema = data.schema();
   const std::vector<std::size_t> order = label_last(schema);
   PendingOutput output(path, options.overwrite);

@@ -1,7 +1,7 @@
+#include "sources/lmdb/bitmap.hpp"
+
 #include <algorithm>
 #include <cmath>
-
-#include "image/pictures.hpp"
 
 namespace stoker {
 namespace {
@@ -10,12 +10,12 @@ namespace {
 constexpr int kFractionBits = 22;
 
 // The stored pixels that one new pixel is a blend of.
-struct Taps {
+struct Blend {
   std::size_t first = 0;
   std::vector<std::int32_t> weights;
 };
 
-Taps taps_for(std::size_t index, std::size_t from, std::size_t to) {
+Blend taps_for(std::size_t index, std::size_t from, std::size_t to) {
   const double step = static_cast<double>(from) / static_cast<double>(to);
   const double radius = std::max(step, 1.0);
   const double centre = (static_cast<double>(index) + 0.5) * step;
@@ -26,7 +26,7 @@ Taps taps_for(std::size_t index, std::size_t from, std::size_t to) {
   };
   double total = 0;
   for (std::size_t at = first; at < end; ++at) total += weight(at);
-  Taps taps{first, {}};
+  Blend taps{first, {}};
   for (std::size_t at = first; at < end; ++at) {
     taps.weights.push_back(
         static_cast<std::int32_t>(std::lround(weight(at) / total * (1 << kFractionBits))));
@@ -35,15 +35,15 @@ Taps taps_for(std::size_t index, std::size_t from, std::size_t to) {
 }
 
 // Resamples the middle axis of an array of `outer` x `from` x `inner` values.
-std::vector<std::uint8_t> resample(const std::vector<std::uint8_t>& in, std::size_t outer,
-                                   std::size_t from, std::size_t to, std::size_t inner) {
-  std::vector<Taps> all_taps(to);
+std::vector<std::uint8_t> along_one_axis(const std::vector<std::uint8_t>& in, std::size_t outer,
+                                         std::size_t from, std::size_t to, std::size_t inner) {
+  std::vector<Blend> all_taps(to);
   for (std::size_t index = 0; index < to; ++index) all_taps[index] = taps_for(index, from, to);
   std::vector<std::uint8_t> out(outer * to * inner);
   std::vector<std::int32_t> sums(inner);
   auto next = out.begin();
   for (std::size_t line = 0; line < outer; ++line) {
-    for (const Taps& taps : all_taps) {
+    for (const Blend& taps : all_taps) {
       std::ranges::fill(sums, 1 << (kFractionBits - 1));
       const std::uint8_t* source = &in[(line * from + taps.first) * inner];
       for (const std::int32_t weight : taps.weights) {
@@ -63,14 +63,14 @@ Bitmap resize(Bitmap picture, std::size_t height, std::size_t width) {
   const auto resize_height = [&] {
     if (picture.height == height) return;
     picture.pixels =
-        resample(picture.pixels, 1, picture.height, height, picture.width * picture.channels);
+        along_one_axis(picture.pixels, 1, picture.height, height, picture.width * picture.channels);
     picture.height = height;
   };
   // Shrinking comes first, which keeps the picture in between small.
   if (height < picture.height) resize_height();
   if (picture.width != width) {
     picture.pixels =
-        resample(picture.pixels, picture.height, picture.width, width, picture.channels);
+        along_one_axis(picture.pixels, picture.height, picture.width, width, picture.channels);
     picture.width = width;
   }
   resize_height();

@@ -1,0 +1,215 @@
+#include <algorithm>
+#include <array>
+
+#include "core/gather.hpp"
+#include "core/messages.hpp"
+#include "dataset/pictures.hpp"
+#include "dataset/view.hpp"
+#include "image/picture_files.hpp"
+#include "image/resample.hpp"
+#include "transform/picture.hpp"
+#include "transform/picture_options.hpp"
+
+namespace stoker {
+namespace {
+
+Box around(Box a, Box b) {
+  const std::int32_t top = std::min(a.top, b.top);
+  const std::int32_t left = std::min(a.left, b.left);
+  return {top, left, std::max(a.bottom(), b.bottom()) - top, std::max(a.right(), b.right()) - left};
+}
+
+Sides first_sides(const Dataset& data, std::size_t field) {
+  const Dataset alone = data.select({data.schema()[field].name});
+  if (!data.has_size()) {
+    throw option_error("the field {} has pictures of any sizes. Give it one with {}.",
+                       alone.schema()[0], Option("resize"));
+  }
+  const auto reader = source_of(alone)->open({});
+  const RowBuffer row(alone.schema(), 1);
+  Scratch scratch;
+  Sides sides;
+  peek_at_first(
+      data.size(),
+      [&](std::int64_t index) {
+        read_packed(*reader, index, 1, row.columns(), scratch);
+        return load<PictureRef>(row.columns().at(0, 0));
+      },
+      [&](const Raster& /*corner*/, Sides found) { sides = found; });
+  return sides;
+}
+
+// A checked PictureCut.
+class Cutter {
+ public:
+  Cutter(const Dataset& data, const PictureCut& cut) : field(cut.field), crop_(cut.crop) {
+    const Field& stored = data.schema()[field];
+    resizing_ = checked_resize(cut.resize, stored);
+    check_crop(crop_, stored.name);
+    Sides before = resizing_.sides;
+    if (!is_variable(stored)) {
+      before = resizing_.sides_for(sides_of(stored));
+    } else if (before.height == 0 && (crop_.height == 0 || crop_.width == 0)) {
+      if (resizing_.is_set()) {
+        throw option_error("the transform of {}: {} leaves pictures of several sizes. Add a {}.",
+                           in_quotes(stored.name), Option("short_side"), Option("crop"));
+      }
+      only_sides_ = before = first_sides(data, field);
+    }
+    made = {cut.name, stored.dtype, stored.shape};
+    made.shape.end()[-2] = crop_.height > 0 ? crop_.height : before.height;
+    made.shape.back() = crop_.width > 0 ? crop_.width : before.width;
+    check_schema({made});
+    picture_.out = {sides_of(made).height, sides_of(made).width};
+    picture_.pad = static_cast<std::int32_t>(crop_.pad);
+    picture_.random = crop_.random;
+    picture_.view_key = key_of_view(cut.view);
+    if (before.height > 0) require_room<OptionError>(before);
+  }
+
+  [[nodiscard]] bool is_random() const { return resizing_.random || crop_.random; }
+
+  [[nodiscard]] Cut cut_for(Sides stored, std::uint64_t key, std::int64_t position) const {
+    if (only_sides_ && stored != only_sides_) {
+      throw option_error("the picture is {}x{}, but the first is {}x{}. Give all one size with {}.",
+                         stored.height, stored.width, only_sides_->height, only_sides_->width,
+                         Option("resize"));
+    }
+    const Sides sides = resizing_.sides_for(stored);
+    require_short_sides(sides);
+    require_room<DataError>(sides);
+    Picture picture = picture_;
+    picture.in = {sides.height, sides.width};
+    const Window window = picture.window_at(key, position);
+    return {resizing_.part_of(stored, picture.word_for_part(key, position)),
+            sides,
+            {window.top, window.left, picture.out.height, picture.out.width},
+            resizing_.filter};
+  }
+
+  std::size_t field;
+  Field made;
+  std::size_t place = 0;  // in the view's schema
+
+ private:
+  template <class Kind>
+  void require_room(Sides sides) const {
+    const Axes& out = picture_.out;
+    if (std::max(out.height - sides.height, out.width - sides.width) <= 2 * crop_.pad) return;
+    throw Kind(formatted("a crop of {}x{} does not fit {}x{} with pad {}. Crop less, or set {}.",
+                         out.height, out.width, sides.height, sides.width, crop_.pad,
+                         Option("resize")));
+  }
+
+  Resizing resizing_;
+  Crop crop_;
+  Picture picture_;
+  std::optional<Sides> only_sides_;
+};
+
+class CutPictures final : public PlainView {
+ public:
+  CutPictures(const Dataset& data, const std::vector<PictureCut>& cuts)
+      : PlainView(source_of(data), {}, source_of(data)->size(), 8) {
+    for (const Field& stored : data.schema()) {
+      std::vector<Cutter>& own = cutters_.emplace_back();
+      places_.push_back(schema_.size());
+      for (const PictureCut& cut : cuts) {
+        if (cut.field + 1 != cutters_.size()) continue;
+        own.emplace_back(data, cut).place = schema_.size();
+        schema_.push_back(own.back().made);
+        is_random_ |= own.back().is_random();
+      }
+      if (own.empty()) schema_.push_back(stored);
+    }
+    if (is_random_) ++augments_;
+  }
+
+  std::vector<std::string> column_names(std::size_t field) const override {
+    const std::size_t stored = std::ranges::upper_bound(places_, field) - places_.begin() - 1;
+    return cutters_[stored].empty() ? base_->column_names(stored) : std::vector<std::string>();
+  }
+
+  Storage storage() const override {
+    Storage storage = base_->storage();
+    storage.cheap = false;
+    for (const Field& field : base_->schema()) storage.scratch_bytes += held_bytes(field);
+    return storage;
+  }
+
+  std::size_t read(Reader& base, RowNumbers rows, RowRefs out) const override {
+    const Schema& stored = base_->schema();
+    Scratch::Frame scratch(out.context().scratch);
+    std::array<FieldRefs, kMaxFields> fields;
+    for (std::size_t field = 0; field < stored.size(); ++field) {
+      fields[field] = cutters_[field].empty() ? out[places_[field]]
+                                              : refs_in(scratch, stored[field], rows.size());
+    }
+    const std::size_t count = base.read(rows, out.with_fields({fields.data(), stored.size()}));
+    for (std::size_t i = 0; i < count; ++i) {
+      if (Fault* const fault = out.fault(i)) {
+        fault->before_augment |= base_->augments() == 0;
+        static_cast<void>(out.from_row(i).claim(1));
+        continue;
+      }
+      try {
+        for (std::size_t field = 0; field < stored.size(); ++field) {
+          if (!cutters_[field].empty()) cut_row(field, fields[field].bytes[i], out.from_row(i));
+        }
+      } catch (...) {
+        out.fail(i, Fault::caught());
+      }
+    }
+    return count;
+  }
+
+ private:
+  void cut_row(std::size_t field, const std::byte* stored, const RowRefs& out) const {
+    const ReadContext& context = out.context();
+    const std::uint64_t key = key_for(Purpose::augmentation, context.seed, context.epoch);
+    const std::vector<Cutter>& cutters = cutters_[field];
+    std::array<Cut, kMaxFields> cuts;
+    const auto choose = [&](Sides sides) {
+      Box needed;
+      for (std::size_t i = 0; i < cutters.size(); ++i) {
+        cuts[i] = cutters[i].cut_for(sides, key, out.position(0));
+        needed = i == 0 ? cuts[i].needed() : around(needed, cuts[i].needed());
+      }
+      return needed;
+    };
+    Scratch::Frame memory(context.scratch);
+    const Field& shape = base_->schema()[field];
+    Raster raster;
+    if (is_variable(shape)) {
+      raster = load_picture(load<PictureRef>(stored), std::ref(choose), memory);
+    } else {
+      choose(sides_of(shape));
+      raster = Raster::planar(const_cast<std::byte*>(stored), Box::all_of(sides_of(shape)),
+                              shape.shape.size() == 3 ? static_cast<int>(shape.shape[0]) : 1,
+                              size_of(shape.dtype));
+    }
+    for (std::size_t i = 0; i < cutters.size(); ++i) {
+      resample(raster, cuts[i], out[cutters[i].place].claim(0), context.scratch);
+    }
+  }
+
+  std::vector<std::vector<Cutter>> cutters_;  // of each field of the base
+  std::vector<std::size_t> places_;           // where each of those starts in the schema
+  bool is_random_ = false;
+};
+
+}  // namespace
+
+Dataset cut_pictures(const Dataset& data, const std::vector<PictureCut>& cuts) {
+  return cuts.empty() ? data : make_dataset<CutPictures>(data, cuts);
+}
+
+Dataset of_one_size(const Dataset& data) {
+  std::vector<PictureCut> cuts;
+  for (std::size_t field = 0; field < data.schema().size(); ++field) {
+    if (is_variable(data.schema()[field])) cuts.push_back({field, data.schema()[field].name});
+  }
+  return cut_pictures(data, cuts);
+}
+
+}  // namespace stoker

@@ -1,0 +1,7 @@
+#include "image/codecs.hpp"
+
+namespace stoker {
+
+Raster decode_bmp(const Decoding& /*job*/) { refuse_without_codec("BMP", "libstb-dev"); }
+
+}  // namespace stoker

@@ -1,0 +1,50 @@
+#include "loader/stored_form.hpp"
+
+#include "core/messages.hpp"
+#include "dataset/pictures.hpp"
+
+namespace stoker {
+namespace {
+
+// Takes the resize and the crop out of `output`.
+PictureCut take_cut(Output& output, Placement placement) {
+  Transform& transform = output.transform;
+  if (transform.stored_layout == Layout::hwc) {
+    throw option_error(
+        "the transform of {}: decoded pictures have their channels first. Leave {} unset, and set "
+        "{} to have them last.",
+        in_quotes(transform.field), Option("stored_layout"), Option("layout"));
+  }
+  if (placement == Placement::resident && (transform.resize.random || transform.crop.random)) {
+    throw option_error(
+        "the transform of {}: a random part of pictures of any sizes is taken as they are decoded, "
+        "so they cannot be resident. Stream them, or first give them one size with "
+        "Dataset::resize.",
+        in_quotes(transform.field));
+  }
+  transform.stored_layout = Layout::chw;
+  return {output.field, output.name, std::exchange(transform.resize, {}),
+          std::exchange(transform.crop, {}), output.view};
+}
+
+}  // namespace
+
+StoredForm stored_form(const Dataset& data, const LoaderOptions& options) {
+  std::vector<Output> outputs = outputs_of(data.schema(), options.transforms);
+  std::vector<PictureCut> cuts;
+  std::size_t added = 0;  // by pictures with several cuts
+  for (Output& output : outputs) {
+    if (is_variable(data.schema()[output.field])) {
+      cuts.push_back(take_cut(output, options.placement));
+      if (output.view > 0) ++added;
+    }
+    output.field += added;
+  }
+  StoredForm form{cut_pictures(data, cuts), {}};
+  for (const Output& output : outputs) {
+    form.transforms.emplace_back(form.data.schema()[output.field], output);
+  }
+  return form;
+}
+
+}  // namespace stoker
