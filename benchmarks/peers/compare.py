@@ -2,7 +2,8 @@
 """Builds Stoker, and times it beside a bare loop and those of its peers that this Python has.
 
 Every measurement is a fresh process, and the contestants take turns. The data comes from Debian's
-dataset-fashion-mnist and takes 1 GB under build/peers, where the table and the chart go too.
+dataset-fashion-mnist and from scikit-image. It takes 1 GB under build/peers, where the table and
+the chart go too.
 """
 
 import argparse
@@ -16,8 +17,8 @@ import sys
 from pathlib import Path
 
 from python_peers import PEERS
-from report import BARE, STOKER, Rates, draw_chart, table
-from workloads import FASHION_MNIST, WORKLOADS, Workload, write_files
+from report import BARE, CACHED, STOKER, Rates, draw_chart, table
+from workloads import FASHION_MNIST, WORKLOADS, Workload, write_files, write_jpegs
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
@@ -40,6 +41,7 @@ def versions_installed() -> dict[str, str]:
 
 def build(with_torch: bool) -> None:
     options, targets = [], ["stoker_cli", "stoker_epochs", "stream_epochs", "bare_epochs"]
+    targets.append("cached_epochs")
     if with_torch:
         options.append(f"-DLibTorch_ROOT={importlib.import_module('torch').__path__[0]}")
         targets.append("libtorch_epochs")
@@ -48,7 +50,12 @@ def build(with_torch: bool) -> None:
     for command in configure, make:
         subprocess.run(command, cwd=ROOT, stdout=sys.stderr, check=True)
 
-    if not (OUTPUT / "mnist.lmdb").exists():
+
+def prepare(work: Workload) -> None:
+    if work.file == "jpeg":
+        if not (OUTPUT / "jpeg").exists():
+            write_jpegs(OUTPUT / "jpeg")
+    elif not (OUTPUT / "mnist.lmdb").exists():
         if not FASHION_MNIST.exists():
             sys.exit(f"{FASHION_MNIST} is missing. Install dataset-fashion-mnist.")
         OUTPUT.mkdir(exist_ok=True)
@@ -62,6 +69,8 @@ def contestants(work: Workload, installed: dict[str, str]) -> dict[str, Command]
     found: dict[str, Command] = {STOKER: [BIN / "stoker_epochs"]}
     if work.delimiter:
         found["Stoker, streamed"] = [BIN / "stream_epochs"]
+    elif work.file == "jpeg":
+        found[CACHED] = [BIN / "cached_epochs"]
     else:
         found[BARE] = [BIN / "bare_epochs"]
     if "DataLoader" in installed and work.name in ("memory", "tabular"):
@@ -79,13 +88,14 @@ def ask(command: Command, mode: str, work: Workload) -> list[float]:
 
 
 def require_same_data(work: Workload, commands: dict[str, Command]) -> None:
-    # Random crops agree only on average, and DALI's shuffle blurs the ends of epochs.
+    # Random crops agree only on average, filters differ, and DALI's shuffle blurs epochs' ends.
     expected = ask(commands[STOKER], "digest", work)
     for name, command in commands.items():
         loose = work.name == "augment" or (name, work.name) == ("DALI", "lmdb-shuffled")
+        tolerance = 0.05 if work.file == "jpeg" else 5e-3 if loose else 1e-9
         found = ask(command, "digest", work)
         if found[0] != work.rows or not all(
-            math.isclose(theirs, ours, rel_tol=5e-3 if loose else 1e-9)
+            math.isclose(theirs, ours, rel_tol=tolerance)
             for theirs, ours in zip(found, expected, strict=True)
         ):
             sys.exit(f"{work.name}: {name} delivers {found}, but Stoker delivers {expected}")
@@ -113,6 +123,7 @@ def main() -> None:
     results = {}
     for name in arguments.workloads:
         print(f"timing {name}", file=sys.stderr)
+        prepare(WORKLOADS[name])
         commands = contestants(WORKLOADS[name], installed)
         require_same_data(WORKLOADS[name], commands)
         results[name] = race(WORKLOADS[name], commands, arguments.rounds)

@@ -8,14 +8,14 @@ import json
 import statistics
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from picture_peers import Batches, dali_folder, mlx_folder, torchvision_folder
 from workloads import DEVIATION, MEAN, PAD, WORKLOADS, Workload
 
-Batches = Iterator[tuple[Any, Any]]
 SCALE = np.float32(1 / 256)
 RANDOM = np.random.default_rng()
 
@@ -106,6 +106,9 @@ def dali(job: Job) -> Batches:
     """On the CPU. Its LMDB reader shuffles only within a window."""
     from nvidia.dali import Pipeline, fn, types
 
+    if job.work.name in JPEG:
+        yield from dali_folder(job.work, job.path)
+
     def gathered() -> Batches:
         while True:
             for rows in job.row_batches():
@@ -179,14 +182,16 @@ class Peer(NamedTuple):
     workloads: str
 
 
-TEXT = "csv-int text-18e csv-6g"
+TEXT, JPEG = "csv-int text-18e csv-6g", "jpeg-train jpeg-val"
 PEERS = {
     "NumPy take": Peer(numpy_take, "numpy", "memory tabular"),
     "NumPy": Peer(numpy_augment, "numpy", "augment"),
     "torch index_select": Peer(torch_index, "torch", "memory tabular"),
     "DataLoader": Peer(torch_loader, "torch", "memory tabular"),
     "py-lmdb": Peer(py_lmdb, "lmdb google.protobuf.message_factory", "lmdb-seq lmdb-shuffled"),
-    "DALI": Peer(dali, "nvidia.dali", "memory lmdb-seq lmdb-shuffled augment"),
+    "DALI": Peer(dali, "nvidia.dali", f"memory lmdb-seq lmdb-shuffled augment {JPEG}"),
+    "torchvision": Peer(lambda job: torchvision_folder(job.work, job.path), "torchvision", JPEG),
+    "mlx-data": Peer(lambda job: mlx_folder(job.work, job.path), "mlx.data", JPEG),
     "pandas": Peer(from_table(read_pandas), "pandas", TEXT),
     "polars": Peer(from_table(read_polars), "polars", TEXT),
     "pyarrow": Peer(from_table(read_pyarrow), "pyarrow pyarrow.csv", TEXT),

@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
-STOKER, BARE = "Stoker", "bare loop"
+STOKER, CACHED, BARE = "Stoker", "Stoker, cached", "bare loop"
+COLOURS = {STOKER: "#d9480f", CACHED: "#d9480f", BARE: "#ced4da"}
 
 
 class Rates(NamedTuple):
@@ -14,6 +15,10 @@ class Rates(NamedTuple):
 
 
 Results = dict[str, dict[str, Rates]]
+
+
+def in_thousands(rate: float) -> str:
+    return f"{rate / 1e3:,.{2 if rate < 5e3 else 0}f}"
 
 
 def ranked(rates: dict[str, Rates]) -> list[tuple[str, Rates]]:
@@ -29,7 +34,7 @@ def table(results: Results) -> str:
         for place, (name, theirs) in enumerate(ranked(rates)):
             cells = [f"`{workload}`" if place == 0 else "", name]
             for rate, ours in zip(theirs, rates[STOKER], strict=True):
-                cells += [f"{rate / 1e3:,.0f}", "" if name == STOKER else f"{ours / rate:.2f}x"]
+                cells += [in_thousands(rate), "" if name == STOKER else f"{ours / rate:.2f}x"]
             lines.append(f"| {' | '.join(cells)} |")
     return "\n".join(lines) + "\n"
 
@@ -43,11 +48,11 @@ def draw_chart(results: Results, path: Path) -> None:
     for place, (workload, rates) in enumerate(results.items(), 1):
         axes = figure.add_subplot(rows, 2, place)
         entries = ranked(rates)[::-1]
-        colours = [{STOKER: "#d9480f", BARE: "#ced4da"}.get(name, "#748ffc") for name, _ in entries]
+        colours = [COLOURS.get(name, "#748ffc") for name, _ in entries]
         bars = axes.barh(
             [name for name, _ in entries], [r.from_open / 1e3 for _, r in entries], color=colours
         )
-        axes.bar_label(bars, fmt="{:,.0f}", padding=3, fontsize=8)
+        axes.bar_label(bars, [in_thousands(r.from_open) for _, r in entries], padding=3, fontsize=8)
         axes.set_title(workload, loc="left", fontsize=10, fontweight="bold")
         axes.tick_params(labelsize=8, left=False)
         axes.set_xticks([])

@@ -7,7 +7,8 @@ namespace bench {
 namespace {
 
 stoker::Dataset dataset_for(const Workload& workload) {
-  if (STOKER_STREAMS_TEXT) return stoker::stream_csv(workload.path);
+  if (STOKER_STREAMS_TEXT != 0) return stoker::stream_csv(workload.path);
+  if (STOKER_CACHES != 0) return stoker::open(workload.path).cache();
   if (workload.labels.empty()) return stoker::open(workload.path);
   return stoker::from_arrays({workload.reals.empty()
                                   ? stoker::Array::borrow("data", workload.pixels, workload.shape)
@@ -17,11 +18,20 @@ stoker::Dataset dataset_for(const Workload& workload) {
 
 stoker::Transform transform_for(const Workload& workload) {
   if (workload.name == "tabular") return {};
-  if (workload.name != "augment") return {.scale = {1.0 / 256}};
-  return {.mean = {kMean[0], kMean[1], kMean[2]},
-          .scale = {1 / kDeviation[0], 1 / kDeviation[1], 1 / kDeviation[2]},
-          .crop = {.pad = kPad, .random = true},
-          .flip = true};
+  stoker::Transform colour{.mean = {kMean[0], kMean[1], kMean[2]},
+                           .scale = {1 / kDeviation[0], 1 / kDeviation[1], 1 / kDeviation[2]}};
+  colour.flip = workload.name != "jpeg-val";
+  if (workload.name == "augment") {
+    colour.crop = {.pad = kPad, .random = true};
+  } else if (workload.name == "jpeg-train") {
+    colour.resize = {.height = 224, .width = 224, .random = true};
+  } else if (workload.name == "jpeg-val") {
+    colour.resize = {.short_side = 256};
+    colour.crop = {224, 224};
+  } else {
+    return {.scale = {1.0 / 256}};
+  }
+  return colour;
 }
 
 }  // namespace

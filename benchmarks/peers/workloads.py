@@ -1,16 +1,17 @@
-"""The eight workloads, and the files that they read.
+"""The workloads, and the files that they read.
 
 Each delivers f32 batches with i64 labels. Pictures of 28x28 are scaled by 1/256.
 """
 
 import gzip
+import importlib.util
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 FASHION_MNIST = Path("/usr/share/datasets/fashion-mnist")
-PAD = 4
+PAD, SIDE, SHORT_SIDE = 4, 224, 256
 MEAN, DEVIATION = (125.3, 123.0, 113.9), (63.0, 62.1, 66.7)
 
 
@@ -36,6 +37,8 @@ WORKLOADS = {
         Workload("csv-int", "int.csv", 60_000, False, delimiter=","),
         Workload("text-18e", "18e.txt", 10_000, False, dtype="float32", delimiter=" "),
         Workload("csv-6g", "6g.csv", 10_000, False, dtype="float32", delimiter=","),
+        Workload("jpeg-train", "jpeg", 2048, True, 64, (3, SIDE, SIDE)),
+        Workload("jpeg-val", "jpeg", 2048, True, 64, (3, SIDE, SIDE)),
     )
 }
 
@@ -63,3 +66,26 @@ def write_files(folder: Path) -> None:
     for name, array in arrays.items():
         array.tofile(folder / f"{name}.bin")
         np.resize(labels, len(array)).tofile(folder / f"{name}.labels")
+
+
+def write_jpegs(folder: Path) -> None:
+    """Parts of scikit-image's photographs, at sizes that are usual in ImageNet."""
+    from PIL import Image
+
+    package = importlib.util.find_spec("skimage")
+    if package is None or package.origin is None:
+        raise SystemExit("The pictures are made from those in scikit-image. Install it.")
+    photographs = [
+        Image.open(Path(package.origin).parent / "data" / f"{name}.png").convert("RGB")
+        for name in ("astronaut", "chelsea", "coffee", "motorcycle_left")
+    ]
+    random = np.random.default_rng(0)
+    for number in range(WORKLOADS["jpeg-train"].rows):
+        photograph = photographs[random.integers(len(photographs))]
+        margins = random.uniform(0, 0.1, 4) * np.tile(photograph.size, 2)
+        box = *margins[:2], *(photograph.size - margins[2:])
+        size = [(500, 375), (500, 375), (500, 333), (375, 500)][random.integers(4)]
+        path = folder / f"{number % 16:02}" / f"{number}.jpg"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        picture = photograph.resize(size, Image.Resampling.LANCZOS, box)
+        picture.save(path, quality=96, subsampling=random.choice(["4:4:4", "4:2:0"]))

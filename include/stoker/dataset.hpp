@@ -84,7 +84,7 @@ class STOKER_API Dataset {
   [[nodiscard]] Dataset cast(DType dtype) const;
 
   /// With the pictures of `field`, whose channels come first, resized as they are read. It cannot
-  /// be random: that is for Transform::resize. Of several by `short_side` alone, the last counts.
+  /// be random: that is for Transform::resize. Two by `short_side` need a `cache` between them.
   [[nodiscard]] Dataset resize(const Resize& size, const std::string& field = "data") const;
 
   /// With `fields` set by `function`. They replace those of the same names, or come last, and the

@@ -45,7 +45,7 @@ struct LmdbOptions {
   Progress progress{};  ///< Counts records, while they are indexed.
 
   /// If set, encoded pictures keep their own sizes, and are read as by open_pictures. Not with
-  /// `shape`. It also admits bare picture files.
+  /// `shape`. It also admits bare picture files. Those that write_lmdb has stored need neither.
   std::optional<Pixels> pixels{};
 };
 

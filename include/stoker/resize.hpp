@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
 namespace stoker {
 
@@ -22,7 +23,9 @@ struct Resize {
   std::array<double, 2> area{0.08, 1};            ///< The part's least and greatest share.
   std::array<double, 2> ratio{3.0 / 4, 4.0 / 3};  ///< The same for its width over its height.
 
-  Filter filter = Filter::bilinear;
+  /// If unset, bilinear; but nearest for what may be a mask: a field named "label" or "mask", or
+  /// one channel of Pixels::stored.
+  std::optional<Filter> filter{};
 };
 
 }  // namespace stoker

@@ -20,6 +20,8 @@ struct ConvertFlags {
   std::string format;  ///< By the output's name if empty.
   std::string labels_output;
   bool force = false;
+  bool shuffle = false;
+  std::uint64_t seed = 0;
 };
 
 void convert(const SourceFlags& source, const ConvertFlags& flags);

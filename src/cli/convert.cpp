@@ -83,13 +83,19 @@ Input open_losslessly(SourceFlags source) {
   return usual;
 }
 
+Dataset shuffled(const Dataset& data, std::uint64_t seed) {
+  if (data.size() < 2) return data;
+  const auto [first, second] = data.split(0.5, seed);
+  return concat({first, second});
+}
+
 }  // namespace
 
 void convert(const SourceFlags& source, const ConvertFlags& flags) {
   const std::string format = flags.format.empty() ? format_named_by(flags.output) : flags.format;
   const Input input = open_losslessly(source);
-  const Dataset& data = input.data();
-  print_doubts(data);
+  const Dataset data = flags.shuffle ? shuffled(input.data(), flags.seed) : input.data();
+  print_doubts(input.data());
   const bool derive = format == "idx" && flags.labels_output.empty() && has_field(data, "label");
   const std::string labels_output = derive ? labels_beside(flags.output) : flags.labels_output;
   clean_up_on_interrupt({flags.output, labels_output});

@@ -170,8 +170,8 @@ void add_source_flags(CLI::App& command, SourceFlags& flags) {
   add_choice(command, "--dtype", "Of the data", flags.dtype, dtype_choices());
   add_choice(command, "--label-dtype", "Of labels read from text", options.csv.label_dtype,
              dtype_choices());
-  add_numbers(command, "--shape", "CxHxW", "Of a sample; encoded pictures are resized to it",
-              flags.shape);
+  add_numbers(command, "--shape", "CxHxW",
+              "Of a sample; an LMDB's encoded pictures are resized to it", flags.shape);
   add(command, "--classes", "A,B", "The names of text labels, in order; for CIFAR, 10, 20 or 100",
       [&flags](const std::string& text) {
         if (text == "10" || text == "20" || text == "100") {

@@ -58,6 +58,9 @@ void add_commands(CLI::App& app, Request& request) {
       ->check(CLI::IsMember({"lmdb", "csv", "npz", "idx"}));
   convert_command.add_option("--labels-output", flags.labels_output, "For IDX: the file of labels");
   convert_command.add_flag("--force", flags.force, "Replace the output if it exists");
+  CLI::Option* const shuffle =
+      convert_command.add_flag("--shuffle", flags.shuffle, "Write in a random order");
+  convert_command.add_option("--seed", flags.seed, "For --shuffle")->needs(shuffle);
   convert_command.callback([&] { convert(request.source, request.convert); });
 
   CLI::App& bench_command = add_command(app, "bench", "Measure samples per second", request);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "cli/output.hpp"
+#include "cli/values.hpp"
 
 namespace stoker::cli {
 namespace {
@@ -136,6 +137,16 @@ Dataset open_labels(const SourceFlags& flags, const Dataset& data) {
   return open(flags.labels_path, options);
 }
 
+// Masks too.
+Dataset resized(const Dataset& data, Resize resize) {
+  Dataset result = data.resize(resize);
+  resize.filter = Filter::nearest;
+  for (const Field& field : data.schema()) {
+    if (varies(field) && field.name != "data") result = result.resize(resize, field.name);
+  }
+  return result;
+}
+
 bool has_encoded_records(const Dataset& data) {
   return format_of(data) == "LMDB" &&
          data.describe().find("with encoded pictures") != std::string::npos;
@@ -145,6 +156,7 @@ bool has_encoded_records(const Dataset& data) {
 
 SourceFlags move_resize(SourceFlags flags, Transform& transform) {
   flags.resizes_later = flags.will_resize();
+  flags.converts_pictures = true;
   flags.resize.random = transform.resize.random;
   transform.resize = std::exchange(flags.resize, {});
   return flags;
@@ -166,8 +178,9 @@ Dataset open_source(const SourceFlags& flags) {
   if (!flags.labels_path.empty()) data = zip(data, labels);
   if (!has_field(data, "data")) return data;
   if (!flags.shape.empty()) data = data.reshape(flags.shape);
-  if (flags.will_resize() && !flags.resizes_later) data = data.resize(flags.resize);
-  return flags.dtype ? data.cast(*flags.dtype) : data;
+  if (flags.will_resize() && !flags.resizes_later) data = resized(data, flags.resize);
+  const bool converts_later = flags.converts_pictures && varies(data.select({"data"}).schema()[0]);
+  return flags.dtype && !converts_later ? data.cast(*flags.dtype) : data;
 }
 
 std::string format_of(const Dataset& data) {
@@ -178,6 +191,9 @@ std::string format_of(const Dataset& data) {
 bool is_text(const Dataset& data) { return format_of(data).ends_with("text"); }
 
 Layout layout_to_show(const Field& field, std::optional<Layout> given) {
+  if (varies(field) && given == Layout::hwc) {
+    throw OptionError("decoded pictures have their channels first. Leave --stored-layout out.");
+  }
   const Shape& shape = field.shape;
   const bool channels_last = shape.size() == 3 && shape[0] > 4 && shape[1] > 1 && shape[2] <= 4;
   return given.value_or(channels_last ? Layout::hwc : Layout::chw);

@@ -19,7 +19,8 @@ struct SourceFlags {
   Resize resize;
   std::string key_prefix;
   std::vector<std::string> skip_keys;
-  bool resizes_later = false;  ///< In a transform.
+  bool converts_pictures = false;  ///< A transform does, so those of any sizes are not cast.
+  bool resizes_later = false;      ///< In a transform.
   bool stream = false;
   bool skip_bad_rows = false;  ///< For Input.
   bool wide_text = false;      ///< Reads text as f64 where no dtype is given.

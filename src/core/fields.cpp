@@ -58,6 +58,12 @@ void check_schema(const Schema& schema, bool may_vary) {
       throw option_error("two fields are named {}. Rename one.", in_quotes(field.name));
     }
     if (may_vary && is_variable(field)) continue;
+    if (is_variable(field)) {
+      throw option_error(
+          "field {}: every extent must be at least 1. Only the pictures that Stoker opens may "
+          "vary; to change those, first give them one size with {}.",
+          field, Option("resize"));
+    }
     if (const auto objection = objection_to(field.dtype, field.shape)) {
       throw option_error("field {}: {}.", in_quotes(field.name), *objection);
     }

@@ -44,6 +44,12 @@ class ByShortSide final : public PlainView {
     const std::size_t count = base.read(rows, out);
     for (std::size_t i = 0; i < count; ++i) {
       auto ref = load<PictureRef>(out[field_].bytes[i]);
+      if (out.fault(i) == nullptr && ref.resizing != nullptr) {
+        throw option_error(
+            "resize: {} is resized by the short side twice. Leave one out, or call cache between "
+            "them.",
+            title());
+      }
       ref.resizing = &resizing_;
       store(out[field_].claim(i), ref);
     }

@@ -51,8 +51,10 @@ class Cutter {
       before = resizing_.sides_for(sides_of(stored));
     } else if (before.height == 0 && (crop_.height == 0 || crop_.width == 0)) {
       if (resizing_.is_set()) {
-        throw option_error("the transform of {}: {} leaves pictures of several sizes. Add a {}.",
-                           in_quotes(stored.name), Option("short_side"), Option("crop"));
+        throw option_error(
+            "the transform of {}: a {} by the short side leaves pictures of several sizes. Add a "
+            "{}.",
+            in_quotes(stored.name), Option("resize"), Option("crop"));
       }
       only_sides_ = before = first_sides(data, field);
     }
@@ -84,7 +86,8 @@ class Cutter {
     return {resizing_.part_of(stored, picture.word_for_part(key, position)),
             sides,
             {window.top, window.left, picture.out.height, picture.out.width},
-            resizing_.filter};
+            resizing_.filter,
+            resizing_.spares_masks};
   }
 
   std::size_t field;
@@ -153,9 +156,7 @@ class CutPictures final : public PlainView {
         continue;
       }
       try {
-        for (std::size_t field = 0; field < stored.size(); ++field) {
-          if (!cutters_[field].empty()) cut_row(field, fields[field].bytes[i], out.from_row(i));
-        }
+        cut_row({fields.data(), stored.size()}, rows[i], i, out);
       } catch (...) {
         out.fail(i, Fault::caught());
       }
@@ -164,12 +165,34 @@ class CutPictures final : public PlainView {
   }
 
  private:
-  void cut_row(std::size_t field, const std::byte* stored, const RowRefs& out) const {
+  // Masks are held against the first other picture, if random choices would part them.
+  void cut_row(std::span<const FieldRefs> fields, std::int64_t row, std::size_t i,
+               const RowRefs& out) const {
+    std::array<std::optional<Sides>, 2> first;  // of a picture, and of a mask
+    for (std::size_t field = 0; field < fields.size(); ++field) {
+      if (cutters_[field].empty()) continue;
+      const auto [sides, is_mask] = cut_field(field, fields[field].bytes[i], out.from_row(i));
+      std::optional<Sides>& own = first[is_mask ? 1 : 0];
+      if (!own && cutters_[field][0].is_random()) own = sides;
+    }
+    const auto& [picture, mask] = first;
+    if (!picture || !mask || picture == mask) return;
+    throw data_error(
+        "{}: the picture is {}x{} and its mask {}x{}, so a random part of one is not that of the "
+        "other. Check that they belong together, or give both one size with Dataset::resize.",
+        origin(row), picture->height, picture->width, mask->height, mask->width);
+  }
+
+  // Returns the stored size, and whether it is a mask.
+  std::pair<Sides, bool> cut_field(std::size_t field, const std::byte* stored,
+                                   const RowRefs& out) const {
     const ReadContext& context = out.context();
     const std::uint64_t key = key_for(Purpose::augmentation, context.seed, context.epoch);
     const std::vector<Cutter>& cutters = cutters_[field];
     std::array<Cut, kMaxFields> cuts;
+    Sides found;
     const auto choose = [&](Sides sides) {
+      found = sides;
       Box needed;
       for (std::size_t i = 0; i < cutters.size(); ++i) {
         cuts[i] = cutters[i].cut_for(sides, key, out.position(0));
@@ -191,6 +214,7 @@ class CutPictures final : public PlainView {
     for (std::size_t i = 0; i < cutters.size(); ++i) {
       resample(raster, cuts[i], out[cutters[i].place].claim(0), context.scratch);
     }
+    return {found, raster.may_be_mask || is_named_as_mask(shape)};
   }
 
   std::vector<std::vector<Cutter>> cutters_;  // of each field of the base

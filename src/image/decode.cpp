@@ -62,6 +62,7 @@ Raster brightness_of(const Raster& colour, Scratch::Frame& memory) {
 }
 
 Raster in_style(Raster raster, PixelStyle style, Scratch::Frame& memory) {
+  raster.may_be_mask = style.pixels == Pixels::stored && raster.channels == 1;
   if (style.pixels == Pixels::stored) return raster;
   if (raster.channels < 3) {
     raster.channel_stride = 0;

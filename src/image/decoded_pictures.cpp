@@ -18,6 +18,7 @@ PictureRef DecodedPictures::add(const PictureRef& ref, const Raster& raster) {
   Raster& held = held_.emplace_back(Held{planes, ref}).raster;
   held.channels = raster.channels;
   held.has_indices = raster.has_indices;
+  held.may_be_mask = raster.may_be_mask;
   if (repeats_grey) held.channel_stride = 0;
   const PictureRef own{this, std::ssize(held_) - 1};
   lock.unlock();

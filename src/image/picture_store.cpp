@@ -14,6 +14,7 @@ Raster planes_of(const Raster& in, const Cut& cut, Scratch::Frame& memory) {
   resample(in, cut, start, memory.scratch());
   Raster out = Raster::planar(start, cut.window, in.channels, in.element_bytes);
   out.has_indices = in.has_indices;
+  out.may_be_mask = in.may_be_mask;
   return out;
 }
 
@@ -23,7 +24,7 @@ Raster load_resized(const PictureRef& ref, const ChooseBox& choose, Scratch::Fra
     const Sides sides = ref.resizing->sides_for(stored);
     require_short_sides(sides);
     cut = {Box::all_of(stored), sides, choose(checked_sides(sides.height, sides.width)),
-           ref.resizing->filter};
+           ref.resizing->filter, ref.resizing->spares_masks};
     return cut.needed();
   };
   const Raster stored = ref.store->pixels(ref, std::ref(choose_stored), memory);

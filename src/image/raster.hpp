@@ -22,6 +22,7 @@ struct Raster {
 
   bool has_quads = false;    ///< Each pixel is an aligned word of four one-byte channels.
   bool has_indices = false;  ///< Of a palette, which must not be blended.
+  bool may_be_mask = false;  ///< It is one channel, as stored.
   bool is_narrowed = false;  ///< The file has 16 bits, and these are 8.
 
   /// Uninitialised, with the channels of each pixel side by side.

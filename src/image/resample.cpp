@@ -165,7 +165,7 @@ Box Cut::needed() const {
 
 void resample(const Raster& in, const Cut& cut, std::byte* out, Scratch& scratch) {
   Cut own = cut;
-  if (in.has_indices) own.filter = Filter::nearest;
+  if (in.has_indices || (in.may_be_mask && cut.spares_masks)) own.filter = Filter::nearest;
   const Box inside = inside_of(own);
   Raster planes = Raster::planar(out, own.window, in.channels, in.element_bytes);
   if (inside.height < own.window.height || inside.width < own.window.width) {

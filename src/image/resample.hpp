@@ -10,6 +10,7 @@ struct Cut {
   Sides sides;
   Box window;  ///< Where it reaches outside, it has zeros.
   Filter filter = Filter::nearest;
+  bool spares_masks = false;  ///< As Resizing's.
 
   /// The stored pixels that it is made of, which are at least one.
   [[nodiscard]] Box needed() const;

@@ -2,6 +2,7 @@
 
 #include "core/messages.hpp"
 #include "dataset/pictures.hpp"
+#include "transform/picture_options.hpp"
 
 namespace stoker {
 namespace {
@@ -27,10 +28,25 @@ PictureCut take_cut(Output& output, Placement placement) {
           std::exchange(transform.crop, {}), output.view};
 }
 
+void require_masks_to_follow(const Schema& schema, const std::vector<Transform>& transforms) {
+  const bool moves = std::ranges::any_of(transforms, [](const Transform& each) {
+    return each.field == "data" && (each.flip || each.crop.random || each.resize.random);
+  });
+  for (const Field& field : schema) {
+    if (!moves || !is_variable(field) || !is_named_as_mask(field)) continue;
+    if (std::ranges::count(transforms, field.name, &Transform::field) > 0) continue;
+    throw option_error(
+        "{} move \"data\" at random, and would leave {} behind. Give it a transform with the same "
+        "resize, crop and flip.",
+        Option("transforms"), in_quotes(field.name));
+  }
+}
+
 }  // namespace
 
 StoredForm stored_form(const Dataset& data, const LoaderOptions& options) {
   std::vector<Output> outputs = outputs_of(data.schema(), options.transforms);
+  require_masks_to_follow(data.schema(), options.transforms);
   std::vector<PictureCut> cuts;
   std::size_t added = 0;  // by pictures with several cuts
   for (Output& output : outputs) {

@@ -18,6 +18,13 @@ Dataset open_folder(const std::filesystem::path& path, const OpenOptions& option
   if (listing.entries.empty()) {
     return shards > 0 ? open_tar(path, options.tar) : open_lmdb(path, options.lmdb);
   }
+  constexpr std::size_t kFewestPicturesInAShard = 10;
+  if (listing.entries.size() < shards * kFewestPicturesInAShard) {
+    throw data_error(
+        "{} has {} tar files and {} pictures, and either could be the data. Move one kind away, or "
+        "name the shards by a pattern such as a-{{00..63}}.tar.",
+        quoted_path(path), shards, listing.entries.size());
+  }
   if (shards > 0) {
     listing.description += doubt_line(
         "{} has tar files too, which are left out. To open them, name them by a pattern such as "
@@ -31,8 +38,9 @@ Dataset open_folder(const std::filesystem::path& path, const OpenOptions& option
 bool is_list(InputFile& file, const OpenOptions& options) {
   const CsvOptions& csv = options.csv;
   return !options.pictures.root.empty() ||
-         (!csv.label.columns && csv.skip.empty() && !csv.index_column && !csv.header &&
-          !csv.skip_lines && !csv.missing && looks_like_list(file.head()));
+         ((!csv.label.columns || csv.label.columns->empty()) && csv.skip.empty() &&
+          !csv.index_column && !csv.header && !csv.skip_lines && !csv.missing &&
+          looks_like_list(file.head()));
 }
 
 }  // namespace

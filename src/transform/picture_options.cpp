@@ -37,8 +37,10 @@ Resizing checked_resize(const Resize& resize, const Field& field) {
                   "source a {}.",
                   field, Option("shape")));
   }
-  const bool blends = resize.filter == Filter::bilinear || resize.filter == Filter::bicubic;
-  if (resize.filter != Filter::nearest &&
+  const Filter filter =
+      resize.filter.value_or(is_named_as_mask(field) ? Filter::nearest : Filter::bilinear);
+  const bool blends = filter == Filter::bilinear || filter == Filter::bicubic;
+  if (filter != Filter::nearest &&
       (!blends || (field.dtype != DType::u8 && field.dtype != DType::u16))) {
     throw refuse(
         formatted("bilinear and bicubic need u8 or u16, and the field is {}. Set {} to "
@@ -47,12 +49,13 @@ Resizing checked_resize(const Resize& resize, const Field& field) {
   }
   return {{static_cast<std::int32_t>(resize.height), static_cast<std::int32_t>(resize.width)},
           static_cast<std::int32_t>(resize.short_side),
-          resize.filter,
+          filter,
           resize.random,
           area[0],
           area[1],
           ratio[0],
-          ratio[1]};
+          ratio[1],
+          !resize.filter};
 }
 
 void check_crop(const Crop& crop, std::string_view field) {

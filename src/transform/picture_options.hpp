@@ -16,6 +16,10 @@ void require_short_sides(Sides sides);
 
 bool seems_channels_last(const Field& field);
 
+inline bool is_named_as_mask(const Field& field) {
+  return field.name == "label" || field.name == "mask";
+}
+
 /// Of a field of one shape, with its channels first.
 inline Sides sides_of(const Field& field) {
   return {static_cast<std::int32_t>(field.shape.end()[-2]),

@@ -44,6 +44,7 @@ struct Resizing {
   double most_area = 0;
   double least_ratio = 0;
   double most_ratio = 0;
+  bool spares_masks = false;  ///< No filter was given, so they get nearest.
 
   [[nodiscard]] bool is_set() const { return sides.height > 0 || short_side > 0; }
 

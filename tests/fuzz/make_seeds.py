@@ -145,7 +145,7 @@ def seeds() -> dict[str, list[bytes]]:
     return {
         "cifar": [bytes(3073), b"\1\x63" + bytes(3072), gzip.compress(bytes(3073 * 3))],
         "idx": [idx, gzip.compress(idx)],
-        "list": [b"0a b.jpg 7\r\n#\n\"c.png\",-1", b"1a.jpg\tbig dog\n", b"2a.jpg\nb.jpg"],
+        "list": [b'0a b.jpg 7\r\n#\n"c.png",-1', b"1a.jpg\tbig dog\n", b"2a.jpg\nb.jpg"],
         "lmdb": [bytes([choice]) + lmdb(header) for header in (16, 24) for choice in range(4)],
         "npy": [npy("<f4", "(2, 3)", 24), npy(">i2", "(2L, 2L, 2L)", 16, fortran=True)],
         "npz": [npz(zipfile.ZIP_STORED, zip64=True), npz(zipfile.ZIP_DEFLATED, zip64=False)],

@@ -11,7 +11,7 @@ void stoker::fuzz::examine(std::string_view input) {
   const std::size_t half = input.size() / 2;
   if (is_bookkeeping("length", as_bytes(input.substr(0, half)))) return;
   const auto format = choose_record_format(as_bytes(input.substr(0, half)), {});
-  check_schema(format.schema);
+  check_schema(format.schema, format.decodes_pictures);
   if (sample_bytes(format.schema) > 1 << 20) return;
 
   const RowBuffer scratch(format.schema, 1);

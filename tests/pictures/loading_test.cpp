@@ -96,6 +96,8 @@ TEST_F(Pictures, ResizeAlikeInAViewAndInATransform) {
       first_batch(data_, {{.crop = {12, 12}, .resize = {.short_side = 14}}});
   EXPECT_EQ(first_batch(smaller, {{.crop = {12, 12}}}), expected);
   EXPECT_EQ(first_batch(smaller.cache(), {{.crop = {12, 12}}}), expected);
+  EXPECT_THAT([&] { return smaller.resize({.short_side = 30}).read(0); },
+              fails_with<OptionError>("twice", "cache"));
   EXPECT_EQ(first_batch(smaller, {training_}), first_batch(smaller.cache(), {training_}));
 }
 
@@ -132,6 +134,35 @@ TEST_F(Pictures, AMaskFollowsItsPictureInEachView) {
     EXPECT_EQ(first_batch(data, transforms, "label").size(), 12 * 2 * sizeof(float));
     transforms.pop_back();
   }
+}
+
+TEST_F(Pictures, AMaskIsNeitherBlendedNorLeftBehind) {
+  std::vector<TestPicture> masks = pictures_;
+  for (TestPicture& mask : masks) {
+    mask = TestPicture::noise(1, mask.height, mask.width, 0);
+    for (std::uint8_t& value : mask.planes) value &= 16;
+  }
+  std::swap(masks[5].height, masks[5].width);
+  const Dataset alone =
+      as_class_folders(folder_, "masks", masks, {.pixels = Pixels::stored}).select({"data"});
+  const auto keeps_classes = testing::Each(testing::AnyOf(0, 16));
+  EXPECT_THAT(first_batch(alone.cache(), {training_}), keeps_classes);
+  EXPECT_THAT(values_of(alone.resize({.height = 9, .width = 9, .filter = Filter::bilinear})),
+              testing::Not(keeps_classes));
+
+  const Dataset both = zip(data_.select({"data"}), alone);
+  Transform follow = training_;
+  follow.field = "label";
+  EXPECT_THAT([&] { return first_batch(both, {training_}); },
+              fails_with<OptionError>("leave \"label\" behind"));
+  EXPECT_THAT(
+      [&] {
+        return first_batch(both, {training_, follow});
+      },
+      fails_with<RowError>("1005.ppm", "54x57 and its mask 57x54"));
+  const Dataset fixed =
+      both.resize({.height = 30, .width = 30}).resize({.height = 30, .width = 30}, "label");
+  EXPECT_THAT(first_batch(fixed, {training_, follow}, "label"), keeps_classes);
 }
 
 TEST_F(Pictures, ViewsNeedNamesOfTheirOwn) {
@@ -185,8 +216,9 @@ TEST_F(Pictures, ADamagedOneIsABadRowThatNamesItsFile) {
   EXPECT_EQ(loader.bad_rows().at(0).row(), 3);
 
   std::filesystem::remove(folder_ / "any/b/1003.ppm");
-  EXPECT_THAT([&] { return data_.without_bad_rows(); },
-              fails_with<DataError>("cannot open", "1003.ppm"));
+  EXPECT_EQ(data_.without_bad_rows().size(), 11);
+  std::filesystem::remove_all(folder_ / "any");
+  EXPECT_THAT([&] { return data_.without_bad_rows(); }, fails_with<DataError>("cannot open"));
 }
 
 TEST_F(Pictures, AreDecodedForAMapOnlyIfItAsks) {
@@ -207,8 +239,7 @@ TEST_F(Pictures, AreDecodedForAMapOnlyIfItAsks) {
 TEST_F(Pictures, GoToAnLmdbAsTheirFiles) {
   write_lmdb(data_, folder_ / "lmdb");
   const LoaderOptions options{.batch_size = 5, .transforms = {training_}};
-  EXPECT_EQ(delivered_bytes(open_lmdb(folder_ / "lmdb", {.pixels = Pixels::rgb}), options),
-            delivered_bytes(data_, options));
+  EXPECT_EQ(delivered_bytes(open(folder_ / "lmdb"), options), delivered_bytes(data_, options));
   EXPECT_THAT([&] { write_lmdb(data_.resize({.short_side = 9}), folder_ / "other"); },
               fails_with<OptionError>("cannot be stored encoded"));
 }

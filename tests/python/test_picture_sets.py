@@ -51,7 +51,8 @@ def test_classes_and_files_are_in_torchvisions_order(tmp_path):
     write(tmp_path, {name: pixel(number) for number, name in enumerate(names)})
     assert rows(tmp_path) == [[0, 0], [1, 1], [2, 2], [3, 2], [4, 2], [5, 2], [6, 3]]
     assert [entry["name"] for entry in info(tmp_path)["classes"]] == ["10", "2", "Z", "a"]
-    assert [label for _, label in rows(tmp_path, "--classes", "a,b,Z,2,10")] == [4, 3, 2, 2, 2, 2, 0]
+    labels = [label for _, label in rows(tmp_path, "--classes", "a,b,Z,2,10")]
+    assert labels == [4, 3, 2, 2, 2, 2, 0]
     assert 'the class "2" is not among' in complaint("cat", tmp_path, "--classes", "a,Z,10")
 
 
@@ -71,13 +72,22 @@ def test_clutter_is_left_out_and_counted(tmp_path):
         ("a/1.pgm loose.pgm", "1 pictures lie beside the class folders"),
         ("a/1.pgm b/note.txt", '"b" have no pictures'),
         ("train/a/1.pgm val/a/1.pgm", "parts of the data"),
-        ("a/1.pgm all.tar", "has tar files too"),
+        (" ".join(f"a/{n}.pgm" for n in range(10)) + " all.tar", "has tar files too"),
     ],
 )
 def test_folders_that_may_be_misread_are_doubted(tmp_path, names, doubt):
     files = {name: pixel(1) if name.endswith("pgm") else b"other" for name in names.split()}
     (found,) = info(write(tmp_path, files))["doubts"]
     assert doubt in found
+
+
+@pytest.mark.parametrize(
+    ("names", "message"),
+    [("1.pgm 2.pgm thumbs/1.pgm", "only 1 in its folders"), ("a.tar 1.pgm", "either could be")],
+)
+def test_a_stray_picture_does_not_take_over_a_folder(tmp_path, names, message):
+    files = {name: pixel(1) if name.endswith("pgm") else b"other" for name in names.split()}
+    assert message in complaint("cat", write(tmp_path, files))
 
 
 def test_a_picture_of_another_format_is_not_dropped_silently(tmp_path):
@@ -105,6 +115,9 @@ def test_a_list_may_name_its_classes_and_lie_beside_its_pictures(tmp_path):
     write(tmp_path, {"a.pgm": pixel(1), "list": b"a.pgm dog\na.pgm big cat\n"})
     assert rows(tmp_path / "list") == [[1, 1], [1, 0]]
     assert rows(tmp_path / "list", "--classes", "dog,cow,big cat") == [[1, 0], [1, 2]]
+    assert rows(tmp_path / "list", "--label", "none") == [[1], [1]]
+    write(tmp_path, {"list": b"image,label\na.pgm,4\ngone.pgm,5\n"})
+    assert rows(tmp_path / "list", "--skip-bad-rows") == [[1, 4]]
 
 
 @pytest.mark.parametrize(
@@ -113,6 +126,7 @@ def test_a_list_may_name_its_classes_and_lie_beside_its_pictures(tmp_path):
         (b"b.pgm 1\n", "line 1: there is no file"),
         (b"a.pgm 1\na.pgm\n", "line 2: it has no label"),
         (b"a.pgm 1\na.pgm cat\n", 'line 2: the label "cat" is no integer'),
+        (b"a.pgm,cat,train\n", "line 1: it has more than two cells"),
         (b"a.pgm 0.5\n", 'line 1: the label "0.5" is neither'),
         (b"a.pgm 1 2\n", 'line 1: the label "1 2" is neither'),
         (b"a.pgm 1\n" + b"x" * 9000, "line 2: it has a zero byte, or is longer"),
@@ -152,6 +166,7 @@ def test_members_are_chosen_by_extension(tmp_path):
     assert "Set --data" in complaint("cat", path, status=2)
     assert rows(path, "--data", "jpg;seg.pgm") == [[2]]
     assert rows(path, "--label", "seg.pgm") == [[1, 2]]
+    assert rows(path, "--label", "seg.pgm", "--resize", "1x2") == [[1, 1, 2, 2]]
     assert '"pgm", "seg.pgm"' in complaint("cat", path, "--data", "pgm", "--label", "x", status=2)
 
 
@@ -185,14 +200,26 @@ def test_the_commands_take_pictures_of_any_sizes(tmp_path):
     datums = read_datums(tmp_path / "encoded")
     assert [(d.encoded, d.data, d.label) for d in datums] == [(True, pixel(1), 0), (True, wide, 1)]
     assert rows(tmp_path / "encoded", "--resize", "1x1") == [[1, 0], [10, 1]]
-    assert cat(tmp_path / "encoded", "--resize", "1x1").shape == (2, 4)
+    assert info(tmp_path / "encoded")["fields"] == info(folder)["fields"]
+    assert "channels first" in complaint("info", folder, "--stored-layout", "hwc", status=2)
     stoker("convert", folder, tmp_path / "raw", "--resize", "2x3")
     raw = read_datums(tmp_path / "raw")[1]
     assert (raw.channels, raw.height, raw.width, raw.data) == (3, 2, 3, bytes([10] * 18))
 
-    augmenting = "--resize", "8x8", "--random-resize", "--flip"
+    augmenting = "--resize", "8x8", "--random-resize", "--flip", "--dtype", "f16"
     for flags in augmenting, ():
         stoker("show", folder, *flags, "-o", tmp_path / "sheet.png")
         assert Image.open(tmp_path / "sheet.png").width > 100
     assert b"streamed" in stoker("bench", folder, *augmenting, "--seconds", "0.01").stdout
     assert "Give all one size with --resize" in complaint("bench", folder, status=2)
+
+
+def test_convert_shuffles_if_asked(tmp_path):
+    folder = write(tmp_path / "in", {f"{n // 10}/{n}.pgm": pixel(n) for n in range(10, 40)})
+    stoker("convert", folder, tmp_path / "out", "--shuffle", "--seed", "3")
+    assert rows(tmp_path / "out") != rows(folder) == sorted(rows(tmp_path / "out"))
+
+
+def test_a_tar_of_class_folders_is_doubted(tmp_path):
+    path = write_tar(tmp_path / "a.tar", [("a/1.pgm", pixel(1)), ("b/1.pgm", pixel(2))])
+    assert "not read as classes" in complaint("cat", path, status=0)

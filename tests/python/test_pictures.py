@@ -48,6 +48,8 @@ def test_sizes_that_differ_need_a_shape(tmp_path):
     small = PICTURE.resize((9, 7))
     path = database(tmp_path, encoded(PICTURE, "PNG"), encoded(small, "PNG"))
     assert "3x7x9, but the first is 3x24x32. Set --shape" in complaint("cat", path)
+    assert cat(path, "--resize", "10x12").shape == (2, 361)
+    assert stoker("cat", path, "--pixels", "grey").stdout.count(b",") == 24 * 32 + 7 * 9
     for row, picture in zip(cat(path, "--shape", "3x10x12"), (PICTURE, small), strict=True):
         assert_allclose(row[:-1], planes(picture.resize((12, 10), Image.BILINEAR)), atol=1)
 

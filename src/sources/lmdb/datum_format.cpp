@@ -164,7 +164,12 @@ RecordFormat encoded_datums(const PictureDecoder& decoder) {
 std::optional<RecordFormat> datum_format(Value first, const LmdbOptions& options) {
   const auto datum = read_datum(first);
   if (!datum || (datum->data.empty() && datum->floats == 0)) return std::nullopt;
-  if (datum->encoded) return encoded_datums({datum->data, options});
+  if (datum->encoded) {
+    LmdbOptions own = options;
+    if (datum->extents[1] == kVariable && own.shape.empty())
+      own.pixels = own.pixels.value_or(Pixels::rgb);
+    return encoded_datums({datum->data, own});
+  }
   return RawDatums(*datum, options).format();
 }
 

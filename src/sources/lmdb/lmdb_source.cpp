@@ -16,11 +16,12 @@ class LmdbSource final : public RandomAccessSource {
         has_decoder_(options.decoder) {
     schema_ = index_.format.schema;
     size_ = std::ssize(index_.entries);
-    has_pictures_ = options.pixels.has_value();
+    has_pictures_ = index_.format.decodes_pictures && is_variable(schema_[0]);
     check_schema(schema_, has_pictures_);
-    if (options.pixels) {
-      pictures_.emplace(PictureOptions{.pixels = *options.pixels, .bgr = options.bgr},
-                        [this](std::int64_t row) { return origin(row); });
+    if (has_pictures_) {
+      pictures_.emplace(
+          PictureOptions{.pixels = options.pixels.value_or(Pixels::rgb), .bgr = options.bgr},
+          [this](std::int64_t row) { return origin(row); });
       schema_[0] = pictures_->settle("data", *size_, [this](std::int64_t row) {
         return load<PictureRef>(read_one(row).columns().at(0, 0));
       });

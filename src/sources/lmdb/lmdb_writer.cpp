@@ -65,10 +65,13 @@ class DatumEncoder {
         throw option_error(
             "write_lmdb: the pixels of {} are not its file's as RGB, so it cannot be stored "
             "encoded. "
-            "Give all one size with {}.",
+            "Set {} to a height and a width.",
             ref.store->origin(ref), Option("resize"));
       }
       protozero::pbf_writer datum(datums[row]);
+      // Caffe ignores the extents of an encoded Datum. These tell open_lmdb that sizes differ.
+      datum.add_int64(DatumField::kHeight, kVariable);
+      datum.add_int64(DatumField::kWidth, kVariable);
       datum.add_bytes(DatumField::kData, file.data(), file.size());
       if (label_) datum.add_int32(DatumField::kLabel, load<std::int32_t>(&labels_[4 * row]));
       datum.add_bool(DatumField::kEncoded, true);

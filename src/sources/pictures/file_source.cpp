@@ -8,10 +8,20 @@
 namespace stoker {
 namespace {
 
-std::span<const std::byte> read_picture_file(const std::filesystem::path& path,
+// A dead entry is a bad row. A whole folder that has gone, as with a lost mount, is not.
+File open_listed(const std::filesystem::path& root, const char* name) try {
+  return File::open(root / name);
+} catch (const StorageError&) {
+  std::error_code error;
+  const bool is_absent = !std::filesystem::exists(root / name, error) && !error;
+  if (!is_absent || std::filesystem::is_empty(root, error) || error) throw;
+  throw DataError("there is no such file. Restore it, or leave it out.");
+}
+
+std::span<const std::byte> read_picture_file(const std::filesystem::path& root, const char* name,
                                              Scratch::Frame& memory) {
   constexpr std::size_t kLargestFile = std::size_t{1} << 30;
-  File file = File::open(path);
+  File file = open_listed(root, name);
   const std::size_t size = file.version() ? file.version()->size : 0;
   if (size > kLargestFile) {
     throw data_error("the file has {}, and the limit is {}. Shrink it, or leave it out.",
@@ -38,7 +48,7 @@ class ListedPictures final : public RandomAccessSource {
             options, [this](std::int64_t row) { return origin(row); },
             [this](std::int64_t row, Scratch::Frame& memory) {
               if (contents_.owner) return contents_.bytes;
-              return read_picture_file(absolute_root_ / name_at(row), memory);
+              return read_picture_file(absolute_root_, name_at(row), memory);
             }) {
     if (!listing_.has_labels && !options.classes.empty()) {
       throw option_error("{} has no labels, so {} names nothing. Leave it out.",

@@ -123,6 +123,13 @@ class FolderLister {
   }
 
   void add_doubts(std::size_t loose, const std::vector<std::string>& empty) {
+    if (loose > listing_.entries.size()) {
+      throw data_error(
+          "{} has {} pictures of its own and only {} in its folders, which would be the classes. "
+          "Move "
+          "the folders away, or the pictures into them.",
+          name_, loose, listing_.entries.size());
+    }
     std::string& text = listing_.description;
     if (loose > 0) {
       text += doubt_line(

@@ -26,6 +26,7 @@ std::string_view without_quotes(std::string_view text) {
 struct ListLine {
   std::string_view name;
   std::string_view label;
+  bool has_more_cells;
 
   // Both may have spaces, so the name ends where it last looks like a picture's. If it nowhere
   // does, the label is the last word, as in Caffe.
@@ -39,6 +40,11 @@ struct ListLine {
     if (end == kNone) end = std::min(line.find_last_of(kListSeparators), line.size());
     name = without_quotes(line.substr(0, end));
     label = without_quotes(line.substr(end));
+    const bool quoted = line.ends_with('"') && label.find('"') == std::string_view::npos &&
+                        without_padding(line.substr(end), kListSeparators).starts_with('"');
+    // After a space, a comma may be part of a name, as in ImageNet's.
+    has_more_cells = !quoted && end < line.size() && line[end] != ' ' &&
+                     label.find(line[end]) != std::string_view::npos;
   }
 
   static bool ends_as_picture(std::string_view text) {
@@ -96,6 +102,7 @@ class ListReader {
       refuse(listing_.has_labels ? "it has no label, and the first line has."
                                  : "it has a label, and the first line has none.");
     }
+    if (line.has_more_cells) refuse("it has more than two cells.");
     std::int64_t label = number.value_or(0);
     if (listing_.has_labels && !has_numbers_) {
       if (options_.classes.empty() && is_numeric(line.label)) {
@@ -164,10 +171,13 @@ Listing read_list(InputFile file, const PictureOptions& options) {
 }
 
 bool looks_like_list(std::string_view head) {
-  const ListLine line(head.substr(0, head.find_first_of("\r\n")));
-  return has_picture_ending(line.name) && !line.label.empty() &&
-         line.name.find_first_of("\t,;") == std::string_view::npos &&
-         line.label.find_first_of(kListSeparators) == std::string_view::npos;
+  const auto starts_with_entry = [](std::string_view text) {
+    const ListLine line(text.substr(0, text.find_first_of("\r\n")));
+    return has_picture_ending(line.name) && !line.label.empty() &&
+           line.name.find_first_of("\t,;") == std::string_view::npos &&
+           line.label.find_first_of(kListSeparators) == std::string_view::npos;
+  };
+  return starts_with_entry(head) || starts_with_entry(head.substr(head.find('\n') + 1));
 }
 
 }  // namespace stoker

@@ -45,7 +45,7 @@ struct Listing {
 Listing list_folder(const std::filesystem::path& folder, const PictureOptions& options);
 
 Listing read_list(InputFile file, const PictureOptions& options);
-/// Whether `head` starts with a line of a picture's name and one word.
+/// Whether `head` has, first or after a header, a line of a picture's name and one word.
 bool looks_like_list(std::string_view head);
 
 Dataset open_listing(Listing listing, const PictureOptions& options);

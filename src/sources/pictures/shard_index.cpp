@@ -53,7 +53,8 @@ class ShardIndexer {
     ShardIndex::Bytes& own = is_label ? entry_.label : entry_.data;
     if (own.data() != nullptr) {
       throw option_error(
-          "{}: both {} and another member of its sample could be the {}. Set {} to one extension.",
+          "{}: both {} and another member of its sample could be the {}. Set {} to one extension, "
+          "which is all after the first dot; or if it is no WebDataset, unpack it first.",
           index_.name, in_quotes(member.name, 200), is_label ? "label" : "data",
           Option(is_label ? "label" : "data"));
     }

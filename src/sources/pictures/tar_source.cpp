@@ -124,9 +124,10 @@ class TarSource final : public RandomAccessSource {
   [[noreturn]] void refuse_members(const char* option, const std::string& wanted) const {
     const std::set<std::string>& found = shards_[0]->extensions;
     if (found.empty()) throw data_error("{} has no samples. Check the path.", shards_[0]->name);
-    throw option_error("{} has no members that are {}. Set {} to one of {}.", description_,
-                       in_quotes(wanted), Option(option),
-                       quoted_list({found.begin(), found.end()}));
+    throw option_error(
+        "{} has no members that are {}. Set {} to one of {}; or if it is no WebDataset, unpack it "
+        "first.",
+        description_, in_quotes(wanted), Option(option), quoted_list({found.begin(), found.end()}));
   }
 
   void add_notes(const std::string& name, const TarOptions& options) {
@@ -138,6 +139,15 @@ class TarSource final : public RandomAccessSource {
     for (const auto& shard : shards_) left_out += shard->left_out;
     if (left_out > 0) {
       description_ += formatted("\n  members left out as hidden or of no sample: {}", left_out);
+    }
+    const auto folder_of = [&](std::int64_t row) {
+      const std::string_view member = find(row).first.names.at(find(row).second.name);
+      return member.substr(0, member.rfind('/') + 1);
+    };
+    if (!options.label && schema_.size() == 1 && folder_of(0) != folder_of(*size_ - 1)) {
+      description_ += doubt_line(
+          "{}: its folders are not read as classes. If they are, unpack it; else set {} to none.",
+          name, Option("label"));
     }
     const auto cut =
         std::ranges::find(shards_, false, [](const auto& shard) { return shard->has_end; });
