@@ -103,8 +103,9 @@ void measure_placements(const Dataset& data, LoaderOptions options, double secon
 
 void bench(const SourceFlags& source, LoaderOptions options, double seconds) {
   const Input input(move_resize(source, options.transforms.at(0)));
-  if (source.dtype && std::ranges::any_of(input.data().schema(), varies))
+  if (source.dtype && std::ranges::any_of(input.data().schema(), varies)) {
     options.transforms[0].dtype = source.dtype;
+  }
   print_doubts(input.data());
   measure_placements(input.data(), options, seconds);
   input.print_left_out();

@@ -74,13 +74,13 @@ std::span<const std::byte> with_full_palette(const Decoding& job, const BmpHeade
 }  // namespace
 
 Raster decode_bmp(const Decoding& job) {
-  if (job.file.size() < BmpHeader::kLeastBytes) refuse_damaged("BMP", "it is truncated");
-  if (load<std::uint32_t>(&job.file[14]) < 40) refuse_damaged("BMP", "its header is OS/2's");
+  if (job.file.size() < BmpHeader::kLeastBytes) refuse_picture("BMP", "it is truncated");
+  if (load<std::uint32_t>(&job.file[14]) < 40) refuse_picture("BMP", "its header is OS/2's");
   const BmpHeader header(job.file.data());
   const Sides sides = header.sides;
   if (header.palette > header.pixels || header.pixels > job.file.size() ||
       header.bits * sides.height * sides.width / 8 > job.file.size() - header.pixels) {
-    refuse_damaged("BMP", "it is truncated or compressed");
+    refuse_picture("BMP", "it is truncated or compressed");
   }
   job.choose(sides);
 
@@ -92,8 +92,8 @@ Raster decode_bmp(const Decoding& job) {
   int channels = 0;
   const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
       stbi_load_from_callbacks(&callbacks, &bytes, &width, &height, &channels, 4), stbi_image_free);
-  if (!pixels) refuse_damaged("BMP", stbi_failure_reason());
-  if (bytes.ran_out) refuse_damaged("BMP", "it is truncated");
+  if (!pixels) refuse_picture("BMP", stbi_failure_reason());
+  if (bytes.ran_out) refuse_picture("BMP", "it is truncated");
   Raster raster = Raster::interleaved(Box::all_of({height, width}), 4, 1, job.memory);
   std::memcpy(raster.start, pixels.get(), raster.row_stride * height);
   raster.has_indices = indexed && job.stored;

@@ -19,7 +19,7 @@ Raster decode_webp(const Decoding& job);
 Raster decode_bmp(const Decoding& job);
 Raster decode_pnm(const Decoding& job);
 
-[[noreturn]] void refuse_damaged(std::string_view kind, std::string_view cause);
+[[noreturn]] void refuse_picture(std::string_view kind, std::string_view cause);
 [[noreturn]] void refuse_without_codec(std::string_view kind, std::string_view packages);
 
 /// From 1 to 8, as EXIF numbers them. 1 if the file has none that makes sense.

@@ -133,7 +133,7 @@ Sides checked_sides(std::int64_t height, std::int64_t width) {
   return {static_cast<std::int32_t>(height), static_cast<std::int32_t>(width)};
 }
 
-void refuse_damaged(std::string_view kind, std::string_view cause) {
+void refuse_picture(std::string_view kind, std::string_view cause) {
   throw data_error("the {} cannot be decoded ({}). Replace it, or leave it out.", kind, cause);
 }
 

@@ -43,7 +43,7 @@ class JpegReader {
       jpeg_read_header(&state_, TRUE);
     });
     const Sides sides = checked_sides(state_.image_height, state_.image_width);
-    if (state_.out_color_space == JCS_UNKNOWN) refuse_damaged("JPEG", "its colours are unknown");
+    if (state_.out_color_space == JCS_UNKNOWN) refuse_picture("JPEG", "its colours are unknown");
     Box box = decodable_box(job.choose(sides), sides);
     if (state_.out_color_space == JCS_RGB) state_.out_color_space = JCS_EXT_RGBX;
     JDIMENSION left = box.left;
@@ -116,7 +116,7 @@ class JpegReader {
     if (errors_.msg_code == JERR_OUT_OF_MEMORY) throw std::bad_alloc();
     std::array<char, JMSG_LENGTH_MAX> message{};
     errors_.format_message(reinterpret_cast<j_common_ptr>(&state_), message.data());
-    refuse_damaged("JPEG", message.data());
+    refuse_picture("JPEG", message.data());
   }
 
   // JPEG files hold inks inverted, as Adobe's programs wrote them.

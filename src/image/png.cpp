@@ -80,7 +80,7 @@ class PngReader {
   template <class Calls>
   void guarded(const Calls& calls) {
     if (setjmp(png_jmpbuf(state_)) == 0) return calls();
-    refuse_damaged("PNG", message_.data());
+    refuse_picture("PNG", message_.data());
   }
 
   std::span<const std::byte> left_;

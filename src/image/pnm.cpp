@@ -22,12 +22,9 @@ class PnmReader {
     const std::uint32_t width = number();
     const Sides sides = checked_sides(number(), width);
     most_ = is_bitmap_ ? 1 : number();
-    if (most_ < 1 || most_ > UINT16_MAX) refuse_damaged("PNM", "its greatest value is impossible");
+    if (most_ < 1 || most_ > UINT16_MAX) refuse_picture("PNM", "its greatest value is impossible");
     const std::size_t line = std::size_t{width} * channels_;
-    const std::size_t least_line = is_text_     ? line
-                                   : is_bitmap_ ? (line + 7) / 8
-                                                : line * (most_ > 255 ? 2 : 1);
-    if (left_.size() <= least_line * sides.height) refuse_damaged("PNM", "it is truncated");
+    if (left_.size() <= least_bytes(line) * sides.height) refuse_picture("PNM", "it is truncated");
     left_.remove_prefix(1);
 
     const Box wanted = job.choose(sides);
@@ -41,7 +38,7 @@ class PnmReader {
     }
     for (std::size_t i = 0; i < line * raster.box.height; ++i) {
       const std::uint32_t value = is_bitmap_ ? bit(i % line, line) ^ 1 : sample();
-      if (value > most_) refuse_damaged("PNM", "a value is above its greatest");
+      if (value > most_) refuse_picture("PNM", "a value is above its greatest");
       if (wide) {
         store(raster.start + 2 * i, static_cast<std::uint16_t>(value));
       } else {
@@ -52,6 +49,11 @@ class PnmReader {
   }
 
  private:
+  [[nodiscard]] std::size_t least_bytes(std::size_t values) const {
+    if (is_text_) return values;
+    return is_bitmap_ ? (values + 7) / 8 : values * (most_ > 255 ? 2 : 1);
+  }
+
   [[nodiscard]] std::uint32_t to_byte(double value) const {
     return static_cast<std::uint32_t>(std::lrint(value / most_ * 255));
   }
@@ -69,7 +71,7 @@ class PnmReader {
     const std::string_view digits = left_.substr(0, most_digits);
     std::uint32_t value = 0;
     const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
-    if (error != std::errc()) refuse_damaged("PNM", "a number is missing");
+    if (error != std::errc()) refuse_picture("PNM", "a number is missing");
     left_.remove_prefix(end - digits.begin());
     return value;
   }

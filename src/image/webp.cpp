@@ -13,12 +13,12 @@ Raster decode_webp(const Decoding& job) {
   const auto require = [](VP8StatusCode status) {
     if (status == VP8_STATUS_OUT_OF_MEMORY) throw std::bad_alloc();
     if (status == VP8_STATUS_OK) return;
-    refuse_damaged("WebP",
+    refuse_picture("WebP",
                    status == VP8_STATUS_NOT_ENOUGH_DATA ? "it is truncated" : "it is damaged");
   };
   WebPInitDecoderConfig(&config);
   require(WebPGetFeatures(bytes, job.file.size(), &config.input));
-  if (config.input.has_animation != 0) refuse_damaged("WebP", "it is an animation");
+  if (config.input.has_animation != 0) refuse_picture("WebP", "it is an animation");
   const Sides sides = checked_sides(config.input.height, config.input.width);
   job.choose(sides);
   Raster raster = Raster::interleaved(Box::all_of(sides), 4, 1, job.memory);

@@ -204,8 +204,9 @@ class Planner {
                       storage_.parses_in_parallel ? INT_MAX : 1);
     }
     if (options_.threads) return *options_.threads;
-    if ((resident_rows < rows_ && !has_cheap_rows_) || resizes_on_host_)
+    if ((resident_rows < rows_ && !has_cheap_rows_) || resizes_on_host_) {
       return std::min(needs_.cores, most);
+    }
     // Handing a batch over costs more than filling it, unless a bus is waiting to be fed.
     return needs_.on_host ? 0 : std::clamp(needs_.cores - 1, 1, most);
   }

@@ -68,8 +68,9 @@ Dataset open(const std::filesystem::path& path, const OpenOptions& options) {
   if (format == Format::idx) return read_idx(std::move(file), false);
   if (format == Format::npy) return read_npy(std::move(file));
   if (format == Format::zip) return read_npz(std::move(file), options.npz);
-  if (format != Format::lmdb)
+  if (format != Format::lmdb) {
     refuse_format(file, "text, LMDB, IDX, npy, npz, CIFAR, a picture or tar");
+  }
   if (file.is_plain()) return open_lmdb(path, options.lmdb);
   throw data_error(
       "{} is an LMDB database, which cannot be read from a pipe or while gzipped. Unpack it to a "

@@ -145,8 +145,8 @@ class AxisFilter {
   [[nodiscard]] STOKER_HOST_DEVICE Taps taps(std::int32_t index) const {
     if (!blends()) return {static_cast<std::int32_t>(place_of(index)), 1};
     const double centre = (index + 0.5) * scale_;
-    const auto first = static_cast<std::int32_t>(centre - radius_ + 0.5);
-    const auto end = static_cast<std::int32_t>(centre + radius_ + 0.5);
+    const auto first = static_cast<std::int32_t>(floor(centre - radius_ + 0.5));
+    const auto end = static_cast<std::int32_t>(floor(centre + radius_ + 0.5));
     const std::int32_t inside = first < 0 ? 0 : first;
     return {inside, (end > from_ ? from_ : end) - inside};
   }

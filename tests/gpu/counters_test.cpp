@@ -109,11 +109,11 @@ TEST(SimulatedRank, OnGpu1LeavesNoContextOnGpu0) {
   EXPECT_EQ(counter("contexts.0"), 0);
 }
 
-TEST(Simulated, TheKernelIsLoadedBeforeTheFirstBatch) {
+TEST(Simulated, BothKernelsAreLoadedBeforeTheFirstBatch) {
   const std::uint64_t loads = counter("calls.cudaFuncGetAttributes");
   const std::uint64_t launches = counter("kernel_launches");
   const Loader loader(numbered(10), {.batch_size = 10, .device = Device::cuda()});
-  EXPECT_EQ(counter("calls.cudaFuncGetAttributes"), loads + 1);
+  EXPECT_EQ(counter("calls.cudaFuncGetAttributes"), loads + 2);
   EXPECT_EQ(counter("kernel_launches"), launches);
 }
 

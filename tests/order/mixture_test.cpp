@@ -59,8 +59,9 @@ TEST(Mixture, GivesEveryRankItsShareOfEachPart) {
     const Dataset data = mix({numbered(1), numbered(1)}, {1, static_cast<double>(major)});
     const Rows rows = first_rows(data, {.epoch_size = 96'000}, 96'000);
     Values counts(6);
-    for (std::size_t i = 0; i < rows.size(); ++i)
+    for (std::size_t i = 0; i < rows.size(); ++i) {
       counts[i / batch_size % 6] += rows[i] == 0 ? 1 : 0;
+    }
     const double share = 16'000.0 / (1 + major);
     EXPECT_THAT(counts, testing::Each(testing::DoubleNear(share, 4 * std::sqrt(share)))) << major;
     EXPECT_NE(rows, first_rows(data, {.seed = 1, .epoch_size = 96'000}, 96'000));

@@ -56,8 +56,9 @@ std::string as_jpeg(TestPicture picture, const JpegKind& kind) {
 std::vector<std::byte> pixels_in(const Raster& raster, Box box) {
   std::vector<std::byte> pixels;
   for (int y = box.top; y < box.bottom(); ++y) {
-    for (int x = 3 * box.left; x < 3 * box.right(); ++x)
+    for (int x = 3 * box.left; x < 3 * box.right(); ++x) {
       pixels.push_back(*raster.at(x % 3, y, x / 3));
+    }
   }
   return pixels;
 }

@@ -126,8 +126,9 @@ TEST_F(Pictures, AMaskFollowsItsPictureInEachView) {
       const PictureBytes colour = first_batch(data, transforms, "data " + view);
       const PictureBytes mask = first_batch(data, transforms, "mask " + view);
       ASSERT_EQ(mask.size(), 1200);
-      for (std::size_t i = 0; i < mask.size(); ++i)
+      for (std::size_t i = 0; i < mask.size(); ++i) {
         ASSERT_EQ(mask[i], colour[i / 100 * 300 + i % 100]);
+      }
     }
     EXPECT_NE(first_batch(data, transforms, "data 1"), first_batch(data, transforms, "data 2"));
     transforms.push_back({.field = "label", .one_hot = 2});

@@ -47,8 +47,9 @@ std::vector<std::uint8_t> naive_cut(const TestPicture& picture, const Cut& cut) 
         columns[x++].push_back(value);
       }
     }
-    for (std::vector<int>& column : columns)
+    for (std::vector<int>& column : columns) {
       column = naive_resize(column, cut.sides.height, cut.filter);
+    }
     for (int y = cut.window.top; y < cut.window.bottom(); ++y) {
       for (int x = cut.window.left; x < cut.window.right(); ++x) {
         const bool inside = std::min(x, y) >= 0 && y < cut.sides.height && x < cut.sides.width;

@@ -166,8 +166,9 @@ std::optional<RecordFormat> datum_format(Value first, const LmdbOptions& options
   if (!datum || (datum->data.empty() && datum->floats == 0)) return std::nullopt;
   if (datum->encoded) {
     LmdbOptions own = options;
-    if (datum->extents[1] == kVariable && own.shape.empty())
+    if (datum->extents[1] == kVariable && own.shape.empty()) {
       own.pixels = own.pixels.value_or(Pixels::rgb);
+    }
     return encoded_datums({datum->data, own});
   }
   return RawDatums(*datum, options).format();

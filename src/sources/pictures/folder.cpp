@@ -62,7 +62,7 @@ class FolderLister {
     }
     if (listing_.has_labels) {
       listing_.entries.erase(listing_.entries.begin(),
-                             listing_.entries.begin() + std::ptrdiff_t(loose));
+                             listing_.entries.begin() + static_cast<std::ptrdiff_t>(loose));
       add_doubts(loose, empty);
     } else {
       listing_.classes.clear();

@@ -110,8 +110,9 @@ class ListReader {
                          in_quotes(line.label)));
       }
       const auto [word, is_new] = words_.emplace(line.label, words_.size());
-      if (is_new && !options_.classes.empty())
+      if (is_new && !options_.classes.empty()) {
         number_of_class(options_.classes, word->first, place());
+      }
       label = word->second;
     } else if (listing_.has_labels && !number) {
       refuse(formatted("the label {} is no integer, and the first is.", in_quotes(line.label)));

@@ -41,8 +41,9 @@ class ShardIndexer {
     const std::string extension = lower_case(member.name.substr(start));
     if (index_.extensions.size() < kMostExtensions) index_.extensions.insert(extension);
     const bool is_label = !label_.empty() && is_wanted(extension, label_);
-    if (!is_label && !(data_ ? is_wanted(extension, *data_) : has_picture_ending(member.name)))
+    if (!is_label && !(data_ ? is_wanted(extension, *data_) : has_picture_ending(member.name))) {
       return;
+    }
     if (!member.is_plain) {
       throw data_error(
           "{}, member {} is a link or has holes, so it has no bytes of its own. Pack the shard "

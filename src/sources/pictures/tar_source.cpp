@@ -30,8 +30,9 @@ class TarSource final : public RandomAccessSource {
       *size_ += std::ssize(shard->entries);
     }
     has_pictures_ = true;
-    if (first_with(&Entry::data) == nullptr)
+    if (first_with(&Entry::data) == nullptr) {
       refuse_members("data", options.data.value_or("pictures"));
+    }
     schema_ = {settle(data_, "data", &Entry::data)};
     if (const Entry* const labelled = first_with(&Entry::label)) {
       has_masks_ = !picture_kind(as_text(labelled->label)).empty();
