@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdint>
 
+#include "core/cache_prefetch.hpp"
 #include "core/fault.hpp"
 
 namespace stoker {
@@ -11,9 +13,10 @@ std::byte* Scratch::grown(std::size_t buffer, std::size_t size) {
   if (buffer >= buffers_.size()) buffers_.resize(buffer + 1);
   if (buffers_[buffer].size < size) {
     size = std::bit_ceil(size);  // pages that are never written cost nothing
-    buffers_[buffer] = {std::make_unique_for_overwrite<std::byte[]>(size), size};
+    buffers_[buffer] = {std::make_unique_for_overwrite<std::byte[]>(size + kCacheLine), size};
   }
-  return buffers_[buffer].bytes.get();
+  std::byte* const start = buffers_[buffer].bytes.get();
+  return start + (-reinterpret_cast<std::uintptr_t>(start) & (kCacheLine - 1));
 }
 
 void Scratch::grow_like(const Scratch& other) {

@@ -1,5 +1,6 @@
 #include "image/blend_bytes.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
@@ -62,14 +63,18 @@ void across(const std::uint32_t* const* lines, std::size_t width, const TapTable
   const std::size_t lanes = hn::Lanes(tag);
   std::uint32_t* const blended = room;
   std::uint32_t* const columns = room + kLinesTogether * out_stride;
-  std::size_t x = 0;
-  for (; x + lanes <= width; x += lanes) {
-    hn::StoreInterleaved4(hn::LoadU(tag, lines[0] + x), hn::LoadU(tag, lines[1] + x),
-                          hn::LoadU(tag, lines[2] + x), hn::LoadU(tag, lines[3] + x), tag,
+  const std::array in{lines[0], lines[1], lines[2], lines[3]};  // a copy cannot alias the output
+  const std::ptrdiff_t ahead = kLinesTogether * (in[1] - in[0]);
+  // The last vector overlaps the one before.
+  for (std::size_t next = 0; next < width && width >= lanes; next += lanes) {
+    const std::size_t x = std::min(next, width - lanes);
+    for (const std::uint32_t* line : in) __builtin_prefetch(line + x + ahead);
+    hn::StoreInterleaved4(hn::LoadU(tag, in[0] + x), hn::LoadU(tag, in[1] + x),
+                          hn::LoadU(tag, in[2] + x), hn::LoadU(tag, in[3] + x), tag,
                           columns + kLinesTogether * x);
   }
-  for (std::size_t i = kLinesTogether * x; i < kLinesTogether * width; ++i) {
-    columns[i] = lines[i % kLinesTogether][i / kLinesTogether];
+  for (std::size_t i = 0; i < kLinesTogether * width && width < lanes; ++i) {
+    columns[i] = in[i % kLinesTogether][i / kLinesTogether];
   }
 
   constexpr std::array kLoops{blend_columns<0>, blend_columns<1>, blend_columns<2>,
@@ -78,7 +83,7 @@ void across(const std::uint32_t* const* lines, std::size_t width, const TapTable
       reinterpret_cast<const std::uint8_t*>(columns), table,
       reinterpret_cast<std::uint8_t*>(blended));
 
-  for (x = 0; x < out_stride; x += lanes) {
+  for (std::size_t x = 0; x < out_stride; x += lanes) {
     hn::Vec<decltype(tag)> a;
     hn::Vec<decltype(tag)> b;
     hn::Vec<decltype(tag)> c;
@@ -100,7 +105,7 @@ HWY_INLINE hn::Vec<Tag> add_channel(Tag tag, hn::Vec<Tag> sum, hn::Vec<Tag> quad
 
 // One vector of pixels.
 template <int kPlanes, class Tag>
-HWY_INLINE void blend_rows(Tag tag, const std::uint32_t* quads, std::size_t stride,
+HWY_INLINE void blend_rows(Tag tag, QuadLines lines, std::size_t y,
                            std::span<const std::int32_t> weights, std::uint8_t* out,
                            std::ptrdiff_t plane_stride) {
   auto a = half_a_unit(tag);
@@ -108,13 +113,12 @@ HWY_INLINE void blend_rows(Tag tag, const std::uint32_t* quads, std::size_t stri
   auto c = a;
   auto d = a;
   for (const std::int32_t each : weights) {
-    const auto pixels = hn::LoadU(tag, reinterpret_cast<const std::int32_t*>(quads));
+    const auto pixels = hn::LoadU(tag, reinterpret_cast<const std::int32_t*>(lines.at(y++)));
     const auto weight = hn::Set(tag, each);
     a = add_channel<0>(tag, a, pixels, weight);
     if constexpr (kPlanes > 1) b = add_channel<1>(tag, b, pixels, weight);
     if constexpr (kPlanes > 2) c = add_channel<2>(tag, c, pixels, weight);
     if constexpr (kPlanes > 3) d = add_channel<3>(tag, d, pixels, weight);
-    quads += stride;
   }
   store_sum(tag, a, out);
   if constexpr (kPlanes > 1) store_sum(tag, b, out + plane_stride);
@@ -123,19 +127,21 @@ HWY_INLINE void blend_rows(Tag tag, const std::uint32_t* quads, std::size_t stri
 }
 
 template <int kPlanes>
-void down_to(const std::uint32_t* quads, std::size_t stride, TapTable table, Planes out) {
+void down_to(QuadLines lines, TapTable table, Planes out) {
   const hn::CappedTag<std::int32_t, kQuadsTogether> tag;
   const std::size_t width = out.width;
+  const auto from_column = [&](std::size_t x) {
+    return QuadLines{lines.start + x, lines.stride, lines.mask};
+  };
   std::span<const std::int32_t> weights(table.weights, table.taps);
   for (const std::int32_t first : table.firsts) {
-    const std::uint32_t* const top = quads + first * stride;
     std::size_t x = 0;
     for (; x + hn::Lanes(tag) <= width; x += hn::Lanes(tag)) {
-      blend_rows<kPlanes>(tag, top + x, stride, weights, out.start + x, out.plane_stride);
+      blend_rows<kPlanes>(tag, from_column(x), first, weights, out.start + x, out.plane_stride);
     }
     if (x < width) {
       std::array<std::uint8_t, kPlanes * kQuadsTogether> last;
-      blend_rows<kPlanes>(tag, top + x, stride, weights, last.data(), kQuadsTogether);
+      blend_rows<kPlanes>(tag, from_column(x), first, weights, last.data(), kQuadsTogether);
       for (std::ptrdiff_t plane = 0; plane < kPlanes; ++plane) {
         std::memcpy(out.start + plane * out.plane_stride + x, &last[plane * kQuadsTogether],
                     width - x);
@@ -146,10 +152,9 @@ void down_to(const std::uint32_t* quads, std::size_t stride, TapTable table, Pla
   }
 }
 
-void down(const std::uint32_t* quads, std::size_t stride, const TapTable& table,
-          const Planes& out) {
+void down(const QuadLines& lines, const TapTable& table, const Planes& out) {
   constexpr std::array kLoops{down_to<1>, down_to<2>, down_to<3>, down_to<4>};
-  kLoops[out.count - 1](quads, stride, table, out);
+  kLoops[out.count - 1](lines, table, out);
 }
 
 // Whole vectors of pixels. Returns how many it has done.
@@ -209,9 +214,8 @@ void blend_across(const std::uint32_t* const* lines, std::size_t width, const Ta
   HWY_DYNAMIC_DISPATCH(across)(lines, width, table, room, out, out_stride);
 }
 
-void blend_down(const std::uint32_t* quads, std::size_t stride, const TapTable& table,
-                const Planes& out) {
-  HWY_DYNAMIC_DISPATCH(down)(quads, stride, table, out);
+void blend_down(const QuadLines& lines, const TapTable& table, const Planes& out) {
+  HWY_DYNAMIC_DISPATCH(down)(lines, table, out);
 }
 
 }  // namespace stoker

@@ -38,8 +38,16 @@ struct Planes {
   std::ptrdiff_t row_stride;
 };
 
-/// Blends lines of quads, which are `stride` quads apart, into planes.
-void blend_down(const std::uint32_t* quads, std::size_t stride, const TapTable& table,
-                const Planes& out);
+/// The latest lines of quads. Line `y` is at `y & mask`, so they stay in the first cache.
+struct QuadLines {
+  std::uint32_t* start;
+  std::size_t stride;  ///< In quads.
+  std::size_t mask;
+
+  [[nodiscard]] std::uint32_t* at(std::size_t y) const { return start + (y & mask) * stride; }
+};
+
+/// Blends `lines` into one line of each plane for each of `table.firsts`.
+void blend_down(const QuadLines& lines, const TapTable& table, const Planes& out);
 
 }  // namespace stoker

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
+#include <utility>
 
 #include "core/elements.hpp"
 #include "core/fields.hpp"
@@ -115,12 +117,13 @@ struct Resampling {
   void blend_bytes(Scratch::Frame& memory) const {
     const std::size_t width = stored.width;
     const std::size_t stride = round_up(out.box.width, kQuadsTogether);
-    auto* const between =
-        memory.take<std::uint32_t>(stride * round_up(stored.height, kLinesTogether));
+    const std::size_t held = std::bit_ceil(down.taps + kLinesTogether);
+    const QuadLines between{memory.take<std::uint32_t>(stride * held), stride, held - 1};
     auto* const room = memory.take<std::uint32_t>(kLinesTogether * (stride + width));
     auto* const gathered = memory.take<std::uint32_t>(kLinesTogether * width);
     for (std::int32_t channel = 0; channel < out.channels; channel += 4) {
       const std::int32_t channels = std::min(out.channels - channel, 4);
+      std::size_t done = 0;  // new lines
       for (std::int32_t top = 0; top < stored.height; top += kLinesTogether) {
         std::array<const std::uint32_t*, kLinesTogether> lines;
         for (std::size_t i = 0; i < kLinesTogether; ++i) {
@@ -128,13 +131,27 @@ struct Resampling {
           lines[i] = quads_at(in.at(channel, stored.top + y, stored.left), channels,
                               {gathered + i * width, width});
         }
-        blend_across(lines.data(), width, across, room, between + top * stride, stride);
+        blend_across(lines.data(), width, across, room, between.at(top), stride);
+        done = blend_ready_lines(between, top + kLinesTogether, done, channel);
       }
-      auto* const start =
-          reinterpret_cast<std::uint8_t*>(out.at(channel, out.box.top, out.box.left));
-      blend_down(between, stride, down,
-                 {start, channels, out.box.width, out.channel_stride, out.row_stride});
     }
+  }
+
+  // Those from `first` on that need no stored line from `end` on. Returns where they end.
+  [[nodiscard]] std::size_t blend_ready_lines(const QuadLines& between, std::size_t end,
+                                              std::size_t first, std::int32_t channel) const {
+    std::size_t last = first;
+    while (last < down.firsts.size() && std::cmp_less_equal(down.firsts[last] + down.taps, end))
+      ++last;
+    if (last == first) return first;
+    std::byte* const start =
+        out.at(channel, out.box.top + static_cast<std::int32_t>(first), out.box.left);
+    blend_down(
+        between,
+        {down.taps, down.firsts.subspan(first, last - first), down.weights + first * down.taps},
+        {reinterpret_cast<std::uint8_t*>(start), std::min(out.channels - channel, 4), out.box.width,
+         out.channel_stride, out.row_stride});
+    return last;
   }
 
   [[nodiscard]] const std::uint32_t* quads_at(const std::byte* first, std::int32_t channels,

@@ -145,10 +145,10 @@ class AxisFilter {
   [[nodiscard]] STOKER_HOST_DEVICE Taps taps(std::int32_t index) const {
     if (!blends()) return {static_cast<std::int32_t>(place_of(index)), 1};
     const double centre = (index + 0.5) * scale_;
-    const auto first = static_cast<std::int32_t>(floor(centre - radius_ + 0.5));
-    const auto end = static_cast<std::int32_t>(floor(centre + radius_ + 0.5));
-    const std::int32_t inside = first < 0 ? 0 : first;
-    return {inside, (end > from_ ? from_ : end) - inside};
+    const double low = centre - radius_ + 0.5;
+    const double high = centre + radius_ + 0.5;
+    const std::int32_t first = low < 0 ? 0 : static_cast<std::int32_t>(low);
+    return {first, (high > from_ ? from_ : static_cast<std::int32_t>(high)) - first};
   }
 
   /// Writes one weight for each of `taps`, which are those of `index`.

@@ -85,13 +85,15 @@ void convert_stretch(const Stretch& stretch) {
   const std::size_t lanes = hn::Lanes(kFloats);
   const Floats shared_mean = hn::Set(kFloats, *own.means);
   const Floats shared_scale = hn::Set(kFloats, *own.scales);
-  const auto convert_at = [&](std::size_t i) HWY_ATTR {
+  // It is the input that runs backwards, since that is the more likely to be in the cache.
+  const auto convert_at = [&](std::size_t to) HWY_ATTR {
+    const std::size_t i = kMirror ? own.count - lanes - to : to;
     const Floats values =
         normalize_floats<In>(load_floats<In>(own.in + i * sizeof(In)),
                              kEach ? hn::LoadU(kFloats, own.means + i) : shared_mean,
                              kEach ? hn::LoadU(kFloats, own.scales + i) : shared_scale);
     store_floats(kMirror ? hn::Reverse(kFloats, values) : values,
-                 reinterpret_cast<Out*>(own.out) + (kMirror ? own.count - lanes - i : i));
+                 reinterpret_cast<Out*>(own.out) + to);
   };
 
   __builtin_prefetch(own.coming + own.count * sizeof(In) - 1);
