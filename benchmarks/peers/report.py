@@ -18,7 +18,7 @@ Results = dict[str, dict[str, Rates]]
 
 
 def in_thousands(rate: float) -> str:
-    return f"{rate / 1e3:,.{2 if rate < 5e3 else 0}f}"
+    return f"{rate / 1e3:,.{2 if rate < 2e3 else 1 if rate < 2e4 else 0}f}"
 
 
 def ranked(rates: dict[str, Rates]) -> list[tuple[str, Rates]]:
