@@ -141,8 +141,9 @@ struct Resampling {
   [[nodiscard]] std::size_t blend_ready_lines(const QuadLines& between, std::size_t end,
                                               std::size_t first, std::int32_t channel) const {
     std::size_t last = first;
-    while (last < down.firsts.size() && std::cmp_less_equal(down.firsts[last] + down.taps, end))
+    while (last < down.firsts.size() && std::cmp_less_equal(down.firsts[last] + down.taps, end)) {
       ++last;
+    }
     if (last == first) return first;
     std::byte* const start =
         out.at(channel, out.box.top + static_cast<std::int32_t>(first), out.box.left);
