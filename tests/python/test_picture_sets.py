@@ -56,6 +56,12 @@ def test_classes_and_files_are_in_torchvisions_order(tmp_path):
     assert 'the class "2" is not among' in complaint("cat", tmp_path, "--classes", "a,Z,10")
 
 
+def test_names_sort_by_their_bytes_wherever_they_differ(tmp_path):
+    names = sorted("n" * length + end for length in range(1, 27) for end in ("", "-", "z", "é"))
+    write(tmp_path, {f"a/{name}": pixel(number) for number, name in enumerate(names)})
+    assert rows(tmp_path) == [[number, 0] for number in range(len(names))]
+
+
 def test_clutter_is_left_out_and_counted(tmp_path):
     clutter = "a/._1.pgm a/Thumbs.db a/1.txt .git/x.pgm __MACOSX/a/1.pgm README".split()
     write(tmp_path, {"a/1.pgm": pixel(1), **dict.fromkeys(clutter, b"clutter")})

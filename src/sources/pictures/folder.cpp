@@ -1,7 +1,6 @@
 // Finds the pictures in a folder, in the order of torchvision's ImageFolder.
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <set>
 
 #include "core/messages.hpp"
@@ -80,7 +79,7 @@ class FolderLister {
   void add_files(const std::string& folder, std::int64_t label, std::set<std::string>& folders) {
     constexpr std::int64_t kFilesBetweenReports = 4096;
     const std::string prefix = folder.empty() ? "" : folder + '/';
-    const std::size_t before = listing_.entries.size();
+    std::vector<std::size_t> files;
     std::error_code error;
     for (fs::directory_iterator next(listing_.root / folder, error);
          next != fs::directory_iterator(); next.increment(error)) {
@@ -95,15 +94,13 @@ class FolderLister {
       } else if (is_folder) {
         folders.insert(std::move(relative));
       } else {
-        listing_.entries.push_back({listing_.names.add(relative), label});
+        files.push_back(listing_.names.add(relative));
       }
       if (++seen_ % kFilesBetweenReports == 0 && options_.progress) options_.progress(seen_, 0);
     }
     if (error) throw_system_error("list", quoted_path(listing_.root / folder), error.value());
-    std::ranges::sort(std::span(listing_.entries).subspan(before), [&](auto a, auto b) {
-      return std::strcmp(listing_.names.at(a.name + prefix.size()),
-                         listing_.names.at(b.name + prefix.size())) < 0;
-    });
+    listing_.names.sort(files, prefix.size());
+    for (const std::size_t file : files) listing_.entries.push_back({file, label});
   }
 
   // Whether it is a link to a folder on the way to it.

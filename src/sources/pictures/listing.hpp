@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,8 @@ class NamePool {
     return start;
   }
   [[nodiscard]] const char* at(std::size_t start) const { return &text_[start]; }
+  /// Orders `starts` by the bytes of their texts, of which the first `alike` are the same in all.
+  void sort(std::span<std::size_t> starts, std::size_t alike) const;
 
  private:
   std::string text_;
