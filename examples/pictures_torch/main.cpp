@@ -27,7 +27,9 @@ void write_digits(const fs::path& folder) {
     fs::create_directories(place);
     std::ofstream file(place / (std::to_string(row) + ".pgm"), std::ios::binary);
     file << "P5 " << size.width << ' ' << size.height << " 255\n";
-    for (const std::uint8_t value : digit.get<std::uint8_t>("data")) file << value;
+    for (const std::uint8_t value : digit.get<std::uint8_t>("data")) {
+      file.put(static_cast<char>(value));
+    }
   }
 }
 
