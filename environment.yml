@@ -11,6 +11,7 @@ dependencies:
   # The library
   - fast_float
   - fmt
+  - hdf5
   - libarchive
   - libhwy
   - libiconv
@@ -31,6 +32,7 @@ dependencies:
   - dlpack
   - gmock
   - gtest
+  - h5py
   - numpy
   - pillow
   - protobuf

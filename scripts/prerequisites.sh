@@ -5,7 +5,8 @@ build_packages=(g++ cmake ninja-build liblmdb-dev libprotozero-dev libhwy-dev li
   libfmt-dev libarchive-dev zlib1g-dev libjpeg-dev libpng-dev libwebp-dev libstb-dev libeigen3-dev
   libcli11-dev nlohmann-json3-dev)
 test_packages=(libgmock-dev libbenchmark-dev libdlpack-dev libopenmpi-dev openmpi-bin curl procps
-  python3-pytest python3-numpy python3-pil python3-lmdb python3-protobuf)
+  python3-pytest python3-numpy python3-pil python3-lmdb python3-protobuf libhdf5-dev python3-h5py
+  pkg-config)
 
 # Installs those of the Debian packages named that are missing. A conda environment made from
 # environment.yml has them all. Elsewhere, CMake says which of them it cannot find.

@@ -15,7 +15,7 @@ find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 
 # Every source but those that depend on what was found, so that a new view or format is one file.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(FILTER sources EXCLUDE REGEX "^(cli/|backends/cuda/|image/(jpeg|png|webp|bmp))|without_")
+list(FILTER sources EXCLUDE REGEX "^(cli/|backends/cuda/|image/(jpeg|png|webp|bmp))|without_|/library/")
 # The tests link these objects too, to reach what a shared library hides.
 add_library(stoker_objects OBJECT ${sources})
 set(libraries Threads::Threads ZLIB::ZLIB LibArchive::LibArchive Iconv::Iconv LMDB::LMDB
@@ -42,16 +42,14 @@ if(STB_INCLUDE_DIR)
 else()
   target_sources(stoker_objects PRIVATE image/without_bmp.cpp)
 endif()
+include(StokerHdf5)
 
 if(STOKER_CUDA)
+  file(GLOB kernels CONFIGURE_DEPENDS backends/cuda/*.cu)
   target_sources(stoker_objects PRIVATE
-    backends/cuda/assemble.cu
-    backends/cuda/cuda_backend.cpp
-    backends/cuda/gpu_status.cpp
-    backends/cuda/resize.cu)
+    ${kernels} backends/cuda/cuda_backend.cpp backends/cuda/gpu_status.cpp)
   if(STOKER_WARNINGS_AS_ERRORS)
-    set_source_files_properties(backends/cuda/assemble.cu backends/cuda/resize.cu
-      PROPERTIES COMPILE_OPTIONS
+    set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS
       "-Xptxas=--warn-on-spills,--warn-on-local-memory-usage,--warning-as-error")
   endif()
   list(APPEND libraries CUDA::cudart ${CMAKE_DL_LIBS})

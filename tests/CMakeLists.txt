@@ -18,57 +18,18 @@ function(stoker_add_tests name)
   stoker_configure_test(${name})
 endfunction()
 
-add_library(test_support STATIC
-  support/files.cpp support/pictures.cpp support/random_stack.cpp support/released_batches.cpp
-  support/samples.cpp support/stack_property.cpp support/transform_cases.cpp)
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+list(FILTER support_sources EXCLUDE REGEX "late_backend")  # it is made of the library's insides
+add_library(test_support STATIC ${support_sources})
 target_link_libraries(test_support PUBLIC stoker::stoker GTest::gmock)
 stoker_configure_test(test_support)
 
-stoker_add_tests(host_tests
-  SOURCES
-    adapters/dlpack_test.cpp
-    adapters/eigen_test.cpp
-    backends/simd_test.cpp
-    core/elements_test.cpp
-    core/machine_test.cpp
-    dataset/cache_test.cpp
-    dataset/contract_test.cpp
-    dataset/own_code_test.cpp
-    dataset/views_test.cpp
-    io/output_test.cpp
-    loader/bad_rows_test.cpp
-    loader/changed_files_test.cpp
-    loader/cold_files_test.cpp
-    loader/fork_test.cpp
-    loader/waiting_test.cpp
-    loader/memory_plan_test.cpp
-    loader/epochs_test.cpp
-    loader/errors_test.cpp
-    loader/launchers_test.cpp
-    loader/leases_test.cpp
-    loader/property_test.cpp
-    loader/released_test.cpp
-    loader/ring_test.cpp
-    loader/shards_test.cpp
-    loader/stalls_test.cpp
-    loader/state_test.cpp
-    loader/stats_test.cpp
-    order/mixture_test.cpp
-    order/order_test.cpp
-    order/random_test.cpp
-    order/weights_test.cpp
-    pictures/loading_test.cpp
-    pictures/resize_test.cpp
-    sources/dense_test.cpp
-    sources/lmdb_pages_test.cpp
-    sources/lmdb_test.cpp
-    sources/text_doubts_test.cpp
-    sources/text_errors_test.cpp
-    sources/text_layout_test.cpp
-    sources/text_numbers_test.cpp
-    sources/text_property_test.cpp
-    support/late_backend.cpp
-    transform/transform_test.cpp
+file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
+list(FILTER host_sources EXCLUDE REGEX "^(driver|examples|gpu)/|/(jpeg|resources|torch)_test")
+if(NOT STOKER_HDF5)
+  list(FILTER host_sources EXCLUDE REGEX "/hdf5_test")
+endif()
+stoker_add_tests(host_tests SOURCES ${host_sources} support/late_backend.cpp
   LIBRARIES stoker_objects Eigen3::Eigen GTest::gmock_main)
 if(STOKER_PICTURES)
   target_sources(host_tests PRIVATE pictures/jpeg_test.cpp)

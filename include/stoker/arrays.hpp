@@ -55,4 +55,11 @@ class Array {
 ///   length; OptionError for a repeated name or an impossible shape.
 [[nodiscard]] STOKER_API Dataset from_arrays(std::vector<Array> arrays);
 
+/// Sequences that lie end to end in `values`, whose name they take, and whose shape is that of one
+/// item. `offsets` are integers: the item at which each starts, and then the total. The values are
+/// not copied.
+/// Errors: DataError unless the offsets go from 0 to the total and never back; OptionError for an
+///   impossible shape.
+[[nodiscard]] STOKER_API Dataset from_ragged(const Array& values, const Array& offsets);
+
 }  // namespace stoker

@@ -16,6 +16,7 @@
 #include "stoker/resize.hpp"
 #include "stoker/sample.hpp"
 #include "stoker/schema.hpp"
+#include "stoker/sequences.hpp"
 #include "stoker/source.hpp"
 
 namespace stoker {
@@ -49,6 +50,10 @@ class STOKER_API Dataset {
 
   /// The name of each class, indexed by label. Empty if labels have no names.
   [[nodiscard]] std::vector<std::string> class_names() const;
+
+  /// For each element of the field `categories`, the text that its numbers stand for, from 1.
+  /// Empty if there is no such field.
+  [[nodiscard]] std::vector<std::vector<std::string>> vocabularies() const;
 
   /// For people: the format, every guess made and the option that overrides it, and the fields.
   [[nodiscard]] std::string describe() const;
@@ -127,6 +132,19 @@ class STOKER_API Dataset {
   /// Throws OptionError if either part would be empty.
   [[nodiscard]] std::pair<Dataset, Dataset> split(double fraction, std::uint64_t seed = 0) const;
 
+  /// Each row is `length` consecutive rows, in every field but `label`. Sequences are first put end
+  /// to end, and `data` must then be the only field. A last, short window is left out, and one that
+  /// has a bad row is bad.
+  /// Errors: DataError if not one fits; OptionError for pictures of any sizes, or after `augment`.
+  [[nodiscard]] Dataset windows(const Windows& windows) const;
+
+  /// Whole sequences, fitted into as few rows of `length` as best fit finds. Every field must be a
+  /// sequence, as long as `data`. Adds the i32 fields `positions`, from 0 in each sequence, and
+  /// `segments`, which numbers a row's sequences from 1; both are 0 in padding. It reads every
+  /// length now. A bad row stays one row, and empty sequences are left out.
+  /// Errors: whatever fails and is no bad row; OptionError after `augment`.
+  [[nodiscard]] Dataset pack(const Packing& packing) const;
+
  private:
   friend struct DatasetAccess;
 
@@ -152,8 +170,8 @@ class STOKER_API Dataset {
 ///   different bad rows; DataError if the lengths differ.
 [[nodiscard]] STOKER_API Dataset zip(const Dataset& left, const Dataset& right);
 
-/// Joins rows end to end. Throws DataError unless all schemas and class names agree, or if headers
-/// have the same columns in different orders; OptionError for a mixture.
+/// Joins rows end to end. Throws DataError unless all schemas, class names and vocabularies agree,
+/// or if headers have the same columns in different orders; OptionError for a mixture.
 [[nodiscard]] STOKER_API Dataset concat(const std::vector<Dataset>& parts);
 
 /// A concat that loaders draw from by `shares`, which need not add up to 1. Over any stretch of

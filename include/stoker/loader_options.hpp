@@ -82,6 +82,9 @@ struct LoaderOptions {
   /// choose the row within its part.
   std::vector<double> weights{};
   std::int64_t epoch_size = 0;  ///< Samples, with weights or a mixture. As many as rows if 0.
+  /// Sorts each run of this many positions by the length of the sequence `data`, longest first, so
+  /// that batches need little padding. Every length is read while the loader is constructed.
+  std::int64_t group_by_length = 0;
 };
 
 }  // namespace stoker

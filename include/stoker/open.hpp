@@ -6,6 +6,7 @@
 #include "stoker/csv.hpp"
 #include "stoker/dataset.hpp"
 #include "stoker/export.hpp"
+#include "stoker/hdf5.hpp"
 #include "stoker/lmdb.hpp"
 #include "stoker/numpy.hpp"
 #include "stoker/pictures.hpp"
@@ -20,10 +21,11 @@ struct OpenOptions {
   CifarOptions cifar{};
   PictureOptions pictures{};
   TarOptions tar{};
+  Hdf5Options hdf5{};
 };
 
-/// Opens text, LMDB, IDX, npy, npz, CIFAR, pictures or tar shards, going by content and not by
-/// name.
+/// Opens text, LMDB, IDX, npy, npz, CIFAR, pictures, tar shards, token files or HDF5, going by
+/// content and not by name.
 /// "-" is standard input. Text from a pipe is streamed, unless its class names have to be found
 /// first. Text is a list of pictures if it starts with a "name label" line or `pictures.root` is
 /// set. Errors: those of the format; DataError that says what any other file seems to be.

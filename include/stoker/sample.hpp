@@ -33,7 +33,8 @@ class STOKER_API Sample {
   template <class T>
   void get(std::string_view field) const&& = delete;
 
-  /// The values to fill in, which start as zeros. `shape`, if given, must be the field's.
+  /// The values to fill in, which start as zeros. A sequence needs its `shape` in this sample, and
+  /// is a DataError past 256 MiB. For any other field that must be the field's, or left out.
   template <class T>
   std::span<T> set(std::string_view field, std::initializer_list<std::int64_t> shape = {}) & {
     return typed<T>(bytes_to_set(field, dtype_of<T>(), shape));

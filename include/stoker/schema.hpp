@@ -65,7 +65,8 @@ template <class T>
 /// Extents, outermost first. Elements are packed in C order.
 using Shape = std::vector<std::int64_t>;
 
-/// In a Field's shape: an extent that differs between samples, as the sides of pictures do.
+/// In a Field's shape: an extent that differs between samples: the first, which makes the field a
+/// sequence, or the sides of pictures that Stoker opens.
 inline constexpr std::int64_t kVariable = -1;
 
 /// One named part of every sample.

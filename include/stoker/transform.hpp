@@ -9,6 +9,7 @@
 #include "stoker/export.hpp"
 #include "stoker/resize.hpp"
 #include "stoker/schema.hpp"
+#include "stoker/sequences.hpp"
 
 namespace stoker {
 
@@ -59,6 +60,9 @@ struct Transform {
   /// The name in the batch, in place of `field`. A field may have several transforms with different
   /// names. Each makes random choices of its own: the same as the nth of any other field.
   std::string output{};
+
+  /// For a sequence. Of the rest, only `dtype`, `mean` and `scale` apply, as to one item.
+  Padding padding{};
 };
 
 /// Reads `data` once and returns the transform that gives its field `data` mean 0 and deviation 1:

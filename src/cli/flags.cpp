@@ -156,6 +156,20 @@ void add_picture_flags(CLI::App& command, SourceFlags& flags) {
   }
 }
 
+void add_sequence_flags(CLI::App& command, SourceFlags& flags) {
+  add_choice(command, "--raw", "The dtype of a file with no header", flags.raw, dtype_choices());
+  const auto add_count = [&](const std::string& flag, const char* help,
+                             std::int64_t Windows::*member) {
+    return add(command, flag, "NUMBER", help, [flag, member, &flags](const std::string& word) {
+      flags.windows = flags.windows.value_or(Windows());
+      (*flags.windows).*member = number<std::int64_t>(flag, word);
+    });
+  };
+  add_count("--window", "Rows, or tokens, that make one sample", &Windows::length);
+  add_count("--stride", "From one window to the next", &Windows::stride)->needs("--window");
+  add_count("--shift", "From a window to its label", &Windows::shift)->needs("--window");
+}
+
 }  // namespace
 
 void add_source_flags(CLI::App& command, SourceFlags& flags) {
@@ -163,7 +177,7 @@ void add_source_flags(CLI::App& command, SourceFlags& flags) {
   add(command, "path", "PATH", "A file, a folder or a pattern of shards; - is standard input",
       [&flags](const std::string& word) { flags.path = word; })
       ->required();
-  add_words(command, "--label", "Columns by index from 0 or by name, an npz or tar member, or none",
+  add_words(command, "--label", "Columns by index from 0 or by name, a member or set, or none",
             flags.label);
   add(command, "--labels", "FILE", "A file of labels, in place of any that the data has",
       [&flags](const std::string& word) { flags.labels_path = word; });
@@ -186,7 +200,7 @@ void add_source_flags(CLI::App& command, SourceFlags& flags) {
   add_text_flags(command, flags);
   bind(add(command, "--data", "MEMBER", "The member that holds the samples",
            [&options](const std::string& word) { options.npz.data = word; }),
-       "npz or tar", flags);
+       "npz or tar or HDF5", flags);
   for (CLI::Option* option : {
            command.add_option("--database", options.lmdb.database, "A named sub-database"),
            command.add_option("--key-prefix", flags.key_prefix, "Only records whose keys start so"),
@@ -195,6 +209,7 @@ void add_source_flags(CLI::App& command, SourceFlags& flags) {
     bind(option, "LMDB", flags);
   }
   add_picture_flags(command, flags);
+  add_sequence_flags(command, flags);
 }
 
 void add_order_flags(CLI::App& command, LoaderOptions& options) {

@@ -24,6 +24,9 @@ std::string flag_for(std::string_view name) {
   const std::map<std::string, std::string> renamed = {{"overwrite", "--force"},
                                                       {"key_filter", "--key-prefix or --skip-keys"},
                                                       {"decoder", "decoder in C++"},
+                                                      {"open_raw", "--raw"},
+                                                      {"windows", "--window"},
+                                                      {"windows.length", "--window"},
                                                       {"placement", "the loader's placement"},
                                                       {"memory", "the loader's memory limit"},
                                                       {"depth", "the loader's depth"}};

@@ -49,6 +49,7 @@ OpenOptions options_for(const SourceFlags& flags, const Progress& progress) {
   options.pictures.bgr = options.lmdb.bgr;
   options.pictures.progress = progress;
   options.tar.data = options.npz.data;
+  options.hdf5 = {options.npz.data, options.npz.label};
   options.tar.pictures = options.pictures;
   if (!flags.labels_path.empty()) options.pictures.classes = options.tar.pictures.classes = {};
   if (!flags.key_prefix.empty() || !flags.skip_keys.empty()) {
@@ -79,7 +80,7 @@ void refuse_idle_flags(const SourceFlags& flags, const Dataset& data, const Data
     if (!is_among(data, meant_for) && !for_labels) refuse(flag, false);
   }
   if (is_text(labels)) return;
-  const bool has_members = is_among(labels, "npz or tar") && flags.label.size() == 1;
+  const bool has_members = is_among(labels, "npz or tar or HDF5") && flags.label.size() == 1;
   if (!flags.label.empty() && !says_no_label(flags) && !has_members) refuse("--label", true);
   if (!flags.options.csv.classes.empty() && !is_among(labels, "picture or tar")) {
     refuse("--classes", true);
@@ -98,6 +99,7 @@ OpenOptions label_options_for(const SourceFlags& flags, const Dataset& data) {
   options.csv.target_dtype = flags.wide_text || flags.dtype == DType::f64 ? DType::f64 : DType::f32;
   options.csv.label = flags.label.empty() ? LabelColumn(-1) : LabelColumn(columns_of(flags.label));
   if (!flags.label.empty()) options.npz = {.data = flags.label[0], .label = ""};
+  options.hdf5 = {options.npz.data, options.npz.label};
   return options;
 }
 
@@ -165,7 +167,9 @@ SourceFlags move_resize(SourceFlags flags, Transform& transform) {
 Dataset open_source(const SourceFlags& flags) {
   ProgressBar bar("indexing");
   OpenOptions options = options_for(flags, bar.callback());
-  Dataset data = flags.stream ? stream_csv(flags.path, options.csv) : open(flags.path, options);
+  Dataset data = flags.raw      ? open_raw(flags.path, {"data", *flags.raw, flags.shape})
+                 : flags.stream ? stream_csv(flags.path, options.csv)
+                                : open(flags.path, options);
   // Only encoded pictures can differ in size, and only they can be opened so.
   if (flags.will_resize() && !options.lmdb.pixels && flags.shape.empty() &&
       has_encoded_records(data)) {
@@ -179,6 +183,7 @@ Dataset open_source(const SourceFlags& flags) {
   if (!has_field(data, "data")) return data;
   if (!flags.shape.empty()) data = data.reshape(flags.shape);
   if (flags.will_resize() && !flags.resizes_later) data = resized(data, flags.resize);
+  if (flags.windows) data = data.windows(*flags.windows);
   const bool converts_later = flags.converts_pictures && varies(data.select({"data"}).schema()[0]);
   return flags.dtype && !converts_later ? data.cast(*flags.dtype) : data;
 }

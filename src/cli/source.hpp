@@ -16,6 +16,8 @@ struct SourceFlags {
   std::vector<std::string> skip;
   std::optional<DType> dtype;
   Shape shape;
+  std::optional<DType> raw;  ///< Of a file with no header.
+  std::optional<Windows> windows;
   Resize resize;
   std::string key_prefix;
   std::vector<std::string> skip_keys;

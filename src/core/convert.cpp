@@ -52,6 +52,26 @@ std::size_t convert_elements(const std::byte* in, DType from, std::byte* out, DT
   });
 }
 
+std::optional<std::uint64_t> element_bits(double value, DType dtype) {
+  std::uint64_t bits = 0;
+  const std::size_t done =
+      convert_elements(reinterpret_cast<const std::byte*>(&value), DType::f64,
+                       reinterpret_cast<std::byte*>(&bits), dtype, 1, Fidelity::rounded);
+  return done == 1 ? std::optional(bits) : std::nullopt;
+}
+
+void fill_elements(std::span<std::byte> out, std::uint64_t bits, std::size_t size) {
+  if (out.empty()) return;
+  for (; size < sizeof bits; size *= 2) bits |= bits << 8 * size;
+  if (bits == (bits & 0xff) * 0x0101010101010101) {
+    std::memset(out.data(), static_cast<int>(bits & 0xff), out.size());
+    return;
+  }
+  const std::size_t words = out.size() / sizeof bits;
+  for (std::size_t i = 0; i < words; ++i) store(out.data() + i * sizeof bits, bits);
+  std::memcpy(out.data() + words * sizeof bits, &bits, out.size() % sizeof bits);
+}
+
 void append_element(std::string& text, const std::byte* element, DType dtype) {
   visit_dtype(dtype, [&]<class T>(T) {
     using Number = std::conditional_t<std::is_arithmetic_v<T>, T, float>;

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/messages.hpp"
+#include "core/sequences.hpp"
 
 namespace stoker {
 
@@ -15,6 +16,10 @@ std::string_view name_of(DType dtype) {
 }
 
 std::int64_t elements_of(const Field& field) {
+  if (is_sequence(field)) {
+    throw option_error("the field {} differs in length from sample to sample. Give it one with {}.",
+                       field, Option("windows"));
+  }
   if (is_variable(field)) {
     throw option_error("the field {} differs in shape from sample to sample. Give it one with {}.",
                        field, Option("resize"));
@@ -46,7 +51,7 @@ std::optional<std::string> objection_to(DType dtype, const Shape& shape) {
   return std::nullopt;
 }
 
-void check_schema(const Schema& schema, bool may_vary) {
+void check_schema(const Schema& schema, bool has_pictures) {
   if (schema.empty() || schema.size() > kMaxFields) {
     throw option_error("a data set needs 1 to {} fields, but this one has {}.", kMaxFields,
                        schema.size());
@@ -57,14 +62,15 @@ void check_schema(const Schema& schema, bool may_vary) {
     if (find_field(schema, field.name) != i) {
       throw option_error("two fields are named {}. Rename one.", in_quotes(field.name));
     }
-    if (may_vary && is_variable(field)) continue;
-    if (is_variable(field)) {
+    if (has_pictures && is_picture_field(field)) continue;
+    const Field fixed = is_sequence(field) ? item_of(field) : field;
+    if (is_variable(fixed)) {
       throw option_error(
-          "field {}: every extent must be at least 1. Only the pictures that Stoker opens may "
-          "vary; to change those, first give them one size with {}.",
+          "field {}: every extent but the first must be at least 1. Only the pictures that Stoker "
+          "opens vary in others; to change those, first give them one size with {}.",
           field, Option("resize"));
     }
-    if (const auto objection = objection_to(field.dtype, field.shape)) {
+    if (const auto objection = objection_to(fixed.dtype, fixed.shape)) {
       throw option_error("field {}: {}.", in_quotes(field.name), *objection);
     }
   }

@@ -14,15 +14,23 @@ inline constexpr std::size_t kMaxFields = 32;
 inline constexpr std::size_t kMaxDimensions = 32;
 inline constexpr std::size_t kMaxSampleBytes = std::size_t{256} << 20;
 
-/// A row of a field of variable shape holds only a reference to its values, of this size.
-inline constexpr std::size_t kReferenceBytes = 40;
+// A row of a field of variable shape holds only a reference to its values.
+inline constexpr std::size_t kPictureRefBytes = 40;
+inline constexpr std::size_t kSequenceRefBytes = 16;
 
 inline bool is_variable(const Field& field) {
   return std::ranges::find(field.shape, kVariable) != field.shape.end();
 }
+inline bool is_sequence(const Field& field) {
+  return !field.shape.empty() && field.shape[0] == kVariable;
+}
+inline bool is_picture_field(const Field& field) {
+  return is_variable(field) && !is_sequence(field);
+}
 /// What a row of `field` takes in a column.
 inline std::size_t held_bytes(const Field& field) {
-  return is_variable(field) ? kReferenceBytes : size_of(field);
+  if (is_sequence(field)) return kSequenceRefBytes;
+  return is_variable(field) ? kPictureRefBytes : size_of(field);
 }
 
 constexpr bool is_integer(DType dtype) { return dtype <= DType::i64; }
@@ -31,7 +39,7 @@ constexpr bool is_integer(DType dtype) { return dtype <= DType::i64; }
 std::optional<std::string> objection_to(DType dtype, const Shape& shape);
 
 /// Throws OptionError unless the fields are possible and their names distinct.
-void check_schema(const Schema& schema, bool may_vary = false);
+void check_schema(const Schema& schema, bool has_pictures = false);
 
 /// `field` with `shape`. Throws OptionError unless that has as many elements.
 Field reshaped(Field field, const Shape& shape);

@@ -57,6 +57,7 @@ LocatedRows::LocatedRows(Reader& reader, RowNumbers rows, const ColumnSet& scrat
   for (std::size_t field = 0; field < scratch.fields(); ++field) {
     fields_[field] = {bytes_[field].data(), scratch.at(field, 0), scratch.row_bytes(field)};
   }
+  context.scratch.arena().clear();
   count_ = reader.read(rows, refs());
 }
 

@@ -66,6 +66,7 @@ class LocatedRows {
 
 /// Reads `count` rows from `first` on into `out`, as at those positions of epoch 0, and returns how
 /// many there were. Adds every fault to `faults` by its row, or if that is null, throws the first.
+/// The values of sequences can be relied on only if `count` is within kMaxRowsPerRead.
 std::size_t read_packed(Reader& reader, std::int64_t first, std::size_t count, const ColumnSet& out,
                         Scratch& scratch, Faults* faults = nullptr);
 

@@ -18,12 +18,13 @@ std::int64_t load_rows_of(const RowSource& source, std::size_t threads) {
 
 }  // namespace
 
-ParallelPass::ParallelPass(const RowSource& source, std::int64_t rows, int threads)
+ParallelPass::ParallelPass(const RowSource& source, std::int64_t rows, int threads,
+                           bool reads_ahead)
     : rows_(rows),
       threads_(std::max(threads, 1)),
       load_rows_(std::max<std::int64_t>(std::min(load_rows_of(source, threads_), rows), 1)),
       reader_(source.open({})),
-      ahead_(source, survey_files(source, Pass::in_order)),
+      ahead_(source, reads_ahead ? survey_files(source, Pass::in_order) : FileSurvey()),
       scratch_(threads_) {}
 
 void ParallelPass::for_each_load(const Progress& progress,

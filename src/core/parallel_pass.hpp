@@ -22,7 +22,8 @@ class ParallelPass {
   static int usual_threads() { return std::min(usable_cores(), kMostCpuWorkers); }
 
   /// `source` must outlive it.
-  ParallelPass(const RowSource& source, std::int64_t rows, int threads = usual_threads());
+  ParallelPass(const RowSource& source, std::int64_t rows, int threads = usual_threads(),
+               bool reads_ahead = true);
 
   [[nodiscard]] std::int64_t most_rows_in_a_load() const { return load_rows_; }
 

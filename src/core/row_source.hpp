@@ -67,6 +67,15 @@ struct MixturePart {
 };
 using Mixture = std::vector<MixturePart>;
 
+/// Where one field of consecutive rows starts, if they lie packed side by side.
+struct Adjacent {
+  const std::byte* bytes = nullptr;
+  const StoredFile* file = nullptr;  ///< If they are mapped from one.
+  std::size_t offset = 0;            ///< In it.
+};
+
+using Vocabularies = std::vector<std::vector<std::string>>;
+
 /// Immutable, and shared by data sets, views and loaders on any threads.
 class RowSource {
  public:
@@ -86,13 +95,21 @@ class RowSource {
   virtual void locate(RowNumbers /*rows*/, Extents& /*out*/) const {}
   /// The row's number before any view chose or ordered rows. Saved states depend on it.
   [[nodiscard]] virtual std::int64_t stored_row(std::int64_t row) const { return row; }
+  /// Whether the rows [first, first + count) are good, and every field of them lies side by side
+  /// for as long as the source lives. If so, it tells `fields` where. Only a source with a size.
+  [[nodiscard]] virtual bool find_adjacent(std::int64_t /*first*/, std::int64_t /*count*/,
+                                           std::span<Adjacent> /*fields*/) const {
+    return false;
+  }
+  /// If the only field is a sequence that is stored end to end: its items as rows. Else null.
+  [[nodiscard]] virtual std::shared_ptr<const RowSource> items() const { return nullptr; }
   /// How many views lie over the data, where they are deepest.
   [[nodiscard]] int depth() const { return depth_; }
   /// How many `augment`s a row passes. If any, it differs from position to position.
   [[nodiscard]] int augments() const { return augments_; }
   /// 0 unless bad rows were left out. Two that have lost the same rows have the same.
   [[nodiscard]] std::uint64_t gaps() const { return gaps_; }
-  /// Whether it, or what it is made from, has fields of variable shape. Those hold PictureRefs.
+  /// Whether it, or what it is made from, has fields of PictureRefs.
   [[nodiscard]] bool has_pictures() const { return has_pictures_; }
   /// Empty unless loaders draw by share. The shares add up to 1.
   [[nodiscard]] const Mixture& mixture() const { return mixture_; }
@@ -101,6 +118,8 @@ class RowSource {
   [[nodiscard]] virtual std::string describe() const = 0;
   [[nodiscard]] std::string title() const;
   [[nodiscard]] virtual std::vector<std::string> class_names() const { return {}; }
+  /// One for each element of the field `categories`, or none.
+  [[nodiscard]] virtual Vocabularies vocabularies() const { return {}; }
 
   /// One for each element of a field, as from a table's header, or none.
   [[nodiscard]] virtual std::vector<std::string> column_names(std::size_t /*field*/) const {

@@ -5,6 +5,8 @@
 #include <mutex>
 #include <vector>
 
+#include "core/arena.hpp"
+
 namespace stoker {
 
 /// One thread's memory for what views need only during a read. It keeps what it has grown to, so
@@ -32,6 +34,8 @@ class Scratch {
     std::size_t start_;
   };
 
+  [[nodiscard]] Arena& arena() { return arena_; }
+
   void grow_like(const Scratch& other);
 
  private:
@@ -44,6 +48,7 @@ class Scratch {
 
   std::vector<Buffer> buffers_;
   std::size_t used_ = 0;
+  Arena arena_;
 };
 
 /// A Scratch for each of up to `threads` threads at once. Threading: any thread.

@@ -2,15 +2,37 @@
 
 #include "core/gather.hpp"
 #include "core/huge_pages.hpp"
+#include "core/kept_bytes.hpp"
 #include "core/known_faults.hpp"
 #include "core/messages.hpp"
 #include "core/parallel_pass.hpp"
 #include "dataset/pictures.hpp"
+#include "dataset/sequences.hpp"
 #include "dataset/view.hpp"
 #include "image/decoded_pictures.hpp"
 
 namespace stoker {
 namespace {
+
+// Threading: any number of threads at once.
+class KeptSequences {
+ public:
+  explicit KeptSequences(const Schema& schema) : schema_(schema) {}
+
+  SequenceRef add(std::size_t field, std::int64_t /*row*/, SequenceRef ref) {
+    const std::size_t bytes = ref.length * item_bytes(schema_[field]);
+    std::unique_lock lock(mutex_);
+    std::byte* const kept = values_.take(bytes);
+    lock.unlock();
+    std::copy_n(ref.values, bytes, kept);
+    return {kept, ref.length};
+  }
+
+ private:
+  const Schema& schema_;
+  std::mutex mutex_;
+  KeptBytes values_{"sequences", "Cache a narrower dtype or fewer rows, or do without."};
+};
 
 // Rows in blocks of 2^shift. With a size one block holds all; a stream takes as many as it fills.
 struct CachedRows {
@@ -19,7 +41,9 @@ struct CachedRows {
   std::vector<HugePages> memory;
   std::vector<ColumnSet> blocks;
   Faults faults;
-  std::unique_ptr<DecodedPictures> pictures;  // that the rows refer to
+  // What the rows refer to.
+  std::unique_ptr<DecodedPictures> pictures;
+  std::unique_ptr<KeptSequences> sequences;
 
   const ColumnSet& add_block(const RowSource& source, std::int64_t rows) {
     const Schema& schema = source.schema();
@@ -92,6 +116,15 @@ class Cached final : public View {
 
   Storage storage() const override { return {.cheap = true}; }
   void locate(RowNumbers /*rows*/, Extents& /*out*/) const override {}
+  bool find_adjacent(std::int64_t first, std::int64_t count,
+                     std::span<Adjacent> fields) const override {
+    const std::int64_t block = first >> rows_.shift;
+    if (has_faults_ || block != (first + count - 1) >> rows_.shift) return false;
+    for (std::size_t field = 0; field < fields.size(); ++field) {
+      fields[field] = {rows_.blocks[block].at(field, first - (block << rows_.shift))};
+    }
+    return true;
+  }
   std::int64_t stored_row(std::int64_t row) const override {
     return base_->size() ? base_->stored_row(row) : row;
   }
@@ -137,10 +170,13 @@ Dataset Dataset::cache(const Progress& progress) const {
   require_unaugmented(*this, "cache");
   if (same_view<Cached>(*source_) != nullptr) return *this;
   auto pictures = std::make_unique<DecodedPictures>();
-  const SourcePtr decoded =
-      decoding_all(source_, std::bind_front(&DecodedPictures::add, pictures.get()));
+  auto sequences = std::make_unique<KeptSequences>(schema());
+  const SourcePtr decoded = visiting_sequences(
+      decoding_all(source_, std::bind_front(&DecodedPictures::add, pictures.get())),
+      std::bind_front(&KeptSequences::add, sequences.get()));
   CachedRows rows = (has_size() ? read_indexed : read_stream)(*decoded, progress);
   rows.pictures = std::move(pictures);
+  rows.sequences = std::move(sequences);
   return make_dataset<Cached>(source_, std::move(rows));
 }
 

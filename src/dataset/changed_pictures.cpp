@@ -15,7 +15,7 @@ class DecodingAll final : public PlainView {
   std::size_t read(Reader& base, RowNumbers rows, RowRefs out) const override {
     const std::size_t count = base.read(rows, out);
     for (std::size_t field = 0; field < schema_.size(); ++field) {
-      for (std::size_t i = 0; i < count && is_variable(schema_[field]); ++i) {
+      for (std::size_t i = 0; i < count && is_picture_field(schema_[field]); ++i) {
         if (out.fault(i) != nullptr) continue;
         try {
           const auto ref = load<PictureRef>(out[field].bytes[i]);
@@ -64,7 +64,7 @@ class ByShortSide final : public PlainView {
 }  // namespace
 
 SourcePtr decoding_all(const SourcePtr& source, OnPicture on_picture) {
-  if (std::ranges::none_of(source->schema(), is_variable)) return source;
+  if (std::ranges::none_of(source->schema(), is_picture_field)) return source;
   return std::make_shared<DecodingAll>(source, std::move(on_picture));
 }
 
@@ -77,13 +77,13 @@ Dataset Dataset::resize(const Resize& size, const std::string& field) const {
         "resize: it takes a size that is not random. Give one, or resize in the loader's {}.",
         Option("transforms"));
   }
-  if (!is_variable(stored) && seems_channels_last(stored)) {
+  if (!is_picture_field(stored) && seems_channels_last(stored)) {
     throw option_error(
         "resize: the field {} seems to have its channels last. Resize it in the loader's {}, with "
         "{}.",
         stored, Option("transforms"), Option("stored_layout"));
   }
-  if (is_variable(stored) && resizing.short_side > 0) {
+  if (is_picture_field(stored) && resizing.short_side > 0) {
     return make_dataset<ByShortSide>(source_, index, resizing);
   }
   return cut_pictures(*this, {{index, field, size}});

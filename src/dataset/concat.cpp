@@ -32,6 +32,7 @@ class Concat final : public MultiView {
   }
 
   std::vector<std::string> class_names() const override { return parts_[0]->class_names(); }
+  Vocabularies vocabularies() const override { return parts_[0]->vocabularies(); }
 
   std::vector<std::string> column_names(std::size_t field) const override {
     for (const SourcePtr& part : parts_) {
@@ -46,6 +47,13 @@ class Concat final : public MultiView {
       row -= starts_[part];
       parts_[part]->locate({&row, 1}, out);
     }
+  }
+
+  bool find_adjacent(std::int64_t first, std::int64_t count,
+                     std::span<Adjacent> fields) const override {
+    const std::size_t part = part_with(starts_, first);
+    return first + count <= starts_[part + 1] &&
+           parts_[part]->find_adjacent(first - starts_[part], count, fields);
   }
 
   std::int64_t stored_row(std::int64_t row) const override {
@@ -93,6 +101,7 @@ void require_one_column_order(const std::vector<Dataset>& parts, std::string_vie
 }  // namespace
 
 Dataset join_rows(const std::vector<Dataset>& parts, Mixture mixture, std::string_view operation) {
+  const Vocabularies vocabularies = parts[0].vocabularies();
   for (const Dataset& part : parts) {
     if (part.schema() != parts[0].schema()) {
       throw data_error(
@@ -105,6 +114,11 @@ Dataset join_rows(const std::vector<Dataset>& parts, Mixture mixture, std::strin
           "{}: {} and {} number their classes differently. Open both with the same {}, or set the "
           "labels of both in a map.",
           operation, title_of(part), title_of(parts[0]), Option("classes"));
+    }
+    if (part.vocabularies() != vocabularies) {
+      throw data_error(
+          "{}: {} and {} number their categories differently. Open both with the same {}.",
+          operation, title_of(part), title_of(parts[0]), Option("vocabularies"));
     }
   }
   require_one_column_order(parts, operation);

@@ -231,7 +231,9 @@ Dataset cut_pictures(const Dataset& data, const std::vector<PictureCut>& cuts) {
 Dataset of_one_size(const Dataset& data) {
   std::vector<PictureCut> cuts;
   for (std::size_t field = 0; field < data.schema().size(); ++field) {
-    if (is_variable(data.schema()[field])) cuts.push_back({field, data.schema()[field].name});
+    const Field& stored = data.schema()[field];
+    if (is_sequence(stored)) static_cast<void>(elements_of(stored));  // says what to do instead
+    if (is_variable(stored)) cuts.push_back({field, stored.name});
   }
   return cut_pictures(data, cuts);
 }

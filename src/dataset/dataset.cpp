@@ -5,6 +5,7 @@
 #include "core/gather.hpp"
 #include "core/messages.hpp"
 #include "core/read_ahead.hpp"
+#include "core/sequences.hpp"
 #include "dataset/internals.hpp"
 #include "dataset/sample_frame.hpp"
 #include "dataset/shelves.hpp"
@@ -31,6 +32,7 @@ Dataset::Dataset(Internal /*tag*/, SourcePtr source)
 const Schema& Dataset::schema() const& { return source_->schema(); }
 bool Dataset::has_size() const { return source_->size().has_value(); }
 std::vector<std::string> Dataset::class_names() const { return source_->class_names(); }
+Vocabularies Dataset::vocabularies() const { return source_->vocabularies(); }
 
 std::int64_t Dataset::size() const {
   if (has_size()) return *source_->size();
@@ -68,7 +70,7 @@ Sample Dataset::read(std::int64_t row) const {
   Scratch scratch;
   read_packed(*source_->open({}), row, 1, buffer.columns(), scratch);
   Scratch::Frame memory(scratch);
-  SampleFrame frame(schema());
+  SampleFrame frame(schema(), scratch.arena());
   frame.decode_into(memory);
   for (std::size_t field = 0; field < schema().size(); ++field) {
     frame.point_at_values(field, buffer.columns().at(field, 0));
@@ -88,7 +90,8 @@ std::string Dataset::origin(std::int64_t row) const {
 std::int64_t for_each_chunk(const Dataset& data, const std::function<void(const Chunk&)>& use) {
   constexpr std::size_t kChunkBytes = std::size_t{1} << 20;
   const auto capacity =
-      std::clamp<std::int64_t>(kChunkBytes / working_bytes(*source_of(data)), 1, 4096);
+      std::clamp<std::int64_t>(kChunkBytes / working_bytes(*source_of(data)), 1,
+                               has_sequences(data.schema()) ? kMaxRowsPerRead : 4096);
   const RowBuffer buffer(data.schema(), capacity);
   const auto reader = source_of(data)->open({});
   Scratch scratch;

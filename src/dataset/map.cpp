@@ -4,6 +4,7 @@
 
 #include "core/cache_prefetch.hpp"
 #include "core/messages.hpp"
+#include "core/sequences.hpp"
 #include "dataset/sample_frame.hpp"
 #include "dataset/view.hpp"
 #include "order/random.hpp"
@@ -38,6 +39,9 @@ class Mapped final : public View {
   std::vector<std::string> class_names() const override {
     return find_field(written_, "label") ? std::vector<std::string>() : base_->class_names();
   }
+  Vocabularies vocabularies() const override {
+    return find_field(written_, "categories") ? Vocabularies() : base_->vocabularies();
+  }
   std::vector<std::string> column_names(std::size_t field) const override {
     return writes(field) ? std::vector<std::string>() : base_->column_names(field);
   }
@@ -45,6 +49,7 @@ class Mapped final : public View {
   Storage storage() const override {
     Storage storage = base_->storage();
     storage.cheap = false;
+    if (has_sequences(written_)) storage.scratch_bytes += kUsualSequenceBytes;
     for (std::size_t field = 0; field < base_->schema().size(); ++field) {
       if (writes(field)) storage.scratch_bytes += held_bytes(base_->schema()[field]);
     }
@@ -101,8 +106,8 @@ class Mapped final : public View {
   void apply(RowNumbers rows, const RowRefs& in, const RowRefs& out, int number) const {
     const ReadContext& context = out.context();
     const std::uint64_t key = draw(key_for(Purpose::own_code, context.seed, context.epoch), number);
-    SampleFrame from(base_->schema());
-    SampleFrame to(written_);
+    SampleFrame from(base_->schema(), context.scratch.arena());
+    SampleFrame to(written_, context.scratch.arena());
     const RowPrefetcher prefetcher({in[widest_].bytes, rows.size()}, in[widest_].row_bytes,
                                    in[(widest_ + 1) % in.fields()].bytes);
     std::array<const std::byte* const*, kMaxFields> given;
@@ -111,15 +116,15 @@ class Mapped final : public View {
     for (std::size_t field = 0; field < places_.size(); ++field) room[field] = out[places_[field]];
     for (std::size_t i = 0; i < rows.size(); ++i) {
       prefetcher.before(i);
-      for (std::size_t field = 0; field < in.fields(); ++field) {
-        from.point_at_values(field, given[field][i]);
-      }
       for (std::size_t field = 0; field < places_.size(); ++field) {
         to.point_at_room(field, room[field].claim(i));
       }
       if (Fault* const fault = out.fault(i)) {
         fault->before_augment |= augment_ && number == 1;
         continue;
+      }
+      for (std::size_t field = 0; field < in.fields(); ++field) {
+        from.point_at_values(field, given[field][i]);
       }
       Scratch::Frame pictures(context.scratch);
       from.decode_into(pictures);

@@ -21,7 +21,8 @@ struct PictureCut {
 /// which all must then have. Throws OptionError.
 Dataset cut_pictures(const Dataset& data, const std::vector<PictureCut>& cuts);
 
-/// With every field of variable shape decoded, at the size of its first picture.
+/// With every field of pictures decoded, at the size of its first. Throws OptionError for a
+/// sequence.
 Dataset of_one_size(const Dataset& data);
 
 /// Gets a picture that has been decoded whole, and returns what stands for it from then on. It is

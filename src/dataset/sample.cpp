@@ -3,7 +3,6 @@
 
 #include "core/messages.hpp"
 #include "dataset/sample_frame.hpp"
-#include "image/picture_store.hpp"
 
 namespace stoker {
 namespace {
@@ -11,11 +10,6 @@ namespace {
 [[noreturn]] void refuse_dtype(const Field& field, DType asked) {
   throw option_error("the field {} is {}, but was used as {}. Use the type that it has.",
                      in_quotes(field.name), field.dtype, asked);
-}
-
-[[noreturn]] void refuse_unset(const Field& field) {
-  throw option_error("the field {} has not been set. Call set for every field that you declare.",
-                     in_quotes(field.name));
 }
 
 Schema fields_in(const auto& entries) {
@@ -28,19 +22,33 @@ Schema fields_in(const auto& entries) {
 template <class Entry>
 std::span<Entry> decoded(std::span<Entry> entries) {
   for (Entry& entry : entries) {
-    if (entry.decoder != nullptr) entry.decoder->decode(entry);
+    if (entry.is_encoded) entry.frame->decode(entry);
   }
   return entries;
+}
+
+template <class Entry>
+const Field& as_in_sample(const Entry& entry) {
+  return entry.frame != nullptr ? entry.frame->field_of(entry) : *entry.field;
+}
+
+template <class Entry>
+Schema fields_as_in_sample(std::span<const Entry> entries) {
+  Schema schema;
+  for (const Entry& entry : entries) schema.push_back(as_in_sample(entry));
+  return schema;
 }
 
 }  // namespace
 
 struct Sample::Values {
-  explicit Values(std::span<const Entry> others) : schema(fields_in(others)), row(schema, 1) {
+  explicit Values(std::span<const Entry> others)
+      : schema(fields_as_in_sample(others)), row(schema, 1) {
     for (const Entry& other : others) {
+      const Field& field = schema[entries.size()];
       std::byte* const bytes = row.columns().at(entries.size(), 0);
-      if (other.is_set) std::memcpy(bytes, other.bytes, other.size);
-      entries.push_back({&schema[entries.size()], bytes, other.size, other.is_set, nullptr});
+      if (other.is_set) std::copy_n(other.bytes, other.size, bytes);
+      entries.push_back({&field, bytes, size_of(field), other.is_set});
     }
   }
 
@@ -67,11 +75,14 @@ Sample& Sample::operator=(const Sample& other) {
     for (Entry& given : other.entries_) {
       if (!given.is_set || given.field->name != own.field->name) continue;
       decoded<Entry>({&given, 1});
-      if (*given.field != *own.field) {
+      const Field& field = as_in_sample(given);
+      if (own.frame != nullptr && field.dtype == own.field->dtype) {
+        own.frame->make_room(own, field.shape);
+      } else if (field != *own.field) {
         throw option_error("the field {} cannot take the values of {}. Set it yourself.",
-                           *own.field, *given.field);
+                           *own.field, field);
       }
-      std::memcpy(own.bytes, given.bytes, own.size);
+      std::copy_n(given.bytes, own.size, own.bytes);
       own.is_set = true;
     }
   }
@@ -97,7 +108,9 @@ std::span<std::byte> Sample::bytes_to_set(std::string_view field, DType dtype,
                                           std::span<const std::int64_t> shape) {
   Entry& entry = entry_of(field);
   if (dtype != entry.field->dtype) refuse_dtype(*entry.field, dtype);
-  if (!shape.empty() && !std::ranges::equal(shape, entry.field->shape)) {
+  if (entry.frame != nullptr) {
+    entry.frame->make_room(entry, shape);
+  } else if (!shape.empty() && !std::ranges::equal(shape, entry.field->shape)) {
     throw option_error(
         "the field {} was set with the shape {}. Give the shape that it has, or none.",
         *entry.field, Shape(shape.begin(), shape.end()));
@@ -108,48 +121,8 @@ std::span<std::byte> Sample::bytes_to_set(std::string_view field, DType dtype,
   return {entry.bytes, entry.size};
 }
 
-const Shape& Sample::shape(std::string_view field) const& { return entry_of(field).field->shape; }
-
-SampleFrame::SampleFrame(const Schema& schema)
-    : schema_(schema), sample_({entries_.data(), schema.size()}) {
-  if (std::ranges::any_of(schema, is_variable)) shapes_ = schema;
-  for (std::size_t i = 0; i < schema.size(); ++i) {
-    entries_[i] = {shapes_.empty() ? &schema[i] : &shapes_[i], nullptr, held_bytes(schema[i]),
-                   false, nullptr};
-  }
-}
-
-void SampleFrame::decode(Sample::Entry& entry) {
-  const Raster planes = load_planes(load<PictureRef>(entry.bytes), *memory_);
-  Field& field = shapes_[&entry - entries_.data()];
-  field.shape = {planes.channels, planes.box.height, planes.box.width};
-  entry = {&field, planes.start, size_of(field), true, nullptr};
-}
-
-void SampleFrame::require_all_set() const {
-  for (const Sample::Entry& entry : sample_.entries_) {
-    if (!entry.is_set) refuse_unset(*entry.field);
-  }
-}
-
-Fault bad_row_in_user_code(const RowSource& source, std::int64_t row, const DataError& error) {
-  return Fault::bad_row(data_error("{}: {}", source.origin(row), error));
-}
-
-Fault failure_in_user_code(const RowSource& source, std::int64_t row, std::string_view function) {
-  const std::string origin = source.origin(row);
-  const auto nesting = [&]<class Kind>(const Kind& error) {
-    return Fault::failure(error_of([&] { std::throw_with_nested(error); }));
-  };
-  try {
-    throw;
-  } catch (const OptionError& error) {
-    return nesting(option_error("{}: in {}, {}", origin, function, error));
-  } catch (const std::exception& error) {
-    return nesting(Error(formatted("{}: {} threw: {}", origin, function, error.what())));
-  } catch (...) {
-    return nesting(Error(formatted("{}: {} threw what is no std::exception.", origin, function)));
-  }
+const Shape& Sample::shape(std::string_view field) const& {
+  return as_in_sample(entry_of(field)).shape;
 }
 
 }  // namespace stoker

@@ -14,14 +14,16 @@ struct Sample::Entry {
   std::byte* bytes;
   std::size_t size;
   bool is_set;
-  SampleFrame* decoder;  ///< While `bytes` are only a PictureRef.
+  SampleFrame* frame = nullptr;  ///< If the field's shape varies.
+  bool is_encoded = false;       ///< `bytes` are only a PictureRef.
+  std::byte* ref = nullptr;      ///< Of a sequence that is to be set: room for its SequenceRef.
 };
 
 /// A Sample to lend to a user's function, which is pointed at one row after another.
 class SampleFrame {
  public:
-  /// `schema` must outlive it.
-  explicit SampleFrame(const Schema& schema);
+  /// Both must outlive it. `arena` takes the sequences that are set.
+  SampleFrame(const Schema& schema, Arena& arena);
   SampleFrame(const SampleFrame&) = delete;
   SampleFrame& operator=(const SampleFrame&) = delete;
 
@@ -31,27 +33,37 @@ class SampleFrame {
   void point_at_values(std::size_t field, const std::byte* values) {
     entries_[field].bytes = const_cast<std::byte*>(values);  // it is lent as const
     entries_[field].is_set = true;
-    if (!shapes_.empty() && is_variable(schema_[field])) entries_[field].decoder = this;
+    if (entries_[field].frame != nullptr) follow_ref(entries_[field]);
   }
   void point_at_room(std::size_t field, std::byte* room) {
-    entries_[field].bytes = room;
+    entries_[field].bytes = entries_[field].ref = room;
     entries_[field].is_set = false;
   }
 
   /// Where pictures are decoded to, if they are asked for. It must then be the latest frame.
   void decode_into(Scratch::Frame& memory) { memory_ = &memory; }
   void decode(Sample::Entry& entry);
+  /// Gives a sequence that is to be set room for `shape`, unless it has that. Throws OptionError.
+  void make_room(Sample::Entry& entry, std::span<const std::int64_t> shape);
+  /// With the shape that it has in this sample.
+  [[nodiscard]] const Field& field_of(const Sample::Entry& entry);
 
   /// Throws OptionError unless every field has been set.
   void require_all_set() const;
 
  private:
+  void follow_ref(Sample::Entry& entry);
+  [[nodiscard]] Field& own_field(const Sample::Entry& entry);
+
   const Schema& schema_;
-  Schema shapes_;  // of this sample, if any vary
+  Arena& arena_;
+  Schema shapes_;  // of this sample, once a variable one is asked for
   Scratch::Frame* memory_ = nullptr;
   std::array<Sample::Entry, kMaxFields> entries_;
   Sample sample_;
 };
+
+[[noreturn]] void refuse_unset(const Field& field);
 
 Fault bad_row_in_user_code(const RowSource& source, std::int64_t row, const DataError& error);
 /// Of the exception that is being handled.

@@ -4,7 +4,9 @@
 #include <numeric>
 
 #include "core/convert.hpp"
+#include "core/elements.hpp"
 #include "core/messages.hpp"
+#include "core/sequences.hpp"
 #include "dataset/view.hpp"
 
 namespace stoker {
@@ -16,7 +18,8 @@ class SelectedFields final : public PlainView {
   SelectedFields(const SourcePtr& base, Schema schema, std::vector<std::size_t> picks)
       : PlainView(base, std::move(schema), base->size(), 0),
         picks_(std::move(picks)),
-        has_classes_(find_field(schema_, "label")) {
+        has_classes_(find_field(schema_, "label")),
+        has_vocabularies_(find_field(schema_, "categories")) {
     const auto* inner = same_view<SelectedFields>(*base);
     for (std::size_t field = 0; field < picks_.size() && inner != nullptr; ++field) {
       if (converts(field) && inner->converts(picks_[field])) inner = nullptr;  // both round
@@ -27,11 +30,15 @@ class SelectedFields final : public PlainView {
     }
     for (std::size_t& pick : picks_) pick = inner->picks_[pick];
     has_classes_ = has_classes_ && inner->has_classes_;
+    has_vocabularies_ = has_vocabularies_ && inner->has_vocabularies_;
     base_ = inner->base_;
   }
 
   std::vector<std::string> class_names() const override {
     return has_classes_ ? base_->class_names() : std::vector<std::string>();
+  }
+  Vocabularies vocabularies() const override {
+    return has_vocabularies_ ? base_->vocabularies() : Vocabularies();
   }
   std::vector<std::string> column_names(std::size_t field) const override {
     return base_->column_names(picks_[field]);
@@ -41,12 +48,26 @@ class SelectedFields final : public PlainView {
     constexpr std::int64_t kFewElements = 16;
     Storage storage = base_->storage();
     for (std::size_t field = 0; field < schema_.size(); ++field) {
-      if (converts(field) && elements_of(schema_[field]) > kFewElements) storage.cheap = false;
+      if (!converts(field)) continue;
+      const bool varies = is_sequence(schema_[field]);
+      if (varies || elements_of(schema_[field]) > kFewElements) storage.cheap = false;
+      if (varies) storage.scratch_bytes += kUsualSequenceBytes;
     }
     for (std::size_t pick = 0; pick < base_->schema().size(); ++pick) {
       if (!passes(field_from(pick))) storage.scratch_bytes += held_bytes(base_->schema()[pick]);
     }
     return storage;
+  }
+
+  bool find_adjacent(std::int64_t first, std::int64_t count,
+                     std::span<Adjacent> fields) const override {
+    std::array<Adjacent, kMaxFields> all;
+    if (!base_->find_adjacent(first, count, {all.data(), base_->schema().size()})) return false;
+    for (std::size_t field = 0; field < picks_.size(); ++field) {
+      if (converts(field)) return false;
+      fields[field] = all[picks_[field]];
+    }
+    return true;
   }
 
   // The base answers straight into `out`, except that it decodes elsewhere what `out` has no room
@@ -87,12 +108,22 @@ class SelectedFields final : public PlainView {
     const DType from = stored(field).dtype;
     const Field& to = schema_[field];
     const FieldRefs refs = out[field];
-    const std::size_t count = elements_of(to);
+    const bool varies = is_sequence(to);
+    const std::size_t elements = varies ? item_bytes(to) / size_of(to.dtype) : elements_of(to);
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const std::byte* in = refs.bytes[i];
-      const auto done =
-          convert_elements(in, from, refs.claim(i), to.dtype, count, Fidelity::rounded);
-      if (done == count || out.fault(i) != nullptr) continue;
+      std::byte* room = refs.claim(i);
+      if (out.fault(i) != nullptr) continue;
+      std::size_t count = elements;
+      if (varies) {
+        const auto [values, length] = load<SequenceRef>(in);
+        in = values;
+        count *= length;
+        room = out.context().scratch.arena().take(count * size_of(to.dtype));
+        store(refs.claim(i), SequenceRef{room, length});
+      }
+      const auto done = convert_elements(in, from, room, to.dtype, count, Fidelity::rounded);
+      if (done == count) continue;
       std::string value;
       append_element(value, in + done * size_of(from), from);
       out.some_fields(field, 1).fail(
@@ -104,6 +135,7 @@ class SelectedFields final : public PlainView {
 
   std::vector<std::size_t> picks_;
   bool has_classes_;
+  bool has_vocabularies_;
 };
 
 Dataset view_fields(const Dataset& data, Schema schema, std::vector<std::size_t> picks) {
@@ -151,8 +183,11 @@ Dataset Dataset::reshape(const Shape& shape) const {
 
 Dataset Dataset::cast(DType dtype) const {
   const std::size_t index = require_field(schema(), "data", "cast");
-  if (dtype != schema()[index].dtype) static_cast<void>(elements_of(schema()[index]));  // one shape
-  return with_field(*this, index, {"data", dtype, schema()[index].shape});
+  const Field& stored = schema()[index];
+  if (dtype != stored.dtype && is_picture_field(stored)) {
+    static_cast<void>(elements_of(stored));  // says what to do instead
+  }
+  return with_field(*this, index, {"data", dtype, stored.shape});
 }
 
 }  // namespace stoker

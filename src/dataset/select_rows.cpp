@@ -116,6 +116,10 @@ class SelectedRows final : public PlainView {
   void locate(RowNumbers rows, Extents& out) const override {
     base_->locate(mapped(rows, Room()), out);
   }
+  bool find_adjacent(std::int64_t first, std::int64_t count,
+                     std::span<Adjacent> fields) const override {
+    return maps_.empty() && base_->find_adjacent(first_ + first, count, fields);
+  }
 
  private:
   using Room = std::array<std::int64_t, kMaxRowsPerRead>;

@@ -2,6 +2,7 @@
 
 #include "core/elements.hpp"
 #include "core/messages.hpp"
+#include "core/sequences.hpp"
 #include "dataset/internals.hpp"
 #include "image/picture_store.hpp"
 #include "stoker/transform.hpp"
@@ -43,7 +44,8 @@ void measure(std::span<const std::byte> bytes, DType dtype, std::int64_t run,
 
 Transform standardize(const Dataset& data, std::optional<Layout> stored_layout) {
   const std::size_t index = require_field(data.schema(), "data", "standardize");
-  const Field& field = data.schema()[index];
+  const bool of_items = is_sequence(data.schema()[index]);
+  const Field field = of_items ? item_of(data.schema()[index]) : data.schema()[index];
   require_plain_layout(field, stored_layout);
   const Channels channels = is_variable(field)
                                 ? Channels{field.shape[0]}
@@ -51,10 +53,15 @@ Transform standardize(const Dataset& data, std::optional<Layout> stored_layout) 
   std::vector<Moments> moments(channels.count);
   Scratch scratch;
   const std::int64_t rows = for_each_chunk(data, [&](const Chunk& chunk) {
-    if (!is_variable(field)) {
+    if (!is_variable(data.schema()[index])) {
       return measure(Columns(chunk.columns)[index], field.dtype, channels.run, moments);
     }
     for (std::size_t row = 0; row < chunk.rows; ++row) {
+      if (of_items) {
+        const auto [values, length] = load<SequenceRef>(chunk.columns.at(index, row));
+        measure({values, length * size_of(field)}, field.dtype, channels.run, moments);
+        continue;
+      }
       Scratch::Frame memory(scratch);
       const Raster planes = load_planes(load<PictureRef>(chunk.columns.at(index, row)), memory);
       measure({planes.start, planes.at(planes.channels, 0, 0)}, field.dtype,

@@ -1,5 +1,6 @@
 // The public kinds of source, as the library reads them.
 #include "core/messages.hpp"
+#include "core/sequences.hpp"
 #include "dataset/internals.hpp"
 #include "dataset/sample_frame.hpp"
 
@@ -33,13 +34,17 @@ class SampleAdapter final : public Adapter<SampleSource, RandomAccessSource> {
  public:
   using Adapter::Adapter;
 
+  Storage storage() const override {
+    return {.scratch_bytes = has_sequences(schema_) ? kUsualSequenceBytes : 0};
+  }
+
   std::string origin(std::int64_t row) const override {
     const std::string own = source_->origin(row);
     return own.empty() ? Adapter::origin(row) : own;
   }
 
   void read(RowNumbers rows, RowRefs out) const override {
-    SampleFrame frame(schema_);
+    SampleFrame frame(schema_, out.context().scratch.arena());
     for (std::size_t i = 0; i < rows.size(); ++i) {
       for (std::size_t field = 0; field < out.fields(); ++field) {
         frame.point_at_room(field, out[field].claim(i));
@@ -135,10 +140,19 @@ class SequentialAdapter final : public Adapter<SequentialSource, RowSource> {
   }
 };
 
+void require_fixed_shapes(const Schema& schema) {
+  if (!has_sequences(schema)) return;
+  throw option_error(
+      "Dataset: the fields {} vary in length, but this kind of source fills columns of one shape. "
+      "Derive from SampleSource instead.",
+      list_of(schema));
+}
+
 }  // namespace
 
 SourcePtr Dataset::adapt(const std::shared_ptr<const Source>& source) {
   if (!source) throw OptionError("Dataset: the source is a null pointer.");
+  require_fixed_shapes(source->schema());
   return std::make_shared<SourceAdapter>(source, source->size());
 }
 
@@ -149,6 +163,7 @@ SourcePtr Dataset::adapt(const std::shared_ptr<const SampleSource>& source) {
 
 SourcePtr Dataset::adapt(const std::shared_ptr<const SequentialSource>& source) {
   if (!source) throw OptionError("Dataset: the source is a null pointer.");
+  require_fixed_shapes(source->schema());
   return std::make_shared<SequentialAdapter>(source, std::nullopt);
 }
 

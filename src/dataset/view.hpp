@@ -20,6 +20,7 @@ class View : public RowSource {
   std::int64_t stored_row(std::int64_t row) const override { return base_->stored_row(row); }
   std::string describe() const override { return base_->describe(); }
   std::vector<std::string> class_names() const override { return base_->class_names(); }
+  Vocabularies vocabularies() const override { return base_->vocabularies(); }
   std::vector<std::string> column_names(std::size_t field) const override {
     return base_->column_names(field);
   }

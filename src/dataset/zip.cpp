@@ -89,6 +89,10 @@ class Zip final : public MultiView {
     return part_with(find_field(schema_, "label").value_or(0)).first->class_names();
   }
 
+  Vocabularies vocabularies() const override {
+    return part_with(find_field(schema_, "categories").value_or(0)).first->vocabularies();
+  }
+
   std::vector<std::string> column_names(std::size_t field) const override {
     const auto [part, own_field] = part_with(field);
     return part->column_names(own_field);
@@ -96,6 +100,14 @@ class Zip final : public MultiView {
 
   void locate(RowNumbers rows, Extents& out) const override {
     for (const SourcePtr& part : parts_) part->locate(rows, out);
+  }
+  bool find_adjacent(std::int64_t first, std::int64_t count,
+                     std::span<Adjacent> fields) const override {
+    for (const SourcePtr& part : parts_) {
+      if (!part->find_adjacent(first, count, fields.first(part->schema().size()))) return false;
+      fields = fields.subspan(part->schema().size());
+    }
+    return true;
   }
   std::int64_t stored_row(std::int64_t row) const override {
     for (const SourcePtr& part : parts_) {

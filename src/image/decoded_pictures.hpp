@@ -2,9 +2,8 @@
 
 #include <deque>
 #include <mutex>
-#include <vector>
 
-#include "core/huge_pages.hpp"
+#include "core/kept_bytes.hpp"
 #include "image/picture_store.hpp"
 
 namespace stoker {
@@ -26,13 +25,9 @@ class DecodedPictures final : public PictureStore {
     PictureRef from;
   };
 
-  std::byte* take(std::size_t bytes);
-
   std::mutex mutex_;
   std::deque<Held> held_;
-  std::vector<HugePages> blocks_;
-  std::span<std::byte> spare_;
-  std::size_t taken_ = 0;
+  KeptBytes pixels_{"decoded pictures", "Resize them first, cache fewer, or do without."};
 };
 
 }  // namespace stoker

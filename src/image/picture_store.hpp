@@ -11,7 +11,7 @@ namespace stoker {
 
 class PictureStore;
 
-/// What a row of a field of variable shape holds. Views move it like any other bytes, and nothing
+/// What a row of a field of pictures holds. Views move it like any other bytes, and nothing
 /// is read or decoded until `load_picture`. It is valid for as long as the source that gave it.
 struct PictureRef {
   const PictureStore* store = nullptr;
@@ -19,7 +19,7 @@ struct PictureRef {
   std::span<const std::byte> file{};   ///< If that is in memory.
   const Resizing* resizing = nullptr;  ///< By the short side, to be done on loading.
 };
-static_assert(sizeof(PictureRef) == kReferenceBytes);
+static_assert(sizeof(PictureRef) == kPictureRefBytes);
 
 /// Threading: any number of threads at once.
 class PictureStore {

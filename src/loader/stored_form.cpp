@@ -33,7 +33,7 @@ void require_masks_to_follow(const Schema& schema, const std::vector<Transform>&
     return each.field == "data" && (each.flip || each.crop.random || each.resize.random);
   });
   for (const Field& field : schema) {
-    if (!moves || !is_variable(field) || !is_named_as_mask(field)) continue;
+    if (!moves || !is_picture_field(field) || !is_named_as_mask(field)) continue;
     if (std::ranges::count(transforms, field.name, &Transform::field) > 0) continue;
     throw option_error(
         "{} move \"data\" at random, and would leave {} behind. Give it a transform with the same "
@@ -50,7 +50,7 @@ StoredForm stored_form(const Dataset& data, const LoaderOptions& options) {
   std::vector<PictureCut> cuts;
   std::size_t added = 0;  // by pictures with several cuts
   for (Output& output : outputs) {
-    if (is_variable(data.schema()[output.field])) {
+    if (is_picture_field(data.schema()[output.field])) {
       cuts.push_back(take_cut(output, options.placement));
       if (output.view > 0) ++added;
     }

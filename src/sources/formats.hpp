@@ -10,7 +10,7 @@
 namespace stoker {
 
 /// What the first bytes of a file or record show it to be.
-enum class Format { text, lmdb, idx, npy, zip, picture, tar, pickle, foreign, unknown };
+enum class Format { text, lmdb, idx, npy, zip, picture, tar, tokens, pickle, foreign, unknown };
 
 struct Signature {
   Format format;

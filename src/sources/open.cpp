@@ -2,8 +2,10 @@
 
 #include "core/messages.hpp"
 #include "sources/formats.hpp"
+#include "sources/hdf5/hdf5.hpp"
 #include "sources/pictures/listing.hpp"
 #include "sources/pictures/shard_names.hpp"
+#include "sources/sequences/tokens.hpp"
 
 namespace stoker {
 namespace {
@@ -49,9 +51,11 @@ Dataset open(const std::filesystem::path& path, const OpenOptions& options) {
   std::error_code ignored;
   if (std::filesystem::is_directory(path, ignored)) return open_folder(path, options);
   if (is_shard_pattern(path)) return open_tar(path, options.tar);
-  InputFile file(path);
+  InputFile file(megatron_index_or(path));
   file.guess_early();
   const Format format = signature_of(file.head()).format;
+  if (format == Format::tokens) return read_tokens(std::move(file));
+  if (is_hdf5(file)) return read_hdf5(std::move(file), options.hdf5);
   // A first label and pixels of 0, 0, 8, 3 spell IDX's signature, but CIFAR's size then tells.
   if ((format == Format::unknown || format == Format::idx) && !looks_like_idx(file) &&
       (options.cifar.classes || looks_like_cifar(file))) {
@@ -69,7 +73,7 @@ Dataset open(const std::filesystem::path& path, const OpenOptions& options) {
   if (format == Format::npy) return read_npy(std::move(file));
   if (format == Format::zip) return read_npz(std::move(file), options.npz);
   if (format != Format::lmdb) {
-    refuse_format(file, "text, LMDB, IDX, npy, npz, CIFAR, a picture or tar");
+    refuse_format(file, "text, LMDB, IDX, npy, npz, CIFAR, a picture, tar, tokens or HDF5");
   }
   if (file.is_plain()) return open_lmdb(path, options.lmdb);
   throw data_error(

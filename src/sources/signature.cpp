@@ -5,6 +5,7 @@
 
 #include "core/messages.hpp"
 #include "image/decode.hpp"
+#include "sources/sequences/tokens.hpp"
 
 namespace stoker {
 namespace {
@@ -21,6 +22,7 @@ constexpr std::string_view kUnpack = "Unpack it first.";
 constexpr std::string_view kExport = "Save its data as npy, npz or CSV.";
 constexpr Signature kTar{Format::tar, "a tar archive", "Use open_tar, or unpack it."};
 constexpr Signature kLmdb{Format::lmdb, "an LMDB database", "Use open_lmdb."};
+constexpr Signature kLlmc{Format::tokens, "a token file of llm.c", "Use open_tokens."};
 constexpr Signature kZip{Format::zip, "a zip archive", "If it is an npz file, use open_npz."};
 
 constexpr auto kMagics = std::to_array<Magic>({
@@ -31,6 +33,13 @@ constexpr auto kMagics = std::to_array<Magic>({
     {12, "\xde\xc0\xef\xbe", kLmdb},  // from a 32-bit machine
     {24, "\xde\xc0\xef\xbe", kLmdb},  // from LMDB 1.0
     {16, "\xbe\xef\xc0\xde", kLmdb},  // from a big-endian machine
+    {0, "\x88\xd8\x34\x01", kLlmc},   // 20240520
+    {0, "\xa1\xd9\x34\x01", kLlmc},   // 20240801
+    {0, kMegatronMagic, {Format::tokens, "Megatron's index", "Use open_tokens."}},
+    {0,
+     "TNTIDX\0\0"sv,
+     {Format::foreign, "an index of Megatron's old kind",
+      "Run its preprocessing again, with mmap."}},
     {0, "GIF89a", {Format::foreign, "a GIF file", "Convert it to PNG."}},
     {0, "\x89HDF\r\n", {Format::foreign, "an HDF5 file", kExport}},
     {0, "PAR1\x15", {Format::foreign, "a Parquet file", kExport}},
@@ -123,8 +132,15 @@ Signature signature_of(std::string_view head) {
 
 void refuse_format(InputFile& file, std::string_view expected) {
   const Signature found = signature_of(file.head());
-  throw data_error("{} is not {}: it starts with {} and seems to be {}. {}", file.name(), expected,
-                   in_quotes(file.head(), 16), found.what, found.remedy);
+  // Bare tokens may start with anything, and so pass for what has a short signature.
+  const bool may_be_bare = found.format == Format::unknown || found.format == Format::pickle;
+  throw data_error("{} is not {}: it starts with {} and seems to be {}. {}{}", file.name(),
+                   expected, in_quotes(file.head(), 16), found.what, found.remedy,
+                   may_be_bare
+                       ? formatted(" If it is a bare array, as nanoGPT's tokens are, open it "
+                                   "with {} and its dtype.",
+                                   Option("open_raw"))
+                       : "");
 }
 
 }  // namespace stoker

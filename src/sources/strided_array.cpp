@@ -77,6 +77,14 @@ class StridedArray final : public RandomAccessSource {
     }
   }
 
+  bool find_adjacent(std::int64_t first, std::int64_t /*count*/,
+                     std::span<Adjacent> fields) const override {
+    if (!packed_ || swapped_ || std::cmp_not_equal(strides_[0], size_of(schema_[0]))) return false;
+    const std::int64_t start = first * strides_[0];
+    fields[0] = {array_.bytes.data() + start, array_.file, array_.offset + start};
+    return true;
+  }
+
   void read(RowNumbers rows, RowRefs out) const override {
     out.watch(array_.file);
     const FieldRefs refs = out[0];
@@ -185,6 +193,9 @@ Dataset from_arrays(std::vector<Array> arrays) {
   std::optional<Dataset> all;
   for (const Array& array : arrays) {
     const Field& field = array.field();
+    if (is_sequence(field)) {
+      throw option_error("from_arrays: the field {} varies in length. Use from_ragged.", field);
+    }
     const std::size_t bytes = array.bytes().size();
     const auto rows = static_cast<std::int64_t>(bytes / size_of(field));
     if (bytes == 0) throw data_error("from_arrays: {} is empty.", in_quotes(field.name));

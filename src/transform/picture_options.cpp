@@ -31,7 +31,7 @@ Resizing checked_resize(const Resize& resize, const Field& field) {
                   "above 0 and up to 1, and a ratio from 0.001 to 1000.",
                   area[0], area[1], ratio[0], ratio[1]));
   }
-  if (field.shape.size() != 2 && field.shape.size() != 3) {
+  if ((field.shape.size() != 2 && field.shape.size() != 3) || is_sequence(field)) {
     throw refuse(
         formatted("it needs a picture of 2 or 3 dimensions, but the field is {}. Give the "
                   "source a {}.",

@@ -1,4 +1,6 @@
-foreach(parser cifar idx list lmdb npy npz picture records state tar text)
+file(GLOB targets CONFIGURE_DEPENDS *.cpp)
+foreach(target IN LISTS targets)
+  cmake_path(GET target STEM parser)
   add_executable(fuzz_${parser} ${parser}.cpp)
   stoker_configure(fuzz_${parser})
   target_link_libraries(fuzz_${parser} PRIVATE stoker_objects)

@@ -164,6 +164,13 @@ def seeds() -> dict[str, list[bytes]]:
         ],
         "tar": [tar(tarfile.PAX_FORMAT), tar(tarfile.GNU_FORMAT), b"{a,b}-{08..10}.tar"],
         "text": [bytes([choice]) + table for table in tables for choice in (0, 10, 12, 14, 59)],
+        "tokens": [
+            struct.pack("<3i1012x3H", 20240520, 1, 3, 7, 8, 9),
+            struct.pack("<3i1012xI", 20240801, 7, 1, 7),
+            struct.pack(
+                "<B5H9sQBQQ2i2q2q", 10, *range(5), b"MMIDIDX", 1, 8, 2, 2, 4, 1, 0, 8, 0, 2
+            ),
+        ],
     }
 
 

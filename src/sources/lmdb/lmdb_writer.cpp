@@ -20,6 +20,7 @@ class DatumEncoder {
       : schema_(schema), label_(find_field(schema, "label")), output_(std::move(output)) {
     require_data_and_label(schema, "write_lmdb");
     data_ = require_field(schema, "data", "write_lmdb");
+    if (is_sequence(schema[data_])) static_cast<void>(elements_of(schema[data_]));  // refuses it
     extents_ = schema[data_].shape;
     if (extents_.size() > 3 || (label_ && elements_of(schema[*label_]) != 1)) {
       throw option_error(

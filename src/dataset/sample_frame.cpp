@@ -1,0 +1,102 @@
+#include "dataset/sample_frame.hpp"
+
+#include <algorithm>
+
+#include "core/messages.hpp"
+#include "core/sequences.hpp"
+#include "image/picture_store.hpp"
+
+namespace stoker {
+
+void refuse_unset(const Field& field) {
+  throw option_error("the field {} has not been set. Call set for every field that you declare.",
+                     in_quotes(field.name));
+}
+
+SampleFrame::SampleFrame(const Schema& schema, Arena& arena)
+    : schema_(schema), arena_(arena), sample_({entries_.data(), schema.size()}) {
+  for (std::size_t i = 0; i < schema.size(); ++i) {
+    entries_[i] = {&schema[i], nullptr, held_bytes(schema[i]), false,
+                   is_variable(schema[i]) ? this : nullptr};
+  }
+}
+
+void SampleFrame::follow_ref(Sample::Entry& entry) {
+  entry.is_encoded = !is_sequence(*entry.field);
+  if (entry.is_encoded) return;
+  const auto [values, length] = load<SequenceRef>(entry.bytes);
+  entry.bytes = const_cast<std::byte*>(values);
+  entry.size = length * item_bytes(*entry.field);
+  if (reinterpret_cast<std::uintptr_t>(values) % size_of(entry.field->dtype) != 0) {
+    entry.bytes = arena_.take(entry.size);
+    std::copy_n(values, entry.size, entry.bytes);
+  }
+}
+
+Field& SampleFrame::own_field(const Sample::Entry& entry) {
+  if (shapes_.empty()) shapes_ = schema_;
+  return shapes_[&entry - entries_.data()];
+}
+
+const Field& SampleFrame::field_of(const Sample::Entry& entry) {
+  Field& field = own_field(entry);
+  if (is_sequence(*entry.field)) {
+    field.shape[0] = entry.is_set ? static_cast<std::int64_t>(entry.size / item_bytes(field)) : 0;
+  }
+  return field;
+}
+
+void SampleFrame::decode(Sample::Entry& entry) {
+  const Raster planes = load_planes(load<PictureRef>(entry.bytes), *memory_);
+  Field& field = own_field(entry);
+  field.shape = {planes.channels, planes.box.height, planes.box.width};
+  entry = {entry.field, planes.start, size_of(field), true, this};
+}
+
+void SampleFrame::make_room(Sample::Entry& entry, std::span<const std::int64_t> shape) {
+  if (shape.empty() && entry.is_set) return;
+  const Field& field = *entry.field;
+  const auto longest = static_cast<std::int64_t>(kMaxSampleBytes / item_bytes(field));
+  if (shape.empty() || shape[0] < 0 ||
+      !std::ranges::equal(shape.subspan(1), std::span(field.shape).subspan(1))) {
+    throw option_error(
+        "the field {} was set with the shape {}. Give its shape in this sample, the length first.",
+        field, Shape(shape.begin(), shape.end()));
+  }
+  if (shape[0] > longest) {
+    throw data_error("the field {} has a length of {}, which is over the limit of {}. Cut it.",
+                     field, shape[0], readable_bytes(kMaxSampleBytes));
+  }
+  const std::size_t size = shape[0] * item_bytes(field);
+  if (entry.is_set && entry.size == size) return;
+  entry = {&field, arena_.take(size), size, false, this, false, entry.ref};
+  store(entry.ref, SequenceRef{entry.bytes, shape[0]});
+}
+
+void SampleFrame::require_all_set() const {
+  for (const Sample::Entry& entry : sample_.entries_) {
+    if (!entry.is_set) refuse_unset(*entry.field);
+  }
+}
+
+Fault bad_row_in_user_code(const RowSource& source, std::int64_t row, const DataError& error) {
+  return Fault::bad_row(data_error("{}: {}", source.origin(row), error));
+}
+
+Fault failure_in_user_code(const RowSource& source, std::int64_t row, std::string_view function) {
+  const std::string origin = source.origin(row);
+  const auto nesting = [&]<class Kind>(const Kind& error) {
+    return Fault::failure(error_of([&] { std::throw_with_nested(error); }));
+  };
+  try {
+    throw;
+  } catch (const OptionError& error) {
+    return nesting(option_error("{}: in {}, {}", origin, function, error));
+  } catch (const std::exception& error) {
+    return nesting(Error(formatted("{}: {} threw: {}", origin, function, error.what())));
+  } catch (...) {
+    return nesting(Error(formatted("{}: {} threw what is no std::exception.", origin, function)));
+  }
+}
+
+}  // namespace stoker
