@@ -54,12 +54,12 @@ if(STOKER_CUDA)
   stoker_add_tests(gpu_tests
     SOURCES gpu/batches_test.cpp gpu/counters_test.cpp gpu/devices_test.cpp gpu/files_test.cpp
             gpu/graph_test.cpp gpu/integrated_test.cpp gpu/main.cpp gpu/memory_test.cpp
-            gpu/pictures_test.cpp gpu/profile_test.cpp gpu/property_test.cpp gpu/sharing_test.cpp
-            gpu/streams_test.cpp
+            gpu/pictures_test.cpp gpu/profile_test.cpp gpu/property_test.cpp gpu/sequences_test.cpp
+            gpu/sharing_test.cpp gpu/streams_test.cpp
     LIBRARIES CUDA::cudart ${CMAKE_DL_LIBS})
   target_include_directories(gpu_tests SYSTEM PRIVATE ${DLPACK_INCLUDE_DIR})
   set(suites GpuBatches GpuDevices GpuFiles GpuGraph GpuIntegrated GpuMemory GpuPictures
-             GpuRandomStacks GpuSharing GpuStreams Simulated SimulatedRank)
+             GpuRandomStacks GpuSequences GpuSharing GpuStreams Simulated SimulatedRank)
   if(STOKER_BUILD_EXAMPLES)
     target_sources(gpu_tests PRIVATE gpu/lenet_test.cpp)
     target_link_libraries(gpu_tests PRIVATE lenet_model)

@@ -23,18 +23,26 @@ struct Residency {
   std::int64_t rows = 0;  ///< Rows [0, rows) of the data set.
 
   /// If only some are resident: each item's place among the staged rows, or -1 if it is not staged.
-  /// If none are, they are staged in item order.
+  /// If none are, they are staged in item order. Below -1, see `chosen`.
   const std::int32_t* staged_places = nullptr;
 
   /// If all are resident and bad ones are replaced: a bit for each row, set if it is bad.
   const std::uint64_t* bad_rows = nullptr;
+
+  /// Among `staged_places`: a resident row that the host has put in the place of the order's.
+  static constexpr std::int32_t chosen(std::int64_t row) {
+    return static_cast<std::int32_t>(-2 - row);
+  }
 
   /// `row` is the one at `position`, or anything if none are resident.
   [[nodiscard]] STOKER_HOST_DEVICE Place place_of(std::int64_t item, std::int64_t row,
                                                   const Sampler& order,
                                                   std::int64_t position) const {
     if (rows == 0) return {false, item};
-    if (staged_places != nullptr && staged_places[item] >= 0) return {false, staged_places[item]};
+    if (staged_places != nullptr) {
+      const std::int32_t place = staged_places[item];
+      return place >= 0 ? Place{false, place} : Place{true, place == -1 ? row : -2 - place};
+    }
     if (bad_rows == nullptr) return {true, row};
     for (int attempt = 0; is_bad(row) && attempt < kStandInTries; ++attempt) {
       row = order.stand_in(position, attempt);
@@ -54,6 +62,8 @@ struct FieldJob {
   const std::byte* staged = nullptr;
   std::byte* out = nullptr;
   std::size_t batch_stride = 0;  ///< Bytes from one batch of `out` to the next.
+  /// In host memory, for a sequence. Null if all rows are resident and padded to one width.
+  const RunShapes* shapes = nullptr;
 
   [[nodiscard]] STOKER_HOST_DEVICE const std::byte* stored_bytes(Place place) const {
     return (place.resident ? resident : staged) + place.index * recipe.in_bytes;

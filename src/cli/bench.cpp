@@ -21,7 +21,7 @@ double seconds_since(Clock::time_point start) {
 // A copy to pageable memory returns only when the batch, and so each one before it, has arrived.
 void wait_for(const Batch& batch, const Schema& schema) {
   const auto bytes_in = [](const Field& field) {
-    return varies(field) ? SIZE_MAX : size_of(field);
+    return varies(field) || is_sequence(field) ? SIZE_MAX : size_of(field);
   };
   const Tensor& smallest = batch[std::ranges::min_element(schema, {}, bytes_in)->name];
   std::vector<std::byte> host(smallest.bytes().size());
@@ -99,6 +99,19 @@ void measure_placements(const Dataset& data, LoaderOptions options, double secon
   }
 }
 
+// A model looks tokens up, so they go as i64 and not as floats.
+void widen_tokens(const Dataset& data, bool are_raw, std::vector<Transform>& transforms) {
+  if (!has_field(data, "data") || !transforms[0].mean.empty() || !transforms[0].scale.empty())
+    return;
+  const Field tokens = data.select({"data"}).schema()[0];
+  const bool are_tokens = are_raw || is_sequence(tokens) || format_of(data).ends_with("tokens");
+  if (!are_tokens || tokens.dtype > DType::i64) return;
+  transforms[0].dtype = DType::i64;
+  if (std::ranges::count(data.schema(), Field{"label", tokens.dtype, tokens.shape}) > 0) {
+    transforms.push_back({.field = "label", .dtype = DType::i64});
+  }
+}
+
 }  // namespace
 
 void bench(const SourceFlags& source, LoaderOptions options, double seconds) {
@@ -106,6 +119,7 @@ void bench(const SourceFlags& source, LoaderOptions options, double seconds) {
   if (source.dtype && std::ranges::any_of(input.data().schema(), varies)) {
     options.transforms[0].dtype = source.dtype;
   }
+  if (!source.dtype) widen_tokens(input.data(), source.raw && source.windows, options.transforms);
   print_doubts(input.data());
   measure_placements(input.data(), options, seconds);
   input.print_left_out();

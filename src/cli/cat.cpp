@@ -56,7 +56,8 @@ void cat(const SourceFlags& source, LoaderOptions options) {
         std::ranges::for_each(pictures->get<std::uint16_t>(field.name), append);
       }
     }
-    line.back() = '\n';
+    if (!line.empty()) line.pop_back();
+    line += '\n';
     print(line);
   }
   input.print_left_out();

@@ -83,7 +83,7 @@ Dataset without_masks(const Dataset& data) {
 // A flat sample whose size is a square is taken for a grey picture.
 Dataset as_pictures(const Dataset& data) {
   const Field field = data.select({"data"}).schema()[0];
-  if (field.shape.size() == 2 || field.shape.size() == 3) return data;
+  if (!is_sequence(field) && (field.shape.size() == 2 || field.shape.size() == 3)) return data;
   const std::int64_t side = std::lround(std::sqrt(elements_of(field)));
   if (field.shape.size() == 1 && side * side == elements_of(field)) {
     return data.reshape({1, side, side});

@@ -15,6 +15,19 @@ constexpr std::size_t kMostErrors = 5;
 constexpr std::size_t kMostClasses = 100'000;
 constexpr std::int64_t kMostChannels = 1 << 20;
 
+// A sequence is summed up as its items would be.
+Field item_or_all(Field field) {
+  if (is_sequence(field)) field.shape.erase(field.shape.begin());
+  return field;
+}
+
+void add_length(FieldSummary& summary, const Tensor& tensor) {
+  const Shape shape(tensor.shape().begin() + 1, tensor.shape().end());
+  if (summary.least_shape.empty()) summary.least_shape = summary.most_shape = shape;
+  summary.least_shape = std::min(summary.least_shape, shape);
+  summary.most_shape = std::max(summary.most_shape, shape);
+}
+
 std::int64_t channel_count(const Field& field, Layout layout) {
   if (field.shape.empty() || field.shape.size() == 2) return 1;
   const std::int64_t count = layout == Layout::hwc ? field.shape.back() : field.shape.front();
@@ -25,7 +38,9 @@ void add_sample(FieldSummary& summary, const Tensor& tensor) {
   if (varies(summary.field)) return add_picture(summary, tensor);
   summary.bytes += tensor.bytes().size();
   const std::size_t channels = summary.channels.size();
-  const std::size_t run = summary.layout == Layout::hwc ? 1 : elements_of(summary.field) / channels;
+  if (is_sequence(summary.field)) add_length(summary, tensor);
+  const std::size_t run =
+      summary.layout == Layout::hwc ? 1 : elements_of(item_or_all(summary.field)) / channels;
   std::size_t channel = 0;
   std::size_t left = run;
   for_each_value(tensor, [&](auto stored) {
@@ -68,9 +83,9 @@ Summary summarise(const Dataset& data, std::optional<Layout> stored_layout) {
   const LoaderOptions options{.batch_size = 1, .order = Order::sequential};
   bool counts_classes = false;
   for (const Field& field : data.schema()) {
-    const Layout layout = layout_to_show(field, stored_layout);
+    const Layout layout = layout_to_show(item_or_all(field), stored_layout);
     result.fields.push_back({field, layout});
-    result.fields.back().channels.resize(channel_count(field, layout));
+    result.fields.back().channels.resize(channel_count(item_or_all(field), layout));
     counts_classes |= field == Field{"label", DType::i64, {}};
   }
 

@@ -11,12 +11,19 @@
 // Reads tensors on the CPU as they are stored. A wider copy could pass the limit on a sample.
 namespace stoker::cli {
 
-inline bool varies(const Field& field) { return std::ranges::count(field.shape, kVariable) > 0; }
+inline bool is_sequence(const Field& field) {
+  return !field.shape.empty() && field.shape[0] == kVariable;
+}
+/// Whether it has pictures of any sizes.
+inline bool varies(const Field& field) {
+  return std::ranges::count(field.shape, kVariable) > 0 && !is_sequence(field);
+}
 
 /// Whether a loader can deliver `field` as `dtype`.
 inline bool fits_as(const Field& field, DType dtype) {
   constexpr std::size_t kMostFieldBytes = std::size_t{256} << 20;
-  return varies(field) || elements_of(field) * size_of(dtype) <= kMostFieldBytes;
+  return varies(field) || is_sequence(field) ||
+         elements_of(field) * size_of(dtype) <= kMostFieldBytes;
 }
 
 template <class T>

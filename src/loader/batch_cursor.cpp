@@ -32,7 +32,7 @@ BatchCursor::BatchCursor(const Dataset& data, const LoaderOptions& options,
   LoaderContext& context = ring_->context();
   if (!backend->is_host()) stall_timer_ = std::make_unique<StallTimer>(context);
   if (data.has_size()) {
-    context.resident.fill(*source_of(needs.data), options, context.assembler.transforms());
+    context.resident.fill(needs);
     offer_ = sharing.offer(context.resident);
     ring_->start(make_indexed_filler(needs.data, context, options));
     restart();

@@ -73,6 +73,20 @@ LoaderOptions as_resident(const Dataset& data, LoaderOptions options) {
         "or a Loader.",
         title_of(data), Option("transforms"));
   }
+  for (const Output& output : outputs_of(data.schema(), options.transforms)) {
+    const Padding& padding = output.transform.padding;
+    if (!is_sequence(data.schema()[output.field]) || (padding.length > 0 && !padding.none))
+      continue;
+    throw option_error(
+        "GraphLoader: a graph's batches have one shape, but {} varies in length. Give it a {} with "
+        "a {}, pack it, or use a Loader.",
+        in_quotes(output.name), Option("padding"), Option("length"));
+  }
+  if (options.group_by_length != 0) {
+    throw option_error(
+        "GraphLoader: a graph's batches have one shape, so {} would save nothing. Leave it unset.",
+        Option("group_by_length"));
+  }
   options.placement = Placement::resident;
   return options;
 }
@@ -90,7 +104,7 @@ std::unique_ptr<LoaderContext> make_context(const std::shared_ptr<Backend>& back
 
 class [[gnu::visibility("hidden")]] GraphLoader::Impl final : public TensorOwner {
  public:
-  Impl(std::unique_ptr<LoaderContext> made, const Dataset& data, const RowSource& stored,
+  Impl(std::unique_ptr<LoaderContext> made, const Dataset& data, const Requirements& needs,
        const LoaderOptions& options, const RowSharing& sharing)
       : TensorOwner(*made),
         state_format(data, options),
@@ -109,8 +123,8 @@ class [[gnu::visibility("hidden")]] GraphLoader::Impl final : public TensorOwner
              .fields = fields_,
              .counter = reinterpret_cast<StepCounter*>(memory_.get() + layout_.output_bytes)} {
     ResidentStore& resident = context_->resident;
-    resident.fill(stored, options, context_->assembler.transforms());
-    bad_rows = replaceable_rows(stored, resident.faults(), options);
+    resident.fill(needs);
+    bad_rows = replaceable_rows(*source_of(needs.data), resident.faults(), options);
     offer_ = sharing.offer(resident);
     job_.residency = resident.residency(nullptr);
     job_.run.step_count = 1;
@@ -210,8 +224,8 @@ GraphLoader::GraphLoader(const Dataset& data, const LoaderOptions& options) {
   const LoaderOptions resident = as_resident(data, options);
   const std::shared_ptr<Backend> backend = make_cuda_backend(options.device);
   Requirements needs = requirements_of(data, resident, *backend);
-  impl_ = std::make_unique<Impl>(make_context(backend, needs, sharing), data,
-                                 *source_of(needs.data), options, sharing);
+  impl_ =
+      std::make_unique<Impl>(make_context(backend, needs, sharing), data, needs, options, sharing);
 }
 
 GraphLoader::~GraphLoader() {

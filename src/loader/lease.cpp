@@ -12,6 +12,9 @@ Lease::Lease(Slot& home, std::int32_t step_in_run)
 
 Batch Lease::grant(const std::shared_ptr<Ring>& owner) {
   point_at(slot.fields(), step, slot.run().rows_in(step));
+  for (std::size_t number = 0; const SlotLayout::Padded& each : slot.layout().padded) {
+    point_at_sequences(slot.fields(), each.field, slot.sequences()->shape_of(number++, step));
+  }
   ring = owner.get();
   owners.store(1, std::memory_order_relaxed);
   slot.add_holder();

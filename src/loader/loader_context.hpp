@@ -37,8 +37,15 @@ class SideStreams {
   mutable std::atomic<bool> in_use_ = false;
 };
 
-/// What all of a loader's slots share, and none changes. It does not hold the data set, which
-/// batches may outlive.
+/// What a ring holds now. Threading: any thread.
+struct RingBytes {
+  std::atomic<std::size_t> device = 0;
+  std::atomic<std::size_t> pinned = 0;
+  std::atomic<std::size_t> limited = 0;  ///< As SlotLayout's.
+};
+
+/// What all of a loader's slots share, and but for their tally none changes. It does not hold the
+/// data set, which batches may outlive.
 struct LoaderContext {
   /// Throws OutOfMemory.
   LoaderContext(std::shared_ptr<Backend> hardware, const Requirements& needs, MemoryPlan plan)
@@ -49,7 +56,10 @@ struct LoaderContext {
         memory_plan(std::move(plan)),
         resident(backend, needs, memory_plan),
         assembler(*backend, needs.transforms),
-        draw_tables(*source_of(needs.data), needs.options) {
+        draw_tables(*source_of(needs.data), needs.options),
+        schema(needs.data.schema()),
+        group_size(needs.options.group_by_length) {
+    if (group_size > 0 || memory_plan.resident_rows > 0) lengths = needs.sequences.lengths;
     if (memory_plan.draw_table_bytes == 0) return;
     draw_tables_on_device = backend->allocate(MemoryKind::device, memory_plan.draw_table_bytes);
     upload(*backend, draw_tables_on_device.get(), draw_tables.bytes());
@@ -71,6 +81,14 @@ struct LoaderContext {
             .file_access = memory_plan.files.access};
   }
 
+  /// What the limit has room for.
+  [[nodiscard]] std::size_t bytes_left() const {
+    return memory_plan.limit - std::min(memory_plan.limit, bytes_taken());
+  }
+  [[nodiscard]] std::size_t bytes_taken() const {
+    return memory_plan.fixed_bytes + ring_bytes.limited;
+  }
+
   ForkGuard process;
   std::shared_ptr<Backend> backend;
   StreamView stream;       ///< The caller's, in a form that any thread can order work with.
@@ -80,7 +98,11 @@ struct LoaderContext {
   ResidentStore resident;
   Assembler assembler;
   DrawTables draw_tables;
-  Memory draw_tables_on_device;  ///< If a GPU draws rows itself.
+  Memory draw_tables_on_device;            ///< If a GPU draws rows itself.
+  Schema schema;                           ///< Of the stored rows.
+  std::int64_t group_size;                 ///< As LoaderOptions::group_by_length.
+  std::shared_ptr<const Lengths> lengths;  ///< Of all rows to group them, or of the resident ones.
+  mutable RingBytes ring_bytes;
 };
 
 }  // namespace stoker

@@ -9,6 +9,7 @@
 #include "dataset/internals.hpp"
 #include "loader/option_checks.hpp"
 #include "loader/resident_store.hpp"
+#include "loader/sequence_room.hpp"
 #include "loader/stored_form.hpp"
 #include "order/draw_tables.hpp"
 
@@ -54,6 +55,17 @@ Pass pass_of(const RowSource& source, const LoaderOptions& options) {
   return together >= kShortestStretch ? Pass::in_stretches : Pass::scattered;
 }
 
+std::size_t hard_limit_of(const LoaderOptions& options, MemoryInfo memory) {
+  if (!has_limit(options)) return memory.free;
+  const double share = options.memory.fraction * static_cast<double>(memory.total);
+  return std::min(memory.free, options.memory.bytes + static_cast<std::size_t>(share));
+}
+
+bool may_choose_to_keep_rows(const Requirements& needs) {
+  return needs.options.placement == Placement::automatic && !needs.on_host &&
+         needs.data.has_size() && source_of(needs.data)->augments() == 0;
+}
+
 class Planner {
  public:
   Planner(const Requirements& needs, bool shares_rows)
@@ -66,6 +78,8 @@ class Planner {
         storage_(source_of(needs.data)->storage()),
         resizes_on_host_(needs.on_host &&
                          std::ranges::any_of(needs.transforms, &FieldTransform::resizes)),
+        host_lays_out_(options_.group_by_length > 0 ||
+                       std::ranges::any_of(needs.transforms, &FieldTransform::varies)),
         has_cheap_rows_(storage_.cheap && !needs.files.is_cold() && !resizes_on_host_) {
     if (shares_rows) memory_.free += block_bytes(schema_, needs.shared_rows->count);
     steps_ = {
@@ -77,9 +91,11 @@ class Planner {
     batch_rows_ = options_.last_batch == LastBatch::pad
                       ? steps_.batch_size
                       : std::min(steps_.batch_size, steps_.epoch_size);
-    std::size_t delivered = 0;
-    for (const FieldTransform& field : needs.transforms) delivered += size_of(field.delivered());
-    widest_row_ = std::max(delivered, sample_bytes(schema_));
+    const SequenceRoom usual = sequence_room(false);
+    std::size_t delivered = usual.varying / batch_rows_;
+    for (const FieldTransform& field : needs.transforms) delivered += field.batch_bytes(1);
+    stored_row_ = sample_bytes(schema_) + usual.values / batch_rows_;
+    widest_row_ = std::max(delivered, stored_row_);
     if (widest_row_ > kMaxBatchBytes / batch_rows_) {
       throw option_error("Loader: a batch of {} samples of {} fits no machine. Lower {}.",
                          batch_rows_, readable_bytes(widest_row_), Option("batch_size"));
@@ -106,9 +122,13 @@ class Planner {
     const std::size_t needed = plan.fixed_bytes + ring_bytes(plan.slot);
     if (needed > plan.limit) refuse(needed, resident_rows);
     // In scattered small pages, a batch that would fit the cache evicts parts of itself.
-    if (needs_.on_host && !limit_given() && plan.slot.output_bytes >= kHugePage / 8) {
-      const std::size_t bytes = plan.slot.device_bytes();
-      plan.slot.extra_bytes = round_up(bytes, kHugePage) - bytes;
+    if (!needs_.on_host || limit_given()) return plan;
+    SlotLayout& slot = plan.slot;
+    if (slot.output_bytes >= kHugePage / 8) {
+      slot.extra_bytes = round_up(slot.block_bytes(), kHugePage) - slot.block_bytes();
+    }
+    if (slot.steps * slot.step_varying_bytes >= kHugePage / 16) {
+      slot.step_varying_bytes = std::max(slot.step_varying_bytes, kHugePage / slot.steps + 1);
     }
     return plan;
   }
@@ -124,15 +144,8 @@ class Planner {
  private:
   [[nodiscard]] int slot_count() const { return needs_.for_graph ? 1 : options_.depth + 1; }
 
-  [[nodiscard]] bool limit_given() const {
-    return options_.memory.bytes != 0 || options_.memory.fraction != 0;
-  }
-
-  [[nodiscard]] std::size_t hard_limit() const {
-    if (!limit_given()) return memory_.free;
-    const double share = options_.memory.fraction * static_cast<double>(memory_.total);
-    return std::min(memory_.free, options_.memory.bytes + static_cast<std::size_t>(share));
-  }
+  [[nodiscard]] bool limit_given() const { return has_limit(options_); }
+  [[nodiscard]] std::size_t hard_limit() const { return hard_limit_of(options_, memory_); }
 
   // What a loader takes without being asked.
   [[nodiscard]] std::size_t soft_limit() const {
@@ -145,11 +158,26 @@ class Planner {
 
   [[nodiscard]] std::size_t fixed_bytes(std::int64_t resident_rows) const {
     constexpr std::size_t kMoreThanAnyMemory = std::size_t{1} << 62;
-    if (static_cast<std::size_t>(resident_rows) > kMoreThanAnyMemory / sample_bytes(schema_)) {
-      return kMoreThanAnyMemory;
-    }
+    if (resident_rows > rows_within(kMoreThanAnyMemory)) return kMoreThanAnyMemory;
     return table_bytes(needs_.transforms) + block_bytes(schema_, resident_rows) +
+           needs_.sequences.value_bytes(resident_rows) +
            (resident_rows > 0 ? draw_table_bytes() : 0) + bad_row_bytes(resident_rows);
+  }
+
+  // How many could be resident in so many bytes. Sequences that were not measured cannot.
+  [[nodiscard]] std::int64_t rows_within(std::size_t bytes) const {
+    const std::size_t each = sample_bytes(schema_);
+    if (!has_sequences(schema_)) return static_cast<std::int64_t>(bytes / each);
+    const std::vector<std::size_t>& starts = needs_.sequences.starts;
+    const auto fits = [&](const std::size_t& start) {
+      return start + (&start - starts.data()) * each <= bytes;
+    };
+    return std::max<std::int64_t>(std::ranges::partition_point(starts, fits) - starts.begin() - 1,
+                                  0);
+  }
+
+  [[nodiscard]] SequenceRoom sequence_room(bool at_worst) const {
+    return room_for_sequences(schema_, needs_.transforms, needs_.sequences, batch_rows_, at_worst);
   }
 
   // For resident rows, which the device draws itself.
@@ -158,7 +186,8 @@ class Planner {
   }
 
   [[nodiscard]] std::size_t bad_row_bytes(std::int64_t resident_rows) const {
-    const bool device_replaces = resident_rows == rows_ && options_.on_bad_row == OnBadRow::replace;
+    const bool device_replaces =
+        resident_rows == rows_ && !host_lays_out_ && options_.on_bad_row == OnBadRow::replace;
     return device_replaces ? divide_up(rows_, 64) * sizeof(std::uint64_t) : 0;
   }
 
@@ -169,10 +198,7 @@ class Planner {
   [[nodiscard]] std::int64_t choose_resident_rows() const {
     const std::int64_t all = rows_;
     if (options_.placement == Placement::resident) return all;
-    if (options_.placement == Placement::streamed || needs_.on_host || all == kUnknownSize ||
-        source_of(needs_.data)->augments() > 0) {
-      return 0;
-    }
+    if (!may_choose_to_keep_rows(needs_)) return 0;
     // Rows that lie in the same memory already would only be there twice.
     if (needs_.shares_host_memory && !limit_given() && has_cheap_rows_) return 0;
     if (fixed_bytes(all) + ring_bytes(layout(1, all)) <= soft_limit()) {
@@ -184,8 +210,7 @@ class Planner {
     const std::size_t taken =
         ring + fixed_bytes(0) + draw_table_bytes() + schema_.size() * kColumnAlignment;
     if (taken > soft_limit()) return 0;
-    const auto fitting = static_cast<std::int64_t>((soft_limit() - taken) / sample_bytes(schema_));
-    return std::min({fitting, all - 1, needs_.most_resident_rows});
+    return std::min({rows_within(soft_limit() - taken), all - 1, needs_.most_resident_rows});
   }
 
   // For the ring of partly resident data. Sharing a run's CUDA calls among its steps saves more
@@ -243,8 +268,7 @@ class Planner {
     if (resident_rows == rows_ || !needs_.data.has_size() || !has_cheap_rows_) {
       return steps_in(kGpuRunBytes, widest_row_);
     }
-    return std::min(steps_in(kStagedRunBytes, sample_bytes(schema_)),
-                    steps_in(kMostRunBytes, widest_row_));
+    return std::min(steps_in(kStagedRunBytes, stored_row_), steps_in(kMostRunBytes, widest_row_));
   }
 
   // The longest runs worth having whose ring fits `budget`, or runs of one step.
@@ -258,10 +282,17 @@ class Planner {
     SlotLayout slot;
     slot.batch_rows = batch_rows_;
     for (const FieldTransform& field : needs_.transforms) {
-      slot.batch_strides.push_back(round_up(batch_rows_ * size_of(field.delivered()),
-                                            needs_.on_host ? 64 : kColumnAlignment));
+      slot.batch_strides.push_back(
+          round_up(field.batch_bytes(batch_rows_), needs_.on_host ? 64 : kColumnAlignment));
     }
-    if (resident_rows < rows_) add_staging(slot, resident_rows > 0);
+    if (resident_rows < rows_ || host_lays_out_) {
+      add_staging(slot, resident_rows > 0);
+      // Resident rows may take all of a limit, and leave a slot no room to grow.
+      const SequenceRoom room = sequence_room(resident_rows > 0 && limit_given());
+      const bool stages = resident_rows < rows_ || options_.on_bad_row == OnBadRow::replace;
+      slot.step_value_bytes = stages ? room.values : 0;
+      slot.step_varying_bytes = room.varying;
+    }
     slot = slot.with_steps(steps);
     if (needs_.for_graph) slot.extra_bytes = sizeof(StepCounter);
     return slot;
@@ -271,12 +302,17 @@ class Planner {
     slot.pinned = !needs_.on_host;
     slot.copied = !needs_.shares_host_memory;
     slot.has_places = with_places;
-    for (const Field& field : schema_) slot.staged_row_bytes.push_back(size_of(field));
+    for (const Field& field : schema_) slot.staged_row_bytes.push_back(held_bytes(field));
+    for (std::size_t field = 0; field < needs_.transforms.size(); ++field) {
+      const Padder* const padder = needs_.transforms[field].padder();
+      if (padder != nullptr) slot.padded.push_back({field, padder->end_to_end});
+    }
     std::vector<std::size_t>& fields = slot.staging_order;
     fields.resize(schema_.size());
     std::iota(fields.begin(), fields.end(), 0);
-    std::ranges::sort(fields, {},
-                      [&](std::size_t field) { return std::pair(size_of(schema_[field]), field); });
+    std::ranges::sort(fields, {}, [&](std::size_t field) {
+      return std::pair(held_bytes(schema_[field]), field);
+    });
   }
 
   [[noreturn]] void refuse(std::size_t needed, std::int64_t resident_rows) const {
@@ -305,49 +341,41 @@ class Planner {
   const Schema& schema_;
   Storage storage_;
   bool resizes_on_host_;
+  bool host_lays_out_;  // every batch, even of resident rows
   bool has_cheap_rows_;
   Steps steps_;
   std::int64_t batch_rows_ = 0;
+  std::size_t stored_row_ = 0;
   std::size_t widest_row_ = 0;
 };
+
+// The most that resident rows could take, before it is known how large they are.
+std::size_t room_for_rows(const Requirements& needs) {
+  const LoaderOptions& options = needs.options;
+  if (options.placement == Placement::resident) return needs.memory.free;
+  if (!may_choose_to_keep_rows(needs)) return 0;
+  return has_limit(options) ? hard_limit_of(options, needs.memory) : needs.memory.free / 4;
+}
 
 }  // namespace
 
 Requirements requirements_of(const Dataset& data, const LoaderOptions& options, Backend& backend) {
   check_options(data, options);
   auto [stored, transforms] = stored_form(data, options);
-  return {stored,
-          options,
-          std::move(transforms),
-          backend.is_host(),
-          backend.shares_host_memory(),
-          backend.memory_info(),
-          usable_cores(),
-          survey_files(*source_of(data), pass_of(*source_of(data), options))};
+  Requirements needs{stored,
+                     options,
+                     std::move(transforms),
+                     backend.is_host(),
+                     backend.shares_host_memory(),
+                     backend.memory_info(),
+                     usable_cores(),
+                     survey_files(*source_of(data), pass_of(*source_of(data), options))};
+  needs.sequences = survey_sequences(source_of(stored), options, room_for_rows(needs));
+  return needs;
 }
 
 MemoryPlan plan_memory(const Requirements& needs) {
   return Planner(needs, needs.shared_rows && Planner(needs, true).gains_by_sharing()).make_plan();
-}
-
-SlotLayout SlotLayout::with_steps(std::int64_t count) const {
-  SlotLayout slot = *this;
-  slot.steps = static_cast<std::int32_t>(count);
-  slot.rows = count * batch_rows;
-  slot.output_bytes = slot.extra_bytes = 0;
-  slot.output_offsets.clear();
-  for (const std::size_t stride : batch_strides) {
-    slot.output_offsets.push_back(slot.output_bytes);
-    slot.output_bytes += round_up(stride * count, kColumnAlignment);
-  }
-  slot.staging_bytes =
-      has_places ? round_up(slot.rows * sizeof(std::int32_t), kColumnAlignment) : 0;
-  slot.staging_offsets.resize(staging_order.size());
-  for (const std::size_t field : staging_order) {
-    slot.staging_offsets[field] = slot.staging_bytes;
-    slot.staging_bytes += round_up(slot.rows * staged_row_bytes[field], kColumnAlignment);
-  }
-  return slot;
 }
 
 std::size_t table_bytes(const std::vector<FieldTransform>& transforms) {

@@ -7,6 +7,8 @@
 
 #include "backends/backend.hpp"
 #include "core/read_ahead.hpp"
+#include "loader/sequence_survey.hpp"
+#include "loader/slot_layout.hpp"
 #include "stoker/dataset.hpp"
 #include "stoker/loader_options.hpp"
 #include "transform/field_transform.hpp"
@@ -14,42 +16,6 @@
 namespace stoker {
 
 struct ResidentRows;
-
-/// Where things lie in a ring slot. Its device memory has the delivered fields, and then the
-/// staging area unless that is read in place from pinned memory.
-struct SlotLayout {
-  std::int64_t batch_rows = 0;
-  std::int32_t steps = 0;                   ///< The most batches in a run.
-  std::int64_t rows = 0;                    ///< The most rows in a run.
-  std::vector<std::size_t> output_offsets;  ///< For each field.
-  std::vector<std::size_t> batch_strides;   ///< For each field.
-  std::size_t output_bytes = 0;
-
-  /// The staging area starts with the places of partly resident data. The columns follow, the
-  /// widest last, so that one copy can take all that is filled and little else.
-  std::vector<std::size_t> staging_order;     ///< Of the fields.
-  std::vector<std::size_t> staged_row_bytes;  ///< For each field.
-  bool has_places = false;
-  std::vector<std::size_t> staging_offsets;  ///< For each field.
-  std::size_t staging_bytes = 0;             ///< 0 if every row is resident.
-  bool pinned = false;                       ///< Rows are staged in pinned memory,
-  bool copied = false;                       ///< and travel from there to a twin on the device.
-
-  std::size_t extra_bytes = 0;  ///< At the end: padding, or a StepCounter.
-
-  /// The same for runs of up to `count` steps, without padding.
-  [[nodiscard]] SlotLayout with_steps(std::int64_t count) const;
-
-  [[nodiscard]] std::size_t pinned_bytes() const { return pinned ? staging_bytes : 0; }
-  [[nodiscard]] std::size_t device_bytes() const {
-    return limited_bytes() - (pinned && !copied ? staging_bytes : 0);
-  }
-
-  /// What it takes of the device's memory, which may be where pinned memory comes from.
-  [[nodiscard]] std::size_t limited_bytes() const {
-    return output_bytes + staging_bytes + extra_bytes;
-  }
-};
 
 /// Every decision about a loader's memory and threads.
 struct MemoryPlan {
@@ -80,6 +46,7 @@ struct Requirements {
   MemoryInfo memory;
   int cores = 1;
   FileSurvey files{};
+  SequenceSurvey sequences{};
   bool for_graph = false;  ///< One batch and a StepCounter take the place of the ring.
   std::int64_t most_resident_rows = kUnknownSize;     ///< Lowered after an allocation has failed.
   std::shared_ptr<const ResidentRows> shared_rows{};  ///< That another loader has on the device.

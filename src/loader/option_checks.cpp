@@ -95,6 +95,27 @@ void check_draws(const Dataset& data, const LoaderOptions& options) {
       Option("epoch_size"), title_of(data), Option("weights"));
 }
 
+void check_grouping(const Dataset& data, const LoaderOptions& options) {
+  require_within("group_by_length", options.group_by_length, 0, kMaxHeldRows);
+  if (options.group_by_length == 0) return;
+  const std::optional<std::size_t> field = find_field(data.schema(), "data");
+  if (!field || !is_sequence(data.schema()[*field])) {
+    throw option_error(
+        "Loader: {} goes by a sequence named \"data\", but the fields are {}. Leave it unset, or "
+        "rename one.",
+        Option("group_by_length"), list_of(data.schema()));
+  }
+  if (!data.has_size()) {
+    throw option_error(
+        "Loader: {} is read forwards only, so its lengths are not known for {}. Cache it first.",
+        title_of(data), Option("group_by_length"));
+  }
+  if (data.size() >= kMaxHeldRows) {
+    throw option_error("Loader: {} takes under {} rows, and {} has {}. Pack them instead.",
+                       Option("group_by_length"), kMaxHeldRows, title_of(data), data.size());
+  }
+}
+
 }  // namespace
 
 void require_a_step(const RowSource& source, std::int64_t size, std::int64_t step, LastBatch last) {
@@ -122,6 +143,7 @@ void check_options(const Dataset& data, const LoaderOptions& options) {
   require_within("max_bad_rows", options.max_bad_rows, 0, INT64_MAX);
   check_memory(options.memory);
   check_draws(data, options);
+  check_grouping(data, options);
   if (options.placement == Placement::resident && source_of(data)->augments() > 0) {
     throw option_error(
         "Loader: {} has an augment, which runs anew at every position, so it cannot be resident. "

@@ -20,4 +20,8 @@ inline std::int64_t epoch_size_of(const Dataset& data, const LoaderOptions& opti
   return options.epoch_size > 0 ? options.epoch_size : data.size();
 }
 
+inline bool has_limit(const LoaderOptions& options) {
+  return options.memory.bytes != 0 || options.memory.fraction != 0;
+}
+
 }  // namespace stoker

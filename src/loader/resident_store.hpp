@@ -13,6 +13,7 @@ struct ResidentRows : std::enable_shared_from_this<ResidentRows> {
   std::int64_t count = 0;
   Memory memory;
   ColumnSet columns;
+  std::byte* values = nullptr;  ///< Of sequences, after the columns.
   Faults faults;
 };
 
@@ -25,15 +26,14 @@ class ResidentStore {
 
   /// Reads the rows unless they are shared, and waits until they have arrived. A fault is only
   /// noted, so that it spoils the same batch as when streamed; but of very many, one is thrown.
-  void fill(const RowSource& source, const LoaderOptions& options,
-            const std::vector<FieldTransform>& transforms);
+  void fill(const Requirements& needs);
 
   [[nodiscard]] const ResidentRows& rows() const { return *rows_; }
   [[nodiscard]] const Faults& faults() const { return faults_; }
   [[nodiscard]] Residency residency(const std::int32_t* staged_places) const;
 
  private:
-  void read_rows(const RowSource& source, const LoaderOptions& options);
+  void read_rows(const Requirements& needs);
   void upload_bad_rows() const;
 
   Backend& backend_;

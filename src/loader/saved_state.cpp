@@ -109,7 +109,9 @@ StateFormat::StateFormat(const Dataset& data, const LoaderOptions& options)
       order_(spell_order(data, options)),
       mixture_(spell(source_->mixture())),
       weights_(spell(options.weights)),
-      epoch_size_(spell_epoch_size(data, options)) {}
+      epoch_size_(spell_epoch_size(data, options)),
+      grouping_(options.group_by_length > 1 ? std::to_string(options.group_by_length)
+                                            : std::string(kUnset)) {}
 
 // Of which rows the views have chosen, and not of how, so that any way to the same rows is one.
 const std::string& StateFormat::selection() const {
@@ -128,10 +130,11 @@ const std::string& StateFormat::selection() const {
 
 std::string StateFormat::write(Position position) const {
   const std::string body =
-      formatted("{}{} rows={} schema={} selection={} seed={} order={}{}{}{} epoch={} sample={}",
+      formatted("{}{} rows={} schema={} selection={} seed={} order={}{}{}{}{} epoch={} sample={}",
                 kStateMagic, kVersion, rows_, schema_, selection(), seed_, order_,
                 key_if_set("mixture", mixture_), key_if_set("weights", weights_),
-                key_if_set("epoch_size", epoch_size_), position.epoch, position.sample);
+                key_if_set("epoch_size", epoch_size_), key_if_set("group_by_length", grouping_),
+                position.epoch, position.sample);
   return formatted("{}{}{}", body, kCheck, digest(body));
 }
 
@@ -165,6 +168,8 @@ Position StateFormat::read(std::string_view state) const {
   require_same(state, "weights", weights_, formatted("Set {} to match.", Option("weights")));
   require_same(state, "epoch_size", epoch_size_,
                formatted("Set {} to match.", Option("epoch_size")));
+  require_same(state, "group_by_length", grouping_,
+               formatted("Set {} to match.", Option("group_by_length")));
   return {count_of(state, "epoch"), count_of(state, "sample")};
 }
 

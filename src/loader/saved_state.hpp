@@ -30,6 +30,7 @@ class StateFormat {
   std::string mixture_;
   std::string weights_;
   std::string epoch_size_;
+  std::string grouping_;
 };
 
 }  // namespace stoker

@@ -78,6 +78,7 @@ class SequentialFiller final : public SlotFiller {
       deliver(*first_rows_, slot, step, index, run.rows_in(step),
               [&](std::int64_t at) { return (first + at) % size; });
     }
+    slot.finish_sequences(step);
   }
 
  private:
@@ -99,7 +100,9 @@ class SequentialFiller final : public SlotFiller {
     const std::int64_t position = window_.position();
     const std::int64_t place = window_.take();
     if (first_rows_ && position < steps_.stride) {
-      copy_row(window_.held().buffer.columns(), place, first_rows_->buffer.columns(), position);
+      first_rows_->buffer.put(position, [&](std::size_t field) {
+        return window_.held().buffer.columns().at(field, place);
+      });
       const HeldRows::Note& note = window_.held().notes[place];
       first_rows_->notes.emplace_back(note.row, note.fault.get());
     }
@@ -129,13 +132,15 @@ class SequentialFiller final : public SlotFiller {
         bytes[i] = held.buffer.columns().at(field, places[i]);
       }
       const std::span rows(bytes.data(), count);
-      if (on_host) {
+      if (on_host && job.recipe.padder == nullptr) {
         assemble_on_host(job.recipe, {rows, run.augmentation_key, run.position_of(step, first),
                                       job.output_of(step, first), nullptr, &slot.scratch()});
       } else {
         gather_rows(rows, job.recipe.in_bytes, slot.staging().at(field, item), nullptr);
       }
     }
+    if (slot.sequences() == nullptr) return;
+    slot.sequences()->note_staged(slot.staging().rows(item, count), count, item, nullptr, !on_host);
   }
 
   Steps steps_;

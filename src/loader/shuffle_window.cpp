@@ -43,18 +43,18 @@ void ShuffleWindow::read(std::int64_t count) {
   FileWatch files;
   const LocatedRows located(*reader_, std::span(rows).first(count), arrivals_.columns(),
                             {files, scratch_, GoOnAfter::all, seed_, epoch_, read_});
-  const ColumnSet& held = held_.buffer.columns();
   for (std::size_t i = 0; i < located.count(); ++i) {
     if (rows[i] == std::ssize(places_) && rows[i] < capacity_) {
       places_.push_back(rows[i]);
       held_.notes.emplace_back(0, nullptr);
     }
     const std::int64_t place = places_[rows[i] % capacity_];
-    for (std::size_t field = 0; field < held.fields(); ++field) {
-      std::memcpy(held.at(field, place), located.bytes(field)[i], held.row_bytes(field));
-    }
     const auto found = located.faults().find(static_cast<std::int64_t>(i));
-    held_.notes[place] = {rows[i], found != located.faults().end() ? &found->second : nullptr};
+    const Fault* const fault = found != located.faults().end() ? &found->second : nullptr;
+    held_.buffer.put(
+        place, [&](std::size_t field) { return located.bytes(field)[i]; },
+        fault != nullptr && fault->stand_in < 0);
+    held_.notes[place] = {rows[i], fault};
   }
   files.require_unchanged();
   read_ += static_cast<std::int64_t>(located.count());

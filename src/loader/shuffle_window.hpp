@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "core/owned_rows.hpp"
 #include "core/row_source.hpp"
 #include "order/run.hpp"
 
@@ -24,7 +25,7 @@ struct HeldRows {
     notes.reserve(capacity);
   }
 
-  RowBuffer buffer;
+  OwnedRows buffer;
   std::vector<Note> notes;  ///< Grows as places are first used.
 };
 

@@ -8,7 +8,7 @@ Slot::Slot(const LoaderContext& context, SlotLayout layout)
     : context_(context),
       backend_(*context.backend),
       layout_(std::move(layout)),
-      memory_(backend_.allocate(MemoryKind::device, layout_.device_bytes())),
+      memory_(backend_.allocate(MemoryKind::device, layout_.block_bytes())),
       pinned_(layout_.pinned ? backend_.allocate(MemoryKind::pinned, layout_.staging_bytes)
                              : nullptr),
       stream_(backend_.make_stream()),
@@ -17,12 +17,17 @@ Slot::Slot(const LoaderContext& context, SlotLayout layout)
       side_released_(backend_.make_event()),
       device_staging_(pinned_ && !layout_.copied ? pinned_.get()
                                                  : memory_.get() + layout_.output_bytes),
-      staging_(staging_at(pinned_ ? pinned_.get() : device_staging_)),
+      staging_(staging_at(host_staging())),
       fields_(context.assembler.jobs(layout_, memory_.get(), context.resident.rows().columns,
                                      staging_at(device_staging_))),
       failures_(layout_.steps),
       replacements_(layout_.steps) {
-  if (context.memory_plan.steps.epoch_size == kUnknownSize) noted_rows_.resize(layout_.rows);
+  if (!layout_.padded.empty()) {
+    sequences_.emplace(context, layout_, host_staging(), device_staging_, fields_);
+  }
+  if (context.memory_plan.steps.epoch_size == kUnknownSize || context.group_size > 0) {
+    noted_rows_.resize(layout_.rows);
+  }
   for (std::int32_t step = 0; step < layout_.steps; ++step) leases_.emplace_back(*this, step);
 }
 
@@ -46,8 +51,20 @@ void Slot::begin(const Run& run) {
   run_ = run;
   holders_ = 1;
   staged_rows_ = 0;
+  is_sealed_ = false;
   std::ranges::fill(failures_, Failure{});
   for (std::vector<Replacement>& step : replacements_) step.clear();
+  if (sequences_) sequences_->begin();
+}
+
+void Slot::finish_sequences(std::int32_t step) {
+  if (!sequences_ || sequences_->is_finished(step)) return;
+  {
+    const std::scoped_lock lock(mutex_);
+    if (failures_[step].error) return;
+  }
+  if (auto error = error_of([&] { sequences_->finish(run_, step); }))
+    fail(step, 0, std::move(error));
 }
 
 void Slot::reclaim() {
@@ -60,6 +77,11 @@ void Slot::reclaim() {
 }
 
 void Slot::submit() {
+  if (sequences_ && !is_sealed_) {
+    for (std::int32_t step = 0; step < run_.step_count; ++step) finish_sequences(step);
+    sequences_->seal(run_);
+    is_sealed_ = true;  // a second try must not write to what the first may be copying
+  }
   // On the host, a filler that staged nothing has assembled the rows from where they lay.
   const std::int64_t resident_rows = context_.memory_plan.resident_rows;
   const bool assembled = backend_.is_host() && staged_rows_ == 0 && resident_rows == 0;
@@ -82,9 +104,13 @@ void Slot::copy_staged_rows() {
   // Sending this many bytes that nobody needs takes no longer than starting another copy.
   constexpr std::size_t kWidestGap = std::size_t{64} << 10;
   const std::int64_t rows = staged_rows_;
-  if (rows == 0 && !layout_.has_places) return;
+  if (rows == 0 && layout_.head_bytes == 0) return;
   std::size_t begin = 0;
   std::size_t end = layout_.has_places ? run_.item_count() * sizeof(std::int32_t) : 0;
+  if (sequences_) {
+    end = layout_.head_bytes;
+    sequences_->send_values(stream_.get());
+  }
   const auto send = [&] {
     backend_.copy(device_staging_ + begin, pinned_.get() + begin, end - begin, stream_.get());
   };
@@ -136,7 +162,9 @@ bool Slot::settle() {
   return !handed_over_ && unsettled_readers_.empty();
 }
 
-std::int32_t* Slot::staged_places() const { return reinterpret_cast<std::int32_t*>(pinned_.get()); }
+std::int32_t* Slot::staged_places() const {
+  return reinterpret_cast<std::int32_t*>(host_staging());
+}
 
 void Slot::fail(std::int32_t step, std::int64_t index, std::exception_ptr error) {
   const std::scoped_lock lock(mutex_);

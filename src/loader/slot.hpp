@@ -5,12 +5,14 @@
 #include <deque>
 #include <exception>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "loader/lease.hpp"
 #include "loader/loader_context.hpp"
 #include "loader/replaced_rows.hpp"
+#include "loader/slot_sequences.hpp"
 
 namespace stoker {
 
@@ -71,11 +73,16 @@ class Slot {
   /// first.
   std::int64_t claim_staging(std::int64_t count) { return staged_rows_.fetch_add(count); }
 
-  /// With partly resident data: for each item, its place in the staging area or -1.
+  /// If the layout has places: Residency::staged_places.
   [[nodiscard]] std::int32_t* staged_places() const;
 
-  /// With a sequential source: the row of each item, which no order could recompute.
+  /// With a sequential source or groups: the row of each item, which its Sampler cannot tell.
   [[nodiscard]] std::span<std::int64_t> noted_rows() { return noted_rows_; }
+
+  /// Null if there are none, or the device needs no help with them.
+  [[nodiscard]] SlotSequences* sequences() { return sequences_ ? &*sequences_ : nullptr; }
+  /// Once a step is wholly filled. What is not finished by then, `submit` finishes.
+  void finish_sequences(std::int32_t step);
 
   /// For resizing on the CPU, by the one thread that submits, or that fills from a stream.
   [[nodiscard]] Scratch& scratch() { return scratch_; }
@@ -110,6 +117,9 @@ class Slot {
   void copy_staged_rows();
   void wait_for_readers();
   [[nodiscard]] bool try_to_join(StreamView reader);
+  [[nodiscard]] std::byte* host_staging() const {
+    return pinned_ ? pinned_.get() : device_staging_;
+  }
   [[nodiscard]] ColumnSet staging_at(std::byte* area) const;
 
   const LoaderContext& context_;
@@ -125,6 +135,7 @@ class Slot {
   std::byte* device_staging_;   // the staging area as the kernel sees it
   ColumnSet staging_;
   std::vector<FieldJob> fields_;
+  std::optional<SlotSequences> sequences_;
   std::vector<std::int64_t> noted_rows_;
   std::deque<Lease> leases_;
   Scratch scratch_;
@@ -132,6 +143,7 @@ class Slot {
   Run run_;
   std::atomic<int> holders_ = 0;
   std::atomic<std::int64_t> staged_rows_ = 0;
+  bool is_sealed_ = false;
   bool handed_over_ = false;
 
   std::mutex mutex_;  // for what follows

@@ -7,8 +7,7 @@
 
 namespace stoker {
 
-SlotPool::SlotPool(const LoaderContext& context)
-    : context_(context), limited_bytes_(context.memory_plan.fixed_bytes) {
+SlotPool::SlotPool(const LoaderContext& context) : context_(context) {
   for (int i = 0; i < context.memory_plan.slot_count; ++i) {
     add(std::make_unique<Slot>(context, context.memory_plan.slot));
   }
@@ -18,9 +17,9 @@ void SlotPool::add(std::unique_ptr<Slot> slot) {
   slots_.reserve(std::bit_ceil(slots_.size() + 1));
   free_.reserve(slots_.capacity());
   unsettled_.reserve(slots_.capacity());
-  device_bytes_ += slot->layout().device_bytes();
-  pinned_bytes_ += slot->layout().pinned_bytes();
-  limited_bytes_ += slot->layout().limited_bytes();
+  context_.ring_bytes.device += slot->layout().device_bytes();
+  context_.ring_bytes.pinned += slot->layout().pinned_bytes();
+  context_.ring_bytes.limited += slot->layout().limited_bytes();
   free_.push_back(slot.get());
   slots_.push_back(std::move(slot));
 }
@@ -46,7 +45,7 @@ void SlotPool::settle() {
 }
 
 bool SlotPool::may_grow() const {
-  return limited_bytes_ + context_.memory_plan.slot.limited_bytes() <= context_.memory_plan.limit;
+  return context_.memory_plan.slot.limited_bytes() <= context_.bytes_left();
 }
 
 std::unique_ptr<Slot> SlotPool::make_another() const {
@@ -59,7 +58,7 @@ std::unique_ptr<Slot> SlotPool::make_another() const {
   const SlotLayout layout =
       plan.slot.with_steps(std::clamp<std::int64_t>(steps, 1, plan.slot.steps));
 
-  const std::size_t needed = limited_bytes_ + layout.limited_bytes();
+  const std::size_t needed = context_.bytes_taken() + layout.limited_bytes();
   if (needed > plan.limit) {
     throw DeviceError(
         formatted("next: all {} ring slots are held by batches, and one more would take the loader "

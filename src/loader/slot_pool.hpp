@@ -27,16 +27,15 @@ class SlotPool {
   [[nodiscard]] std::unique_ptr<Slot> make_another() const;
   void add(std::unique_ptr<Slot> slot);
 
-  [[nodiscard]] Plan plan() const { return context_.plan(device_bytes_, pinned_bytes_); }
+  [[nodiscard]] Plan plan() const {
+    return context_.plan(context_.ring_bytes.device, context_.ring_bytes.pinned);
+  }
 
  private:
   const LoaderContext& context_;
   std::vector<std::unique_ptr<Slot>> slots_;
   std::vector<Slot*> free_;  // the last one in is reused first, while it is in the cache
   std::vector<Slot*> unsettled_;
-  std::size_t device_bytes_ = 0;
-  std::size_t pinned_bytes_ = 0;
-  std::size_t limited_bytes_;
 };
 
 }  // namespace stoker

@@ -2,11 +2,13 @@
 
 namespace stoker {
 
-StandIns::StandIns(const RowSource& source, const LoaderOptions& options, const Faults& resident)
+StandIns::StandIns(const RowSource& source, const LoaderOptions& options, const Faults& resident,
+                   LengthGroups* groups)
     : replaces_(options.on_bad_row == OnBadRow::replace),
       is_random_(source.augments() > 0),
       may_know_(replaces_ || !resident.empty()),
-      known_(*source.size(), std::max(std::ssize(resident), replaces_ ? options.max_bad_rows : 0)) {
+      known_(*source.size(), std::max(std::ssize(resident), replaces_ ? options.max_bad_rows : 0)),
+      groups_(groups) {
   for (const auto& [row, fault] : resident) known_.add(row, fault);
 }
 
@@ -37,8 +39,10 @@ bool StandIns::replace(Slot& slot, const Piece& piece, std::size_t i, const Faul
   if (!replaces_ || !fault.is_bad_row()) return spoil(fault.error(piece.rows[i]));
   const RowError error(*fault.cause, piece.rows[i]);
   const Run& run = slot.run();
+  std::int64_t position = run.position_of(piece.step, index);
+  if (groups_ != nullptr) position = groups_->drawn_at(run, position);  // which knows its part
   for (int attempt = 0; attempt < kStandInTries; ++attempt) {
-    const std::int64_t row = run.order.stand_in(run.position_of(piece.step, index), attempt);
+    const std::int64_t row = run.order.stand_in(position, attempt);
     const Fault* met = known_.find(row);
     const auto found =
         met == nullptr && read != nullptr ? read->read_instead(i, row) : std::nullopt;

@@ -3,6 +3,7 @@
 #include "core/gather.hpp"
 #include "core/known_faults.hpp"
 #include "loader/slot.hpp"
+#include "order/length_groups.hpp"
 
 namespace stoker {
 
@@ -24,7 +25,9 @@ struct Piece {
 /// Threading: any number of threads at once.
 class StandIns {
  public:
-  StandIns(const RowSource& source, const LoaderOptions& options, const Faults& resident);
+  /// `groups` may be null, and must else outlive it.
+  StandIns(const RowSource& source, const LoaderOptions& options, const Faults& resident,
+           LengthGroups* groups);
 
   [[nodiscard]] bool replaces() const { return replaces_; }
   [[nodiscard]] GoOnAfter go_on_after() const {
@@ -50,6 +53,7 @@ class StandIns {
   bool is_random_;
   bool may_know_;
   KnownFaults known_;
+  LengthGroups* groups_;
 };
 
 }  // namespace stoker

@@ -6,7 +6,8 @@
 
 namespace stoker {
 
-/// Rows as a loader keeps them, each field of one shape, and what is left to do to them.
+/// Rows as a loader keeps them, each field a sequence or of one shape, and what is left to do to
+/// them.
 struct StoredForm {
   Dataset data;
   std::vector<FieldTransform> transforms;

@@ -3,6 +3,7 @@
 #include <array>
 #include <deque>
 
+#include "core/owned_rows.hpp"
 #include "order/sampler.hpp"
 
 namespace stoker {
@@ -66,9 +67,7 @@ class ReplacingReader final : public Reader {
         kept_count_ < kKeptRows ? kept_count_++ : below(draw(key_, row), kKeptRows * kOneKeptIn);
     if (place >= kKeptRows) return;
     kept_rows_[place] = row;
-    for (std::size_t field = 0; field < out.fields(); ++field) {
-      std::memcpy(kept_.columns().at(field, place), out[field].bytes[i], out[field].row_bytes);
-    }
+    kept_.put(place, [&](std::size_t field) { return out[field].bytes[i]; });
   }
 
   void replace(const RowRefs& out, std::size_t i, std::int64_t row) const {
@@ -80,9 +79,9 @@ class ReplacingReader final : public Reader {
   }
 
   void copy_kept(std::size_t place, const RowRefs& out, std::size_t i) const {
-    for (std::size_t field = 0; field < out.fields(); ++field) {
-      std::memcpy(out[field].claim(i), kept_.columns().at(field, place), out[field].row_bytes);
-    }
+    kept_.get(
+        place, [&](std::size_t field) { return out[field].claim(i); },
+        out.context().scratch.arena());
   }
 
   std::unique_ptr<Reader> base_;
@@ -93,7 +92,7 @@ class ReplacingReader final : public Reader {
   std::deque<Fault> leading_;
   bool ended_ = false;  // among those
 
-  RowBuffer kept_;
+  OwnedRows kept_;
   std::array<std::int64_t, kKeptRows> kept_rows_{};
   std::uint64_t kept_count_ = 0;
 };

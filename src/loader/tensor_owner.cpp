@@ -21,6 +21,22 @@ const Tensor& TensorOwner::tensor(std::string_view field, std::string_view opera
   return tensors_[require_field(context_.assembler.delivered(), field, operation)];
 }
 
+void TensorOwner::point_at_sequences(std::span<const FieldJob> jobs, std::size_t field,
+                                     BatchShape shape) {
+  const Recipe& recipe = jobs[field].recipe;
+  const bool end_to_end = recipe.padder->end_to_end;
+  Tensor& values = tensors_[field];
+  values.shape_[end_to_end ? 0 : 1] = shape.width;
+  values.bytes_ = {shape.out, (end_to_end ? 1 : rows_) * shape.width * recipe.out_elements *
+                                  size_of(recipe.out)};
+  if (!end_to_end) return;
+  Tensor& offsets = tensors_[field + 1];
+  offsets.shape_[0] = rows_ + 1;
+  // Nothing is written for a batch of no rows.
+  const void* const start = rows_ > 0 ? offsets.bytes_.data() : jobs[field + 1].recipe.means;
+  offsets.bytes_ = {static_cast<const std::byte*>(start), (rows_ + 1) * sizeof(std::int32_t)};
+}
+
 Device Tensor::device() const { return owner_->context().backend->device(); }
 
 void Tensor::copy_to(void* destination) const {

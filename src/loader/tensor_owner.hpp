@@ -19,7 +19,7 @@ class TensorOwner {
   TensorOwner& operator=(const TensorOwner&) = delete;
 
   [[nodiscard]] const LoaderContext& context() const { return context_; }
-  [[nodiscard]] std::int64_t rows() const { return tensors_[0].shape()[0]; }
+  [[nodiscard]] std::int64_t rows() const { return rows_; }
 
   /// Throws an OptionError that starts with `operation` if there is no such field.
   [[nodiscard]] const Tensor& tensor(std::string_view field, std::string_view operation) const;
@@ -33,6 +33,7 @@ class TensorOwner {
 
   /// Points the tensors at `rows` rows of batch `step` of what `jobs` write.
   void point_at(std::span<const FieldJob> jobs, std::int32_t step, std::int64_t rows) {
+    rows_ = rows;
     for (Tensor& each : tensors_) {
       const FieldJob& job = jobs[each.field_];
       each.shape_[0] = rows;
@@ -40,9 +41,13 @@ class TensorOwner {
     }
   }
 
+  /// After that, for a `field` of sequences and the one of their lengths or offsets.
+  void point_at_sequences(std::span<const FieldJob> jobs, std::size_t field, BatchShape shape);
+
  private:
   const LoaderContext& context_;
   std::vector<Tensor> tensors_;
+  std::int64_t rows_ = 0;
 };
 
 }  // namespace stoker

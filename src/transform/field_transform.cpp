@@ -5,6 +5,7 @@
 
 #include "core/fields.hpp"
 #include "core/messages.hpp"
+#include "transform/padding_options.hpp"
 #include "transform/picture_options.hpp"
 
 namespace stoker {
@@ -42,6 +43,14 @@ DType delivered_dtype(const Field& stored, const Transform& transform) {
   if (transform.dtype) return *transform.dtype;
   if (!normalizes(transform) && transform.one_hot == 0) return stored.dtype;
   return stored.dtype == DType::f64 ? DType::f64 : DType::f32;
+}
+
+bool holds_every_value(DType wide, DType narrow) {
+  const auto is_signed = [](DType dtype) {
+    return visit_dtype(dtype, []<class T>(T) { return std::is_signed_v<T>; });
+  };
+  return is_integer(wide) && is_integer(narrow) && size_of(wide) >= 4 &&
+         size_of(wide) > size_of(narrow) && (is_signed(wide) || !is_signed(narrow));
 }
 
 void check_one_hot(const Field& stored, const Transform& transform) {
@@ -204,12 +213,18 @@ Channels channels_of(const Field& field, Layout layout) {
 FieldTransform::FieldTransform(const Field& stored, const Output& output)
     : stored_field_(output.field) {
   Transform transform = output.transform;
+  if (!is_sequence(stored) && transform.padding != Padding()) {
+    throw unsuitable(transform, "{} is for a sequence, but the field is {}. Leave it unset.",
+                     Option("padding"), stored);
+  }
   if (checked_resize(transform.resize, stored).is_set()) {
     const Field planes = resized(stored, transform);
     transform.layout = layout_out(transform);
     transform.stored_layout = Layout::chw;
     compile(planes, transform);
     recipe_.in_bytes = static_cast<std::uint32_t>(size_of(stored));
+  } else if (is_sequence(stored)) {
+    compile_sequence(stored, output);
   } else {
     compile(stored, transform);
   }
@@ -243,6 +258,33 @@ Field FieldTransform::resized(const Field& stored, const Transform& transform) {
   return planes;
 }
 
+void FieldTransform::compile_sequence(const Field& stored, const Output& output) {
+  const Transform& transform = output.transform;
+  if (transform.one_hot != 0 || moves_elements(transform)) {
+    throw unsuitable(transform, "the field {} is a sequence, which takes only {}, {}, {} and {}.",
+                     stored, Option("dtype"), Option("mean"), Option("scale"), Option("padding"));
+  }
+  padder_ = checked_padding(transform, delivered_dtype(stored, transform));
+  if (output.is_lengths) {
+    compile({stored.name, DType::i32}, {});
+    if (padder_->end_to_end) table_.resize(sizeof(std::int32_t));
+  } else {
+    compile(item_of(stored), transform);
+    Shape& shape = delivered_.shape;
+    if (padder_->width > 0) {
+      shape.insert(shape.begin(), padder_->width);
+      if (const auto objection = objection_to(delivered_.dtype, shape)) {
+        throw unsuitable(transform, "{}. Lower the {}.", *objection, Option("length"));
+      }
+    } else if (!padder_->end_to_end) {
+      shape.insert(shape.begin(), kVariable);
+    }
+    recipe_.out_bytes *= padder_->width;
+  }
+  recipe_.kind = output.is_lengths ? Recipe::Kind::lengths : Recipe::Kind::sequence;
+  recipe_.in_bytes = sizeof(SequenceRef);
+}
+
 void FieldTransform::compile(const Field& stored, const Transform& transform) {
   if (transform.one_hot != 0) check_one_hot(stored, transform);
   if (crops_or_flips(transform) || transform.layout) {
@@ -257,6 +299,7 @@ void FieldTransform::compile(const Field& stored, const Transform& transform) {
   recipe_.in = stored.dtype;
   recipe_.out = delivered_.dtype;
   recipe_.exact = recipe_.in == recipe_.out && !normalizes(transform);
+  recipe_.widens = !normalizes(transform) && holds_every_value(recipe_.out, recipe_.in);
   const auto needs_double = []<class T>(T) { return kNeedsDouble<T>; };
   recipe_.in_double =
       visit_dtype(recipe_.in, needs_double) || visit_dtype(recipe_.out, needs_double);
@@ -286,10 +329,18 @@ Recipe FieldTransform::recipe(const std::byte* table) const {
   bound.means = table;
   bound.scales = table + table_.size() / 2;
   if (resize_) bound.resize = &*resize_;
+  if (padder_) bound.padder = &*padder_;
   return bound;
 }
 
 std::optional<std::string> FieldTransform::objection_to_value(const std::byte* stored) const {
+  if (padder_) {
+    const std::int64_t length = load<SequenceRef>(stored).length;
+    if (length <= padder_->longest) return std::nullopt;
+    return formatted("{} has the length {}, but its {} allows {}. Raise that, or set {}.",
+                     in_quotes(delivered_.name), length, Option("padding"), padder_->longest,
+                     Option("truncate"));
+  }
   const double label = load_as_double(stored, recipe_.in);
   if (label >= 0 && label < recipe_.out_elements) return std::nullopt;
   return formatted("{} is {}, but {} allows 0 to {}. Raise {}, or number the classes from 0.",

@@ -12,8 +12,9 @@ std::vector<Output> outputs_of(const Schema& schema, const std::vector<Transform
     require_field(schema, transform.field, printable(Option("transforms")));
   }
   std::vector<Output> outputs;
-  const auto add = [&](std::size_t field, int view, const Transform& transform) {
-    const std::string& name = transform.output.empty() ? transform.field : transform.output;
+  const auto add_named = [&](const Output& output) {
+    const Transform& transform = output.transform;
+    const std::string& name = output.name;
     if (std::ranges::count(outputs, name, &Output::name) > 0) {
       throw option_error(
           "the transform of {}: there are two that deliver {}. Merge them into one, or give each "
@@ -24,7 +25,14 @@ std::vector<Output> outputs_of(const Schema& schema, const std::vector<Transform
       throw option_error("{} would deliver more than {} fields. Give fewer.", Option("transforms"),
                          kMaxFields);
     }
-    outputs.push_back({field, view, name, transform});
+    outputs.push_back(output);
+  };
+  const auto add = [&](std::size_t field, int view, const Transform& transform) {
+    const std::string& name = transform.output.empty() ? transform.field : transform.output;
+    add_named({field, view, name, transform});
+    if (!is_sequence(schema[field])) return;
+    add_named(
+        {field, view, name + (transform.padding.none ? "_offsets" : "_length"), transform, true});
   };
   for (std::size_t field = 0; field < schema.size(); ++field) {
     int views = 0;

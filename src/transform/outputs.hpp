@@ -12,6 +12,7 @@ struct Output {
   int view = 0;           ///< How many before it are made from the same.
   std::string name{};
   Transform transform{};
+  bool is_lengths = false;  ///< Or offsets, of the sequence that the one before delivers.
 };
 
 /// At least one for each field of `schema`, in its order. Throws OptionError.

@@ -6,6 +6,7 @@
 #include "core/host_device.hpp"
 #include "stoker/schema.hpp"
 #include "transform/divisor.hpp"
+#include "transform/padder.hpp"
 #include "transform/picture.hpp"
 #include "transform/resizing.hpp"
 
@@ -30,12 +31,15 @@ struct Recipe {
     convert,  ///< Each element, normalised and converted.
     picture,  ///< Elements also move; see `picture`.
     one_hot,
+    sequence,  ///< See `padder`. All but `in_bytes` and `out_bytes` is of one item.
+    lengths,   ///< Or offsets. They are written with the sequence, which is the field before.
   };
 
   Kind kind = Kind::copy;
   DType in{};
   DType out{};
   bool exact = true;       ///< Elements keep their bits.
+  bool widens = false;     ///< They keep their values, as integers of 32 or 64 bits.
   bool in_double = false;  ///< The type of the arithmetic, and of `means` and `scales`.
   std::uint32_t in_elements = 0;
   std::uint32_t out_elements = 0;
@@ -53,6 +57,7 @@ struct Recipe {
   /// In host memory. If set, it comes first, and gives the planes that all above but `in_bytes`
   /// takes for what is stored.
   const StoredResize* resize = nullptr;
+  const Padder* padder = nullptr;  ///< In host memory. Set for `sequence` and `lengths`.
 };
 
 }  // namespace stoker

@@ -5,7 +5,7 @@ namespace stoker::test {
 namespace {
 
 TEST(GpuRandomStacks, AreAsTheModel) {
-  check_random_stacks(200, true, [](const Dataset& data, LoaderOptions options) {
+  check_random_stacks(400, true, [](const Dataset& data, LoaderOptions options) {
     options.device = Device::cuda();
     return std::make_unique<Loader>(data, options);
   });

@@ -31,13 +31,13 @@ class LateLoader {
 };
 
 TEST(RandomStacks, AreAsTheModelOnTheCpu) {
-  check_random_stacks(300, false, [](const Dataset& data, const LoaderOptions& options) {
+  check_random_stacks(500, false, [](const Dataset& data, const LoaderOptions& options) {
     return std::make_unique<Loader>(data, options);
   });
 }
 
 TEST(RandomStacks, AreAsTheModelThroughARing) {
-  check_random_stacks(300, true, [](const Dataset& data, const LoaderOptions& options) {
+  check_random_stacks(500, true, [](const Dataset& data, const LoaderOptions& options) {
     return std::make_unique<LateLoader>(data, options);
   });
 }

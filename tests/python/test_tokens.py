@@ -18,6 +18,37 @@ def llmc(path, tokens, version=None):
     return path
 
 
+def megatron(prefix, sequences):
+    lengths = np.array([len(each) for each in sequences], np.int32)
+    starts = 2 * (lengths.cumsum(dtype=np.int64) - lengths)
+    header = struct.pack("<9sQBQQ", b"MMIDIDX", 1, 8, len(lengths), 2)
+    documents = struct.pack("<2q", 0, len(lengths))
+    prefix.with_suffix(".idx").write_bytes(
+        header + lengths.tobytes() + starts.tobytes() + documents
+    )
+    np.concatenate(sequences).tofile(prefix.with_suffix(".bin"))
+    return prefix
+
+
+def test_every_command_knows_megatron(tmp_path):
+    sequences = np.split(TOKENS, [3, 3, 400])
+    path = megatron(tmp_path / "web", sequences)
+    assert stoker("cat", path).stdout.decode().splitlines() == [
+        ",".join(map(str, each)) for each in sequences
+    ]
+    (field,) = json.loads(stoker("info", path, "--json").stdout)["fields"]
+    assert (field["shape"], field["min_shape"], field["max_shape"]) == ([-1], [0], [600])
+    assert field["mean"] == [pytest.approx(TOKENS.mean())]
+    assert b"resident" in stoker("bench", path, "--seconds", 0.01).stdout
+    assert (
+        b"resident" in stoker("bench", path, "--window", 9, "--shift", 1, "--seconds", 0.01).stdout
+    )
+
+    assert "--window" in complaint("convert", path, tmp_path / "a.npz", status=None)
+    stoker("convert", path, tmp_path / "a.npz", "--window", 10)
+    assert np.array_equal(np.load(tmp_path / "a.npz")["data"], TOKENS.reshape(-1, 10))
+
+
 def test_a_bare_file_needs_its_dtype(tmp_path):
     TOKENS.tofile(tmp_path / "val.bin")
     assert "--raw" in complaint("cat", tmp_path / "val.bin")

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "support/sequences.hpp"
+
 namespace stoker::test {
 namespace {
 
@@ -10,7 +12,18 @@ using MaybeRow = std::optional<ModelRow>;
 
 constexpr std::int64_t kValueLimit = 33'000;  // a few are too large for i16
 
-Schema stirred_fields() { return {{"data", DType::f32, {3}}}; }
+Schema stirred_fields(bool varies) { return {{"data", DType::f32, {varies ? kVariable : 3}}}; }
+
+// Row r of any source. As a sequence it has from 0 to 12 values.
+std::vector<float> source_values(std::int64_t row, bool varies) {
+  std::vector<float> values(varies ? row * 7 % 13 : 3);
+  std::iota(values.begin(), values.end(), static_cast<float>(10 * row));
+  return values;
+}
+
+void set_data(Sample& out, const std::vector<float>& values) {
+  std::ranges::copy(values, out.set<float>("data", {std::ssize(values)}).begin());
+}
 
 // As docs/order.md gives it.
 std::uint64_t word_of(std::uint64_t key, std::uint64_t counter) {
@@ -28,7 +41,8 @@ Random random_at(const Place& place, int augment) {
 }
 
 // What both `map` and `augment` do. It finds about one row in `bad_one_in` bad, or none if 0.
-MaybeRow stirred(ModelRow row, std::int64_t salt, int bad_one_in) {
+MaybeRow stirred(ModelRow row, std::int64_t salt, int bad_one_in, bool varies) {
+  if (varies && (salt + row.label) % 3 == 0) row.data.resize((salt + row.label) % 11, 1);
   for (float& value : row.data) {
     salt = (7 * static_cast<std::int64_t>(value) + row.label + salt) % kValueLimit;
     value = static_cast<float>(salt);
@@ -36,12 +50,12 @@ MaybeRow stirred(ModelRow row, std::int64_t salt, int bad_one_in) {
   return bad_one_in > 0 && salt % bad_one_in == 0 ? MaybeRow() : row;
 }
 
-void stir(const Sample& in, Sample& out, std::int64_t salt, int bad_one_in) {
-  ModelRow row{{}, in.get<std::int64_t>("label")[0]};
-  std::ranges::copy(in.get<float>("data"), row.data.begin());
-  const MaybeRow result = stirred(row, salt, bad_one_in);
+void stir(const Sample& in, Sample& out, std::int64_t salt, int bad_one_in, bool varies) {
+  const std::span values = in.get<float>("data");
+  const ModelRow row{{values.begin(), values.end()}, in.get<std::int64_t>("label")[0]};
+  const MaybeRow result = stirred(row, salt, bad_one_in, varies);
   if (!result) throw DataError("stirred badly");
-  std::ranges::copy(result->data, out.set<float>("data").begin());
+  set_data(out, result->data);
 }
 
 // Its row r is `rows[r]` of `base`.
@@ -80,7 +94,8 @@ Dataset plain_parts(const Stack& stack, std::span<const std::int64_t> sizes) {
 
 class StackBuilder {
  public:
-  StackBuilder(Dice& dice, const Folder& folder) : dice_(dice), folder_(folder) {}
+  StackBuilder(Dice& dice, const Folder& folder)
+      : dice_(dice), folder_(folder), varies_(dice.one_in(2)) {}
 
   Stack build(int depth) {
     if (depth == 0) return source(dice_.between(8, dice_.one_of({20, 200, 1500})));
@@ -118,11 +133,11 @@ class StackBuilder {
     const auto is_bad = [bad_one_in, key = dice_.between(0, 1000)](std::int64_t row) {
       return bad_one_in > 0 && word_of(key, row) % bad_one_in == 0;
     };
-    const auto read = [is_bad](std::int64_t row, Place /*place*/) {
-      const auto first = static_cast<float>(10 * row);
-      return is_bad(row) ? MaybeRow() : ModelRow{{first, first + 1, first + 2}, row};
+    const auto read = [is_bad, varies = varies_](std::int64_t row, Place /*place*/) {
+      return is_bad(row) ? MaybeRow() : ModelRow{source_values(row, varies), row};
     };
-    const auto [name, data] = open_source(kind, size, is_bad);
+    const auto [name, data] =
+        varies_ ? open_sequences(kind, size, is_bad) : open_source(kind, size, is_bad);
     return {data, name + "(" + std::to_string(size) + ")", read, {size}};
   }
 
@@ -145,6 +160,29 @@ class StackBuilder {
     return {"stream_csv", stream_csv(path)};
   }
 
+  std::pair<std::string, Dataset> open_sequences(std::int64_t kind, std::int64_t size,
+                                                 const std::function<bool(std::int64_t)>& is_bad) {
+    Ragged<float> rows;
+    for (std::int64_t row = 0; row < size; ++row) rows.push_back(source_values(row, true));
+    const Dataset labels = numbered(size).select({"label"});
+    if (kind == 0) return {"from_ragged", zip(ragged(rows), labels)};
+    if (kind == 1) {
+      const auto path = write_megatron(folder_, std::to_string(files_++), rows, 7);
+      return {"open_tokens", zip(open_tokens(path), labels)};
+    }
+    if (kind == 3) {
+      const auto read = [=](std::int64_t row, Sample& out) {
+        if (is_bad(row)) throw DataError("torn");
+        set_data(out, rows[row]);
+      };
+      return {"own sequences", zip(samples_by(stirred_fields(true), size, read), labels)};
+    }
+    const auto [name, data] = open_source(kind, size, is_bad);
+    return {name, data.map(stirred_fields(true), [](const Sample& in, Sample& out) {
+              set_data(out, source_values(in.get<std::int64_t>("label")[0], true));
+            })};
+  }
+
   std::optional<Stack> some_rows(const Stack& base) {
     if (!base.data.has_size() || base.mixed || base.size() < 8) return std::nullopt;
     if (dice_.one_in(3)) {
@@ -164,33 +202,35 @@ class StackBuilder {
   }
 
   Stack there_and_back(const Stack& base) {
-    if (dice_.one_in(2)) {
+    if (!varies_ && dice_.one_in(2)) {
       const Dataset other = base.data.reshape({3, 1}).rename("data", "x").select({"label", "x"});
       return with_values(base, other.rename("x", "data").reshape({3}).select({"data", "label"}),
                          ".select");
     }
     return with_values(base, base.data.cast(DType::i16).cast(DType::f32), ".cast",
                        [](ModelRow row, Place /*place*/) {
-                         return std::ranges::max(row.data) > INT16_MAX ? MaybeRow() : row;
+                         const auto fits = [](float value) { return value <= INT16_MAX; };
+                         return std::ranges::all_of(row.data, fits) ? row : MaybeRow();
                        });
   }
 
   Stack own_code(Stack base) {
     const int bad_one_in = dice_.one_of({0, 30});
+    const bool varies = varies_;
     if (dice_.one_in(2)) {
-      const auto map = [=](const Sample& in, Sample& out) { stir(in, out, 1, bad_one_in); };
+      const auto map = [=](const Sample& in, Sample& out) { stir(in, out, 1, bad_one_in, varies); };
       return with_values(
-          base, base.data.map(stirred_fields(), map), ".map",
-          [=](ModelRow row, Place /*place*/) { return stirred(row, 1, bad_one_in); });
+          base, base.data.map(stirred_fields(varies), map), ".map",
+          [=](ModelRow row, Place /*place*/) { return stirred(row, 1, bad_one_in, varies); });
     }
     const auto augment = [=](const Sample& in, Sample& out, Random& random) {
-      stir(in, out, random.below(kValueLimit), bad_one_in);
+      stir(in, out, random.below(kValueLimit), bad_one_in, varies);
     };
     const int number = ++base.augments;
-    return with_values(base, base.data.augment(stirred_fields(), augment), ".augment",
+    return with_values(base, base.data.augment(stirred_fields(varies), augment), ".augment",
                        [=](ModelRow row, Place place) {
                          return stirred(row, random_at(place, number).below(kValueLimit),
-                                        bad_one_in);
+                                        bad_one_in, varies);
                        });
   }
 
@@ -280,6 +320,7 @@ class StackBuilder {
 
   Dice& dice_;
   const Folder& folder_;
+  bool varies_;  // `data` is a sequence
   int files_ = 0;
 };
 
@@ -298,7 +339,8 @@ Dataset Stack::plain() const {
 }
 
 Stack random_stack(Dice& dice, const Folder& folder) {
-  return StackBuilder(dice, folder).build(static_cast<int>(dice.between(0, 5)));
+  const Stack stack = StackBuilder(dice, folder).build(static_cast<int>(dice.between(0, 5)));
+  return dice.one_in(2) ? regrouped(stack, dice).value_or(stack) : stack;
 }
 
 }  // namespace stoker::test

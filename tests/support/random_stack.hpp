@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <optional>
 #include <random>
 
@@ -30,7 +29,7 @@ class Dice {
 
 /// The fields `data` and `label`, which every stack has.
 struct ModelRow {
-  std::array<float, 3> data;
+  std::vector<float> data;
   std::int64_t label;
   bool operator==(const ModelRow&) const = default;
 };
@@ -55,11 +54,15 @@ struct Stack {
   /// Only of a mixture: the same shares of `numbered` parts.
   std::function<Dataset(std::span<const std::int64_t> sizes)> mixed{};
 
+  [[nodiscard]] bool has_sequences() const { return data.schema()[0].shape[0] == kVariable; }
   [[nodiscard]] std::int64_t size() const;
   [[nodiscard]] std::size_t part_with(std::int64_t row) const;
   /// Data that a loader goes through in the same order, and that is nothing but that.
   [[nodiscard]] Dataset plain() const;
 };
+
+/// The stack with windows or a packing over it, if it allows that.
+std::optional<Stack> regrouped(const Stack& base, Dice& dice);
 
 /// `folder` takes its files.
 Stack random_stack(Dice& dice, const Folder& folder);

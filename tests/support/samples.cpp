@@ -159,6 +159,10 @@ std::string delivered_bytes(const Dataset& data, const LoaderOptions& options) {
       for (const Field& field : data.schema()) {
         const std::vector<char> part = elements<char>(batch[field.name]);
         bytes.append(part.data(), part.size());
+        if (field.shape.empty() || field.shape[0] != kVariable) continue;
+        const bool padded = batch[field.name].shape().size() > field.shape.size();
+        const auto lengths = elements<char>(batch[field.name + (padded ? "_length" : "_offsets")]);
+        bytes.append(lengths.data(), lengths.size());
       }
     }
   }

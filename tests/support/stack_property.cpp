@@ -7,11 +7,32 @@
 namespace stoker::test {
 namespace {
 
-constexpr std::array kInRecipes{
-    "arrays",   "lmdb",       "Source(", "SampleSource",     "SequentialSource",
-    "open_csv", "stream_csv", ".slice",  ".subset",          ".split",
-    ".select",  ".cast",      ".map",    ".augment",         ".cache",
-    "zip(",     "concat(",    "mix(",    ".without_bad_rows"};
+constexpr std::array kInRecipes{"arrays",
+                                "lmdb",
+                                "Source(",
+                                "SampleSource",
+                                "SequentialSource",
+                                "open_csv",
+                                "stream_csv",
+                                ".slice",
+                                ".subset",
+                                ".split",
+                                ".select",
+                                ".cast",
+                                ".map",
+                                ".augment",
+                                ".cache",
+                                "zip(",
+                                "concat(",
+                                "mix(",
+                                ".without_bad_rows",
+                                "from_ragged",
+                                "open_tokens",
+                                "own sequences",
+                                ".windows of rows",
+                                ".windows of items",
+                                ".pack whole",
+                                ".pack with split"};
 
 // A stand-in device has done its work by now, and would put off a copy.
 template <class T>
@@ -36,6 +57,7 @@ ModelJob::ModelJob(std::uint64_t seed, bool on_device, Coverage& coverage)
   options_.block_size = dice_.between(1, 40);
   options_.shuffle_window = dice_.between(1, 60);
   if (stack_.data.has_size()) choose_draws();
+  if (stack_.has_sequences()) choose_padding();
   if (!dice_.one_in(4) && has_stand_ins()) options_.on_bad_row = OnBadRow::replace;
   options_.max_bad_rows = stack_.size();
   position_ = {dice_.between(0, 3), dice_.between(0, epoch_size() - 1)};
@@ -56,6 +78,29 @@ void ModelJob::choose_draws() {
     options_.epoch_size = dice_.between(1, 2 * stack_.size());
     ++coverage_["epoch_size"];
   }
+}
+
+void ModelJob::choose_padding() {
+  if (stack_.data.has_size() && dice_.one_in(3)) {
+    options_.group_by_length = dice_.between(1, dice_.one_of({10, 100, 2000}));
+    for (std::int64_t row = 0; row < stack_.size(); ++row) {
+      lengths_.push_back(std::ssize(stack_.read(row, {.position = row}).value_or(ModelRow()).data));
+    }
+  }
+  Padding padding{.value = dice_.one_of({0.0, -100.0}), .none = dice_.one_in(4)};
+  if (!padding.none) padding.multiple = dice_.one_of({1, 1, 4});
+  if (!dice_.one_in(3)) {
+    padding.truncate = dice_.one_in(2);
+    const std::int64_t limit = dice_.between(padding.truncate ? 1 : 11, 14);
+    (dice_.one_in(3) ? padding.max_length : padding.length) = limit;
+    stack_.read = [whole = stack_.read, limit, padding](std::int64_t row, Place place) {
+      std::optional<ModelRow> kept = whole(row, place);
+      if (!kept || std::ssize(kept->data) <= limit) return kept;
+      kept->data.resize(limit);
+      return padding.truncate ? kept : std::nullopt;
+    };
+  }
+  options_.transforms = {{.dtype = dice_.one_of({DType::f32, DType::i64}), .padding = padding}};
 }
 
 // Whether a third or more of what each part gives is good. An augment can find any row bad at some
@@ -96,9 +141,12 @@ LoaderOptions ModelJob::options_of(int rank) {
   options.depth = static_cast<int>(dice_.between(1, 3));
   const bool may_stay = stack_.data.has_size() && stack_.augments == 0;
   if (on_device_ && may_stay && dice_.one_in(2)) {
-    const auto ring = (options.depth + 2) * (1280 + 44 * options.batch_size);
+    const Shape& shape = stack_.data.schema()[0].shape;
+    const std::int64_t wider = shape == Shape{3} ? 1 : shape[0] == kVariable ? 6 : 4;
+    const auto ring = (options.depth + 2) * (1280 + 44 * options.batch_size) * wider;
     const auto tables = 1024 + 8 * std::ssize(options.weights);
-    options.memory.bytes = ring + tables + dice_.between(0, 20 * stack_.size());
+    options.memory.bytes =
+        ring + tables + dice_.between(0, 20 * stack_.size() * (wider > 1 ? 2 : 1));
   } else {
     options.placement = dice_.one_of({Placement::automatic, Placement::streamed,
                                       may_stay ? Placement::resident : Placement::streamed});
@@ -112,6 +160,12 @@ void ModelJob::note(const Plan& plan) {
   ++coverage_[placement];
   if (!options_.weights.empty()) ++coverage_[placement + " with weights"];
   if (stack_.mixed) ++coverage_[placement + " mixture"];
+  if (options_.group_by_length > 0) ++coverage_[placement + " grouped"];
+  if (!stack_.has_sequences()) return;
+  const Padding& padding = options_.transforms[0].padding;
+  ++coverage_[placement + (padding.none         ? " end to end"
+                           : padding.length > 0 ? " to a length"
+                                                : " to the longest")];
 }
 
 std::int64_t ModelJob::row_at(std::int64_t position) {
@@ -120,9 +174,16 @@ std::int64_t ModelJob::row_at(std::int64_t position) {
     LoaderOptions options = options_;
     options.batch_size = epoch_size();
     options.shard = {};
+    options.transforms = {};
+    const std::int64_t group = std::exchange(options.group_by_length, 0);
     Loader loader(stack_.plain(), options);
     loader.seek({position_.epoch, 0});
     order = loader.next().rows();
+    for (std::int64_t first = 0; group > 0 && first < epoch_size(); first += group) {
+      std::ranges::stable_sort(
+          std::span(order).subspan(first, std::min(group, epoch_size() - first)), std::greater(),
+          [&](std::int64_t row) { return lengths_[row]; });
+    }
   }
   return order.at(position % epoch_size());
 }
@@ -148,13 +209,53 @@ bool ModelJob::check_step(int rank, const std::function<Batch()>& next) {
   EXPECT_EQ(batch.size(), size);
   EXPECT_EQ(batch.valid(), valid);
   const Rows rows = batch.rows();
-  const auto data = values_in<float>(batch["data"]);
+  const auto data = samples_in(batch);
   const auto labels = values_in<std::int64_t>(batch["label"]);
   for (std::int64_t i = 0; i < size && !testing::Test::HasFailure(); ++i) {
-    check_sample(rank, first + i, rows[i],
-                 {{data[3 * i], data[3 * i + 1], data[3 * i + 2]}, labels[i]});
+    check_sample(rank, first + i, rows[i], {data.at(i), labels[i]});
   }
   return true;
+}
+
+// Without their padding, which it checks.
+std::vector<std::vector<float>> ModelJob::samples_in(const Batch& batch) const {
+  const Tensor& tensor = batch["data"];
+  std::vector<float> values;
+  if (tensor.dtype() == DType::f32) {
+    values = values_in<float>(tensor);
+  } else {
+    for (const auto value : values_in<std::int64_t>(tensor))
+      values.push_back(static_cast<float>(value));
+  }
+  const Padding padding = stack_.has_sequences() ? options_.transforms[0].padding : Padding();
+  std::vector<std::vector<float>> samples;
+  if (padding.none) {
+    const auto offsets = values_in<std::int32_t>(batch["data_offsets"]);
+    EXPECT_EQ(batch["data_offsets"].shape(), Shape{batch.size() + 1});
+    EXPECT_EQ(offsets.at(0), 0);
+    EXPECT_EQ(tensor.shape(), Shape{offsets.back()});
+    for (std::int64_t i = 0; i < batch.size() && !testing::Test::HasFailure(); ++i) {
+      samples.emplace_back(values.begin() + offsets[i], values.begin() + offsets[i + 1]);
+    }
+    return samples;
+  }
+  const std::int64_t width = std::ssize(values) / std::max<std::int64_t>(batch.size(), 1);
+  for (std::int64_t i = 0; i < batch.size(); ++i) {
+    samples.emplace_back(values.begin() + i * width, values.begin() + (i + 1) * width);
+  }
+  if (!stack_.has_sequences()) return samples;
+
+  std::int64_t wanted = padding.length;
+  for (std::size_t i = 0;
+       const std::int32_t length : values_in<std::int32_t>(batch["data_length"])) {
+    std::vector<float>& sample = samples.at(i++);
+    wanted = std::max<std::int64_t>(wanted, length);
+    EXPECT_THAT(std::vector(sample.begin() + length, sample.end()), testing::Each(padding.value));
+    sample.resize(length);
+  }
+  while (wanted % padding.multiple != 0) ++wanted;
+  EXPECT_EQ(tensor.shape(), (Shape{batch.size(), wanted}));
+  return samples;
 }
 
 void ModelJob::check_sample(int rank, std::int64_t position, std::int64_t row,
@@ -205,7 +306,10 @@ void expect_full(const Coverage& coverage, bool on_device) {
   std::vector<std::string> names{"weights", "epoch_size", "error", "stand-in"};
   names.insert(names.end(), kInRecipes.begin(), kInRecipes.end());
   for (const std::string placement : {"streamed", "resident", on_device ? "partly" : "streamed"}) {
-    names.insert(names.end(), {placement, placement + " with weights", placement + " mixture"});
+    for (const char* kind : {"", " with weights", " mixture", " grouped", " end to end",
+                             " to a length", " to the longest"}) {
+      names.push_back(placement + kind);
+    }
   }
   for (const std::string& name : names) EXPECT_TRUE(coverage.contains(name)) << name;
 }

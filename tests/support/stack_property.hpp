@@ -31,6 +31,8 @@ class ModelJob {
 
  private:
   void choose_draws();
+  void choose_padding();
+  [[nodiscard]] std::vector<std::vector<float>> samples_in(const Batch& batch) const;
   [[nodiscard]] bool has_stand_ins() const;
   [[nodiscard]] LoaderOptions options_of(int rank);
   [[nodiscard]] std::int64_t epoch_size() const;
@@ -44,6 +46,7 @@ class ModelJob {
   Coverage& coverage_;
   Folder folder_;
   Stack stack_;
+  Rows lengths_;           // of each row, if they are grouped by them
   LoaderOptions options_;  // those that all ranks have in this leg
   Position position_;
   std::map<std::int64_t, Rows> orders_;           // by epoch

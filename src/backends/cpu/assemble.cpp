@@ -3,6 +3,7 @@
 #include <array>
 #include <cstring>
 
+#include "backends/cpu/widen.hpp"
 #include "core/gather.hpp"
 #include "image/resample.hpp"
 
@@ -20,6 +21,15 @@ void assemble_one_hot(const Recipe& recipe, const HostRows& rows) {
             narrow<T>(1.0F));
     }
   });
+}
+
+void assemble_widened(const Recipe& recipe, const HostRows& rows) {
+  const Widener widener = find_widener(recipe.in, recipe.out);
+  const RowPrefetcher prefetcher(rows.stored, recipe.in_bytes, rows.next_field);
+  for (std::size_t i = 0; i < rows.stored.size(); ++i) {
+    widener(rows.stored[i], prefetcher.coming(i), rows.out + i * recipe.out_bytes,
+            recipe.in_elements);
+  }
 }
 
 void assemble_resized(const Recipe& recipe, const HostRows& rows) {
@@ -59,8 +69,13 @@ void assemble_rows(const AssembleJob& job, const Run& run, std::int32_t step, st
     places[i] = residency.place_of(item + i, rows[i], run.order, position + i);
   }
   for (const FieldJob& field : job.fields) {
+    if (field.recipe.kind == Recipe::Kind::lengths) continue;
     std::array<const std::byte*, kMaxRowsPerRead> stored;
     for (std::int64_t i = 0; i < count; ++i) stored[i] = field.stored_bytes(places[i]);
+    if (field.recipe.kind == Recipe::Kind::sequence) {
+      pad_on_host(field, *(&field + 1), run, step, first, std::span(stored).first(count));
+      continue;
+    }
     assemble_on_host(field.recipe, {std::span(stored).first(count), run.augmentation_key, position,
                                     field.output_of(step, first), nullptr, job.scratch});
   }
@@ -75,6 +90,8 @@ void assemble_on_host(const Recipe& recipe, const HostRows& rows) {
     gather_rows(rows.stored, recipe.in_bytes, rows.out, rows.next_field);
   } else if (recipe.kind == Recipe::Kind::one_hot) {
     assemble_one_hot(recipe, rows);
+  } else if (recipe.kind == Recipe::Kind::convert && recipe.widens) {
+    assemble_widened(recipe, rows);
   } else if (!assemble_with_simd(recipe, rows)) {
     assemble_with_scalars(recipe, rows);
   }

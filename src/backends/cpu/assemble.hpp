@@ -25,8 +25,13 @@ void assemble_on_host(const Recipe& recipe, const HostRows& rows);
 /// The same for a whole run.
 void assemble_on_host(const AssembleJob& job);
 
-/// The part of that done with SIMD: the common types and layouts. Returns false, having done
-/// nothing, for other recipes.
+/// Pads the rows of batch `step` from `first` on, and writes their `lengths` or offsets. `stored`
+/// has where the SequenceRef of each lies.
+void pad_on_host(const FieldJob& sequences, const FieldJob& lengths, const Run& run,
+                 std::int32_t step, std::int64_t first, std::span<const std::byte* const> stored);
+
+/// The part of `assemble_on_host` done with SIMD: the common types and layouts. Returns false,
+/// having done nothing, for other recipes.
 bool assemble_with_simd(const Recipe& recipe, const HostRows& rows);
 
 /// Its part for pictures that keep their type or have interleaved channels.

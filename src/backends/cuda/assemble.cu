@@ -5,6 +5,7 @@
 #include "backends/cuda/assemble.hpp"
 #include "backends/cuda/flat_units.cuh"
 #include "backends/cuda/locate.cuh"
+#include "backends/cuda/pad.hpp"
 #include "backends/cuda/picture_units.cuh"
 #include "backends/cuda/resize.hpp"
 #include "backends/cuda/tiling.hpp"
@@ -103,6 +104,8 @@ using Units = UnitList<
     CopyUnit<uint4>, CopyUnit<std::uint64_t>, CopyUnit<std::uint32_t>, CopyUnit<std::uint16_t>,
     CopyUnit<std::uint8_t>,
 
+    WidenUnit<std::uint16_t, std::uint64_t>, WidenUnit<std::uint16_t, std::uint32_t>,
+    WidenUnit<std::uint32_t, std::uint64_t>, WidenUnit<std::int32_t, std::int64_t>,
     ConvertBytesUnit<float>, ConvertBytesUnit<Float16>, ConvertBytesUnit<BFloat16>,
     ConvertUnit<float, 4, float, float>, ConvertUnit<float, 1, float, float>,
     ConvertUnit<float, 4>, ConvertUnit<float, 1>, ConvertUnit<double, 4>, ConvertUnit<double, 1>,
@@ -204,18 +207,24 @@ cudaError_t launch_fields(const AssembleJob& job, std::span<const FieldJob> fiel
 
 cudaError_t load_assemble_kernel() {
   cudaFuncAttributes attributes{};
-  const cudaError_t status = cudaFuncGetAttributes(&attributes, kernel_address());
-  return status == cudaSuccess ? load_resize_kernel() : status;
+  cudaError_t status = cudaFuncGetAttributes(&attributes, kernel_address());
+  if (status == cudaSuccess) status = load_resize_kernel();
+  return status == cudaSuccess ? load_pad_kernel() : status;
 }
 
 cudaError_t launch_assemble(const AssembleJob& job, int multiprocessors, cudaStream_t stream) {
+  const auto has_own_kernel = [](const FieldJob& field) {
+    return field.recipe.resize != nullptr || field.recipe.padder != nullptr;
+  };
   cudaError_t status = cudaSuccess;
   for (std::span left = job.fields; !left.empty() && status == cudaSuccess;) {
-    const auto resizes = [](const FieldJob& field) { return field.recipe.resize != nullptr; };
-    const std::size_t plain = std::ranges::find_if(left, resizes) - left.begin();
-    const std::span fields = left.first(std::clamp<std::size_t>(plain, 1, kLaunchFields));
+    const bool pads = left[0].recipe.padder != nullptr;
+    const std::size_t plain = std::ranges::find_if(left, has_own_kernel) - left.begin();
+    const std::span fields =
+        left.first(pads ? 2 : std::clamp<std::size_t>(plain, 1, kLaunchFields));
     left = left.subspan(fields.size());
     status = plain > 0 ? launch_fields(job, fields, left.empty(), multiprocessors, stream)
+             : pads    ? launch_pad(job, fields[0], fields[1], left.empty(), stream)
                        : launch_resize(job, fields[0], left.empty(), stream);
   }
   return status;

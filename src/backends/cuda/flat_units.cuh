@@ -26,6 +26,35 @@ class CopyUnit {
   std::uint32_t index_;
 };
 
+/// For tokens. `Out` has the sign of `In`, which gives the same bits as any type that holds them.
+template <class In, class Out>
+class WidenUnit {
+  static constexpr int kCount = 16 / sizeof(Out);
+
+ public:
+  static constexpr int kInFlight = 4;
+
+  static bool suits(const Recipe& recipe) {
+    return recipe.kind == Recipe::Kind::convert && recipe.widens && is_dtype<In>(recipe.in) &&
+           size_of(recipe.out) == sizeof(Out) && recipe.out_elements % kCount == 0;
+  }
+  static std::size_t bytes(const Recipe& /*recipe*/) { return 16; }
+
+  __device__ WidenUnit(const Recipe& /*recipe*/, std::uint32_t index) : index_(index) {}
+  [[nodiscard]] __device__ Pack<In, kCount> load(const StoredRow& row) const {
+    return read<Pack<In, kCount>>(row.bytes, index_);
+  }
+  __device__ static void store(Pack<In, kCount> stored, std::byte* out) {
+    Pack<Out, kCount> wide;
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) wide.values[i] = stored.values[i];
+    write(out, same_bits<uint4>(wide));
+  }
+
+ private:
+  std::uint32_t index_;
+};
+
 /// The means and scales of `kCount` neighbouring elements.
 template <class Real, int kCount>
 struct UnitCoefficients {

@@ -1,0 +1,46 @@
+#include "loader/sequence_room.hpp"
+
+#include <algorithm>
+
+#include "core/columns.hpp"
+
+namespace stoker {
+
+SequenceRoom room_for_sequences(const Schema& schema, const std::vector<FieldTransform>& transforms,
+                                const SequenceSurvey& survey, std::int64_t rows, bool at_worst) {
+  // Past any memory, and far from overflowing.
+  const auto times_rows = [rows](std::size_t bytes) {
+    return std::min(bytes, (std::size_t{1} << 44) / rows) * rows;
+  };
+  SequenceRoom room;
+  for (std::size_t field = 0; field < schema.size(); ++field) {
+    if (!is_sequence(schema[field])) continue;
+    const auto [mean, longest] = survey.spreads[field];
+    // The sum of a batch's lengths is seldom this far above its mean.
+    const std::int64_t each =
+        at_worst ? longest : std::min(longest, mean + mean / 4 + longest / rows);
+    room.values += times_rows(stored_value_bytes(
+        std::min(each, most_items_needed(transforms, field)), item_bytes(schema[field])));
+    for (const FieldTransform& transform : transforms) {
+      if (!transform.varies() || transform.stored_field() != field) continue;
+      const Padder& padder = *transform.padder();
+      const std::int64_t usual = std::min(longest, 8 * mean);
+      const std::int32_t width = padder.kept_of(padder.end_to_end || at_worst ? each : usual);
+      const std::size_t bytes =
+          times_rows(round_up(width, padder.multiple) * transform.item_bytes());
+      room.varying += round_up(std::max<std::size_t>(bytes, 1), kColumnAlignment);
+    }
+  }
+  return room;
+}
+
+std::int64_t most_items_needed(const std::vector<FieldTransform>& transforms, std::size_t field) {
+  std::int32_t most = 0;
+  for (const FieldTransform& transform : transforms) {
+    if (transform.padder() == nullptr || transform.stored_field() != field) continue;
+    most = std::max(most, transform.padder()->longest);
+  }
+  return most;
+}
+
+}  // namespace stoker

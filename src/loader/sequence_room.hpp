@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "loader/sequence_survey.hpp"
+#include "transform/field_transform.hpp"
+
+namespace stoker {
+
+/// What one step takes for its sequences, beyond what is of one size.
+struct SequenceRoom {
+  std::size_t values = 0;   ///< As they are staged.
+  std::size_t varying = 0;  ///< As they are delivered, where that depends on the rows.
+};
+
+/// For batches of `rows` whose lengths are as usual, or with `at_worst` all the longest.
+SequenceRoom room_for_sequences(const Schema& schema, const std::vector<FieldTransform>& transforms,
+                                const SequenceSurvey& survey, std::int64_t rows, bool at_worst);
+
+/// The most items of a stored field that any of `transforms` delivers.
+std::int64_t most_items_needed(const std::vector<FieldTransform>& transforms, std::size_t field);
+
+}  // namespace stoker

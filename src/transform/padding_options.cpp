@@ -1,0 +1,48 @@
+#include "transform/padding_options.hpp"
+
+#include "core/convert.hpp"
+#include "core/messages.hpp"
+
+namespace stoker {
+
+Padder checked_padding(const Transform& transform, DType dtype) {
+  constexpr std::int64_t kMost = 1 << 30;
+  const Padding& padding = transform.padding;
+  const auto refuse = [&](const std::string& why) {
+    return option_error("the {} of {}: {}", Option("padding"), in_quotes(transform.field), why);
+  };
+  const auto require_within = [&](const char* name, std::int64_t value, std::int64_t least) {
+    if (value >= least && value <= kMost) return;
+    throw refuse(
+        formatted("{} is {}. Set it to between {} and {}.", Option(name), value, least, kMost));
+  };
+  require_within("length", padding.length, 0);
+  require_within("max_length", padding.max_length, 0);
+  require_within("multiple", padding.multiple, 1);
+  if (padding.length > 0 && padding.max_length > 0) {
+    throw refuse(
+        formatted("it has both {} and {}. Set one.", Option("length"), Option("max_length")));
+  }
+  const std::int64_t limit = padding.length + padding.max_length;
+  if (padding.truncate && limit == 0) {
+    throw refuse(formatted("{} has no length to cut to. Set {} or {}.", Option("truncate"),
+                           Option("length"), Option("max_length")));
+  }
+  if (padding.none && padding.multiple > 1) {
+    throw refuse(
+        formatted("{} contradicts {}. Leave one out.", Option("multiple"), Option("none")));
+  }
+  const std::optional<std::uint64_t> bits = element_bits(padding.value, dtype);
+  if (!bits) {
+    throw refuse(formatted("{} is {}, which {} cannot hold. Give another, or set {}.",
+                           Option("value"), padding.value, dtype, Option("dtype")));
+  }
+  return {static_cast<std::int32_t>(limit > 0 ? limit : kLongestSequence),
+          static_cast<std::int32_t>(padding.none ? 0 : round_up(padding.length, padding.multiple)),
+          static_cast<std::int32_t>(padding.multiple),
+          padding.none,
+          padding.truncate,
+          *bits};
+}
+
+}  // namespace stoker

@@ -1,0 +1,72 @@
+#include "support/sequences.hpp"
+#include "gpu/support.hpp"
+
+namespace stoker::test {
+namespace {
+
+TEST(GpuSequences, ArePaddedAndConvertedAsOnTheCpu) {
+  for (int number = 0; const auto& [name, data, transform] : padding_cases()) {
+    const bool resident = number++ % 7 < 3;  // out of step with the paddings and the dtypes
+    expect_as_on_the_cpu(data,
+                         {.batch_size = 3,
+                          .transforms = {transform},
+                          .placement = resident ? Placement::resident : Placement::streamed},
+                         name);
+  }
+}
+
+TEST(GpuSequences, TokensAreWidenedAsOnTheCpu) {
+  for (const DType from : {DType::u16, DType::i16, DType::u32, DType::i32}) {
+    for (const DType to : {DType::i32, DType::i64}) {
+      for (const std::int64_t length : {64, 33}) {
+        const Dataset tokens = random_bits({"data", from, {}}, 700).select({"data"});
+        expect_as_on_the_cpu(tokens.windows({.length = length, .shift = 1}),
+                             {.batch_size = 4,
+                              .transforms = {{.dtype = to}, {.field = "label", .dtype = to}},
+                              .placement = Placement::streamed},
+                             std::string(name_of(from)));
+      }
+    }
+  }
+}
+
+TEST(GpuSequences, ALongOneMakesTheRingGrow) {
+  const Dataset data =
+      samples_by({{"data", DType::u8, {kVariable}}}, 9, [](std::int64_t row, Sample& out) {
+        out.set<std::uint8_t>("data", {row == 5 ? 100'000 : 1 + row}).back() = 7;
+      });
+  expect_as_on_the_cpu(data, {.batch_size = 2, .placement = Placement::streamed}, "");
+}
+
+TEST(GpuSequences, OfOneLengthGoInAGraph) {
+  const Dataset data = zip(ragged(counting({3, 0, 70, 5, 9, 1})), numbered(6).select({"label"}));
+  const Transform fixed{.dtype = DType::i64,
+                        .padding = {.length = 40, .value = -100, .truncate = true}};
+  const auto stream = make_stream();
+  LoaderOptions options{.batch_size = 3, .transforms = {fixed}};
+  // Whichever field is last moves the counter on.
+  for (const Dataset& fields : {data, data.select({"label", "data"})}) {
+    options.device = Device::cpu();
+    Loader expected(fields, options);
+    options.device = Device::cuda();
+    options.stream = stream.get();
+    GraphLoader loader(fields, options);
+    const auto graph = capture(stream.get(), [&] { loader.enqueue(stream.get()); });
+    for (int step = 0; step < 5; ++step) {
+      check(cudaGraphLaunch(graph.get(), stream.get()));
+      check(cudaStreamSynchronize(stream.get()));
+      const Batch batch = expected.next();
+      for (const char* field : {"data", "data_length", "label"}) {
+        std::vector<std::uint8_t> bytes(loader[field].bytes().size());
+        check(cudaMemcpy(bytes.data(), loader[field].bytes().data(), bytes.size(),
+                         cudaMemcpyDefault));
+        EXPECT_EQ(bytes, elements<std::uint8_t>(batch[field])) << field;
+      }
+    }
+  }
+  options.transforms = {};
+  EXPECT_THAT([&] { GraphLoader(data, options); }, fails_with<OptionError>("one shape", "padding"));
+}
+
+}  // namespace
+}  // namespace stoker::test
