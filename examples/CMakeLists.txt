@@ -55,4 +55,8 @@ if(MPI_CXX_FOUND)
   stoker_add_program(data_parallel
     SOURCES data_parallel/main.cpp data_parallel/checkpoint.cpp
     LIBRARIES lenet_model CLI11::CLI11 MPI::MPI_CXX)
+  stoker_add_program(next_token
+    SOURCES next_token/main.cpp data_parallel/checkpoint.cpp LIBRARIES CLI11::CLI11 MPI::MPI_CXX)
+  target_include_directories(next_token PRIVATE .)
+  target_compile_definitions(next_token PRIVATE STOKER_TEXTS="${PROJECT_SOURCE_DIR}")
 endif()

@@ -8,10 +8,8 @@
 #include <memory>
 #include <system_error>
 
-#include "lenet/model.hpp"
-
 // Three lines of text (this title, the iteration, the loader's state), then the floats.
-namespace lenet {
+namespace parallel {
 namespace {
 
 constexpr const char* kTitle = "lenet-checkpoint 1";
@@ -34,7 +32,7 @@ void save(const Checkpoint& checkpoint, const std::filesystem::path& path) {
   std::filesystem::rename(partial, path);
 }
 
-std::optional<Checkpoint> load(const std::filesystem::path& path) {
+std::optional<Checkpoint> load(const std::filesystem::path& path, std::size_t parameters) {
   if (!std::filesystem::exists(path)) return std::nullopt;
   std::ifstream file(path, std::ios::binary);
   Checkpoint checkpoint;
@@ -42,8 +40,9 @@ std::optional<Checkpoint> load(const std::filesystem::path& path) {
   std::getline(file, title);
   std::getline(file >> checkpoint.iteration >> std::ws, checkpoint.loader_state);
   for (std::vector<float>* values : {&checkpoint.weights, &checkpoint.velocity}) {
-    values->resize(Model::kParameters);
-    file.read(reinterpret_cast<char*>(values->data()), Model::kParameters * sizeof(float));
+    values->resize(parameters);
+    file.read(reinterpret_cast<char*>(values->data()),
+              static_cast<std::streamsize>(parameters * sizeof(float)));
   }
   if (!file || title != kTitle || file.peek() != std::ifstream::traits_type::eof()) {
     throw std::runtime_error(path.string() +
@@ -52,4 +51,4 @@ std::optional<Checkpoint> load(const std::filesystem::path& path) {
   return checkpoint;
 }
 
-}  // namespace lenet
+}  // namespace parallel

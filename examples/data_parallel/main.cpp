@@ -10,6 +10,7 @@
 #include <stoker/stoker.hpp>
 
 #include "data_parallel/checkpoint.hpp"
+#include "data_parallel/shard.hpp"
 #include "lenet/training.hpp"
 
 namespace lenet {
@@ -46,8 +47,8 @@ Score average_gradients(Model& model) {
 
 // Returns the iterations done so far. The file must be on a file system that all ranks share.
 int resume(const Job& job, Model& model, stoker::Loader& loader) {
-  const std::optional<Checkpoint> saved =
-      job.checkpoint.empty() ? std::nullopt : load(job.checkpoint);
+  const std::optional<parallel::Checkpoint> saved =
+      job.checkpoint.empty() ? std::nullopt : parallel::load(job.checkpoint, Model::kParameters);
   if (!saved) return 0;
   model.write(Model::Part::weights, saved->weights);
   model.write(Model::Part::velocity, saved->velocity);
@@ -55,20 +56,8 @@ int resume(const Job& job, Model& model, stoker::Loader& loader) {
   return saved->iteration;
 }
 
-// MPI knows the ranks best. A job without it would call stoker::Shard::from_environment().
-stoker::Shard my_shard() {
-  stoker::Shard shard;
-  MPI_Comm node = MPI_COMM_NULL;
-  MPI_Comm_rank(MPI_COMM_WORLD, &shard.rank);
-  MPI_Comm_size(MPI_COMM_WORLD, &shard.world_size);
-  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-  MPI_Comm_rank(node, &shard.local_rank);
-  MPI_Comm_free(&node);
-  return shard;
-}
-
 int run(const Job& job) {
-  const stoker::Shard shard = my_shard();
+  const stoker::Shard shard = parallel::my_shard();
   const auto device =
       job.cpu ? stoker::Device::cpu() : stoker::Device::for_local_rank(shard.local_rank);
   std::printf("rank %d of %d on %s\n", shard.rank, shard.world_size, device.name().c_str());
@@ -94,9 +83,9 @@ int run(const Job& job) {
     std::printf("iteration %d loss %.7f\n", iteration, score.mean_loss());
     if (!job.checkpoint.empty() &&
         (iteration % job.checkpoint_every == 0 || iteration == job.iterations)) {
-      save({iteration, loader.save_state(), model.read(Model::Part::weights),
-            model.read(Model::Part::velocity)},
-           job.checkpoint);
+      parallel::save({iteration, loader.save_state(), model.read(Model::Part::weights),
+                      model.read(Model::Part::velocity)},
+                     job.checkpoint);
     }
   }
 

@@ -1,29 +1,12 @@
 import os
 import re
-import signal
-import subprocess
+from functools import partial
 
 import pytest
-from support import BIN, stoker
+from mpi_jobs import kill_after_ten_iterations, losses, run
+from support import stoker
 
-ENVIRONMENT = os.environ | {
-    "OMPI_ALLOW_RUN_AS_ROOT": "1",
-    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-    "OMPI_MCA_btl": "self,vader",
-}
-
-
-def command(ranks, *arguments):
-    launcher = [os.environ["MPIEXEC"], "--oversubscribe", "-n", ranks]
-    return list(map(str, [*launcher, BIN / "data_parallel", *arguments]))
-
-
-def train(ranks, *arguments):
-    return subprocess.check_output(command(ranks, *arguments), env=ENVIRONMENT, text=True)
-
-
-def losses(output):
-    return [float(loss) for loss in re.findall(r"loss (\S+)", output)]
+train = partial(run, "data_parallel")
 
 
 def test_two_ranks_follow_one():
@@ -51,13 +34,7 @@ def test_a_killed_run_ends_with_the_same_weights(tmp_path):
     train(2, *job, "--checkpoint", tmp_path / "calm")
 
     killed = [*job, "--checkpoint", tmp_path / "killed"]
-    with subprocess.Popen(
-        command(2, *killed), env=ENVIRONMENT, stdout=subprocess.PIPE, text=True
-    ) as launcher:
-        assert any(line.startswith("iteration 10 ") for line in launcher.stdout)
-        for rank in subprocess.check_output(["pgrep", "-P", str(launcher.pid)]).split():
-            os.kill(int(rank), signal.SIGKILL)
-    assert launcher.returncode != 0
+    kill_after_ten_iterations("data_parallel", 2, *killed)
 
     resumed = train(2, *killed)
     assert 0 < len(losses(resumed)) < 240
