@@ -7,6 +7,7 @@ stoker_add_program(neighbours SOURCES neighbours.cpp LIBRARIES Eigen3::Eigen)
 stoker_add_program(scaling SOURCES scaling.cpp)
 stoker_add_program(cold SOURCES cold.cpp)
 stoker_add_program(features SOURCES features.cpp)
+stoker_add_program(sequences SOURCES sequences.cpp)
 
 add_library(epoch_timer STATIC peers/epoch_timer.cpp)
 stoker_configure(epoch_timer)

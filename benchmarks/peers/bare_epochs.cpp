@@ -97,7 +97,7 @@ Epoch loop_over(const Workload& workload, std::size_t rows, const Find& find) {
         kConvert(sample.data, data + i * kWidth);
         labels[i] = *sample.label;
       }
-      deliver(data, labels.data(), static_cast<std::int64_t>(count));
+      deliver({data, labels.data(), static_cast<std::int64_t>(count)});
     }
   };
 }

@@ -2,8 +2,8 @@
 """Builds Stoker, and times it beside a bare loop and those of its peers that this Python has.
 
 Every measurement is a fresh process, and the contestants take turns. The data comes from Debian's
-dataset-fashion-mnist and from scikit-image. It takes 1 GB under build/peers, where the table and
-the chart go too.
+dataset-fashion-mnist and from scikit-image. It takes 2 GB under build/peers, where the table and
+the chart go too. For `parquet`, CMake must find Apache Arrow.
 """
 
 import argparse
@@ -18,7 +18,7 @@ from pathlib import Path
 
 from python_peers import PEERS
 from report import BARE, CACHED, STOKER, Rates, draw_chart, table
-from workloads import FASHION_MNIST, WORKLOADS, Workload, write_files, write_jpegs
+from workloads import FASHION_MNIST, WORKLOADS, WRITERS, Workload, write_files
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
@@ -52,13 +52,13 @@ def build(with_torch: bool) -> None:
 
 
 def prepare(work: Workload) -> None:
-    if work.file == "jpeg":
-        if not (OUTPUT / "jpeg").exists():
-            write_jpegs(OUTPUT / "jpeg")
+    OUTPUT.mkdir(exist_ok=True)
+    if work.file in WRITERS:
+        if not (OUTPUT / work.file).exists():
+            WRITERS[work.file](OUTPUT / work.file)
     elif not (OUTPUT / "mnist.lmdb").exists():
         if not FASHION_MNIST.exists():
             sys.exit(f"{FASHION_MNIST} is missing. Install dataset-fashion-mnist.")
-        OUTPUT.mkdir(exist_ok=True)
         write_files(OUTPUT)
         subprocess.run(
             [BIN / "stoker", "convert", "mnist.npz", "mnist.lmdb"], cwd=OUTPUT, check=True
@@ -71,7 +71,7 @@ def contestants(work: Workload, installed: dict[str, str]) -> dict[str, Command]
         found["Stoker, streamed"] = [BIN / "stream_epochs"]
     elif work.file == "jpeg":
         found[CACHED] = [BIN / "cached_epochs"]
-    else:
+    elif work.file not in WRITERS:
         found[BARE] = [BIN / "bare_epochs"]
     if "DataLoader" in installed and work.name in ("memory", "tabular"):
         found["libtorch's loader"] = [BIN / "libtorch_epochs"]

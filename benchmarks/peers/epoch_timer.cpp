@@ -41,11 +41,18 @@ void print_digest(const Workload& workload) {
   double samples = 0;
   double labels = 0;
   double squares = 0;
-  open_workload(workload)([&](const float* data, const std::int64_t* label, std::int64_t rows) {
-    for (; rows > 0; --rows, ++label, ++samples) {
-      labels += static_cast<double>(*label);
-      for (std::int64_t i = 1; i <= width; ++i, ++data) {
-        squares += static_cast<double>((*label + 1) * i) * *data * *data;
+  const auto number_at = [](const Numbers& numbers, std::int64_t place) {
+    return std::visit([=](const auto* all) { return static_cast<double>(all[place]); }, numbers);
+  };
+  const std::int64_t label_width = workload.name == "tokens" ? width : 1;  // the first counts
+  open_workload(workload)([&](const Delivered& batch) {
+    if (batch.width > 0) width = batch.width;
+    for (std::int64_t row = 0; row < batch.rows; ++row, ++samples) {
+      const double label = number_at(batch.labels, row * label_width);
+      labels += label;
+      for (std::int64_t i = 0; i < width; ++i) {
+        const double value = number_at(batch.data, row * width + i);
+        squares += (label + 1) * static_cast<double>(i + 1) * value * value;
       }
     }
   });
@@ -53,8 +60,7 @@ void print_digest(const Workload& workload) {
 }
 
 void print_times(const Workload& workload) {
-  const Deliver discard = [](const float* /*data*/, const std::int64_t* /*labels*/,
-                             std::int64_t /*rows*/) {};
+  const Deliver discard = [](const Delivered& /*batch*/) {};
   const double opened = seconds_now();
   const Epoch epoch = open_workload(workload);
   epoch(discard);

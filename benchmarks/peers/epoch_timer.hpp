@@ -5,6 +5,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <variant>
 #include <vector>
 
 // The frame of a contestant written in C++. compare.py starts it, and reads one line of JSON.
@@ -27,8 +28,16 @@ inline constexpr int kPad = 4;
 inline constexpr double kMean[] = {125.3, 123.0, 113.9};
 inline constexpr double kDeviation[] = {63.0, 62.1, 66.7};
 
-using Deliver =
-    std::function<void(const float* data, const std::int64_t* labels, std::int64_t rows)>;
+using Numbers = std::variant<const float*, const std::int32_t*, const std::int64_t*>;
+
+struct Delivered {
+  Numbers data;
+  Numbers labels;
+  std::int64_t rows;
+  std::int64_t width = 0;  ///< Of a row, unless the workload's shape gives it.
+};
+
+using Deliver = std::function<void(const Delivered&)>;
 using Epoch = std::function<void(const Deliver&)>;
 
 /// Defined by each contestant.

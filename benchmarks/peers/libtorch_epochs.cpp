@@ -41,7 +41,7 @@ Epoch open_workload(const Workload& workload) {
   return [loader](const Deliver& deliver) {
     for (const torch::data::Example<>& batch : *loader) {
       const torch::Tensor data = batch.data.is_floating_point() ? batch.data : batch.data / 256.0;
-      deliver(data.data_ptr<float>(), batch.target.data_ptr<std::int64_t>(), data.size(0));
+      deliver({data.data_ptr<float>(), batch.target.data_ptr<std::int64_t>(), data.size(0)});
     }
   };
 }

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from picture_peers import Batches, dali_folder, mlx_folder, torchvision_folder
+from sequence_peers import numpy_padded, numpy_windows
 from workloads import DEVIATION, MEAN, PAD, WORKLOADS, Workload
 
 SCALE = np.float32(1 / 256)
@@ -57,6 +58,24 @@ def numpy_augment(job: Job) -> Batches:
             data = crops - mean
             data *= scale
             yield data, job.labels.take(rows)
+
+
+def numpy_by_workload(job: Job) -> Batches:
+    if job.work.name == "tokens":
+        return numpy_windows(job.path, job.work.shape[0], job.row_batches)
+    if job.work.name == "ragged":
+        return numpy_padded(job.path, job.work.rows, job.row_batches)
+    return numpy_augment(job)
+
+
+def polars_by_workload(job: Job) -> Batches:
+    import polars
+
+    if job.work.name != "parquet":
+        yield from from_table(read_polars)(job)
+    frame = polars.read_parquet(job.path)
+    data = frame.select(polars.exclude("label").cast(polars.Float32)).to_numpy(order="c")
+    yield from numpy_take(job._replace(data=data, labels=frame["label"].to_numpy()))
 
 
 def torch_index(job: Job) -> Batches:
@@ -185,7 +204,7 @@ class Peer(NamedTuple):
 TEXT, JPEG = "csv-int text-18e csv-6g", "jpeg-train jpeg-val"
 PEERS = {
     "NumPy take": Peer(numpy_take, "numpy", "memory tabular"),
-    "NumPy": Peer(numpy_augment, "numpy", "augment"),
+    "NumPy": Peer(numpy_by_workload, "numpy", "augment tokens ragged"),
     "torch index_select": Peer(torch_index, "torch", "memory tabular"),
     "DataLoader": Peer(torch_loader, "torch", "memory tabular"),
     "py-lmdb": Peer(py_lmdb, "lmdb google.protobuf.message_factory", "lmdb-seq lmdb-shuffled"),
@@ -193,18 +212,19 @@ PEERS = {
     "torchvision": Peer(lambda job: torchvision_folder(job.work, job.path), "torchvision", JPEG),
     "mlx-data": Peer(lambda job: mlx_folder(job.work, job.path), "mlx.data", JPEG),
     "pandas": Peer(from_table(read_pandas), "pandas", TEXT),
-    "polars": Peer(from_table(read_polars), "polars", TEXT),
+    "polars": Peer(polars_by_workload, "polars", f"{TEXT} parquet"),
     "pyarrow": Peer(from_table(read_pyarrow), "pyarrow pyarrow.csv", TEXT),
 }
 
 
-def digest(epoch: Iterable[tuple[Any, Any]]) -> list[float]:
+def digest(epoch: Iterable[tuple[Any, Any]], work: Workload) -> list[float]:
     """Sums that ignore the order of samples, but tie each value to its place and its label."""
     sums = np.zeros(3)
     for batch in epoch:
-        labels = np.asarray(batch[1]).ravel()
+        labels = np.asarray(batch[1])
+        labels = labels[:, 0] if work.name == "tokens" else labels.ravel()
         data = np.asarray(batch[0]).reshape(len(labels), -1)
-        if data.dtype != np.float32:
+        if data.dtype != {"tokens": np.int64, "ragged": np.int32}.get(work.name, np.float32):
             raise TypeError(f"the batch is {data.dtype}")
         places = np.arange(1, data.shape[1] + 1)
         sums += len(labels), labels.sum(), (labels + 1) @ np.square(data, dtype=float) @ places
@@ -221,7 +241,7 @@ def main(peer: Peer, mode: str, work: Workload, path: Path) -> list[float]:
     batches = peer.batches(Job(work, str(path), data, labels))
     steps = range(0, work.rows, work.batch_size)
     if mode == "digest":
-        return digest(next(batches) for _ in steps)
+        return digest((next(batches) for _ in steps), work)
 
     times: list[float] = []
     while sum(times[1:]) < 0.3:

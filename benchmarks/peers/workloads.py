@@ -1,10 +1,12 @@
 """The workloads, and the files that they read.
 
-Each delivers f32 batches with i64 labels. Pictures of 28x28 are scaled by 1/256.
+Each delivers f32 batches with i64 labels, but for `tokens` (i64, and the next tokens) and `ragged`
+(i32, and the lengths). Pictures of 28x28 are scaled by 1/256.
 """
 
 import gzip
 import importlib.util
+import struct
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -39,6 +41,9 @@ WORKLOADS = {
         Workload("csv-6g", "6g.csv", 10_000, False, dtype="float32", delimiter=","),
         Workload("jpeg-train", "jpeg", 2048, True, 64, (3, SIDE, SIDE)),
         Workload("jpeg-val", "jpeg", 2048, True, 64, (3, SIDE, SIDE)),
+        Workload("tokens", "tokens.u16", 200_000, True, 32, (1024,)),
+        Workload("ragged", "ragged.idx", 200_000, True, 64, ()),
+        Workload("parquet", "table.parquet", 2_000_000, True, 4096, (39,)),
     )
 }
 
@@ -89,3 +94,39 @@ def write_jpegs(folder: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         picture = photograph.resize(size, Image.Resampling.LANCZOS, box)
         picture.save(path, quality=96, subsampling=random.choice(["4:4:4", "4:2:0"]))
+
+
+def write_tokens(path: Path) -> None:
+    work = WORKLOADS["tokens"]
+    count = work.rows * work.shape[0] + 1
+    np.random.default_rng(0).integers(50_257, size=count, dtype=np.uint16).tofile(path)
+
+
+def write_ragged(path: Path) -> None:
+    """Megatron's pair of files, with i32 sequences of about 200 and at most 1,024."""
+    random, rows = np.random.default_rng(0), WORKLOADS["ragged"].rows
+    lengths = np.clip(random.lognormal(5, 0.8, rows), 1, 1024).astype(np.int32)
+    random.integers(50_257, size=lengths.sum(), dtype=np.int32).tofile(path.with_suffix(".bin"))
+    starts = 4 * (lengths.cumsum(dtype=np.int64) - lengths)
+    header = struct.pack("<9sQBQQ", b"MMIDIDX", 1, 4, rows, 2)
+    path.write_bytes(header + lengths.tobytes() + starts.tobytes() + struct.pack("<2q", 0, rows))
+
+
+def write_parquet(path: Path) -> None:
+    """As a click log is: 13 reals, 26 whole numbers of which most are small, and a label."""
+    import pyarrow.parquet
+
+    random, rows = np.random.default_rng(0), WORKLOADS["parquet"].rows
+    columns: dict[str, Any] = {f"x{i}": random.standard_normal(rows, np.float32) for i in range(13)}
+    for i in range(26):
+        columns[f"n{i}"] = (2 ** (random.random(rows) * (2 + 0.72 * i))).astype(np.int32)
+    columns["label"] = random.integers(2, size=rows)
+    pyarrow.parquet.write_table(pyarrow.table(columns), path, row_group_size=2**17)
+
+
+WRITERS = {
+    "jpeg": write_jpegs,
+    "tokens.u16": write_tokens,
+    "ragged.idx": write_ragged,
+    "table.parquet": write_parquet,
+}
