@@ -24,7 +24,7 @@ class IndexedFiller final : public SlotFiller {
         memory_plan_(context.memory_plan),
         groups_(groups_for(context)),
         stand_ins_(*source_, options, context.resident.faults(), groups_.get()),
-        scratch_(memory_plan_.threads),
+        scratch_(memory_plan_.fillers()),
         reader_(source_->open({})),
         // As far as the ring reaches, so that no worker gets to rows that another has yet to ask
         // for.
@@ -79,7 +79,8 @@ class IndexedFiller final : public SlotFiller {
   // Twice as many parts as workers evens out rows of unequal cost.
   [[nodiscard]] std::int64_t part_rows(const Run& run) const {
     const std::int64_t batch_rows = memory_plan_.slot.batch_rows;
-    const std::int64_t parts = std::max(1, 2 * memory_plan_.threads);
+    const std::int64_t parts =
+        memory_plan_.caller_helps ? 1 : std::max(1, 2 * memory_plan_.threads);
     // Whoever has a whole batch of sequences can pad it from where they lie.
     return pads_in_place_ ? divide_up(run.step_count, parts) * batch_rows
                           : divide_up(run.step_count * batch_rows, parts);

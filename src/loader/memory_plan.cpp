@@ -36,6 +36,9 @@ constexpr std::int64_t kSharingSteps = 12;
 // A core copies about 10 GB/s at best, and has much less where all share the memory's bandwidth.
 constexpr int kMostGpuWorkers = 32;
 
+constexpr std::size_t kLeastSharedBatch = std::size_t{64} << 10;
+constexpr int kMostHelpers = 3;
+
 constexpr std::size_t kMostReserve = std::size_t{256} << 20;
 
 // Keeps products of rows and bytes far from overflowing.
@@ -110,6 +113,7 @@ class Planner {
         .slot = fitting_layout(resident_rows),
         .slot_count = slot_count(),
         .threads = choose_threads(resident_rows),
+        .caller_helps = shares_the_filling(resident_rows),
         .files = needs_.files,
         .slow_start = needs_.data.has_size() && resident_rows < rows_ && !has_cheap_rows_,
         .rows = rows_,
@@ -221,6 +225,17 @@ class Planner {
     return std::clamp(ring_bytes(layout(steps, 1)), soft_limit() / 8, soft_limit() / 2);
   }
 
+  // Widening or padding writes several times what it reads, and is bound by one core's stores. A
+  // batch of it is still done sooner than a sleeping caller could be woken.
+  [[nodiscard]] bool shares_the_filling(std::int64_t resident_rows) const {
+    const auto expands = [](const FieldTransform& field) {
+      return field.widens() || field.padder() != nullptr;
+    };
+    return needs_.on_host && !options_.threads && needs_.data.has_size() && resident_rows == 0 &&
+           has_cheap_rows_ && widest_row_ * batch_rows_ >= kLeastSharedBatch &&
+           std::ranges::any_of(needs_.transforms, expands);
+  }
+
   [[nodiscard]] int choose_threads(std::int64_t resident_rows) const {
     if (resident_rows == rows_ && !needs_.on_host) return 0;  // nothing to read
     const int most = needs_.on_host ? kMostCpuWorkers : kMostGpuWorkers;
@@ -232,6 +247,7 @@ class Planner {
     if ((resident_rows < rows_ && !has_cheap_rows_) || resizes_on_host_) {
       return std::min(needs_.cores, most);
     }
+    if (shares_the_filling(resident_rows)) return std::min(needs_.cores - 1, kMostHelpers);
     // Handing a batch over costs more than filling it, unless a bus is waiting to be fed.
     return needs_.on_host ? 0 : std::clamp(needs_.cores - 1, 1, most);
   }

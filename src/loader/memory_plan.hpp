@@ -23,6 +23,7 @@ struct MemoryPlan {
   SlotLayout slot;
   int slot_count = 0;
   int threads = 0;
+  bool caller_helps = false;  ///< Rather than sleep in next(), it fills parts beside the workers.
   FileSurvey files;
   bool slow_start = false;  ///< Rows may take any time, so runs start short and grow while quick.
   std::int64_t rows = 0;    ///< Of the data set, or kUnknownSize.
@@ -33,6 +34,7 @@ struct MemoryPlan {
   std::size_t fixed_bytes = 0;       ///< On the device, outside the ring.
   std::size_t limit = 0;             ///< On all device bytes. The ring grows only within it.
 
+  [[nodiscard]] int fillers() const { return threads + (caller_helps || threads == 0 ? 1 : 0); }
   [[nodiscard]] bool all_resident() const { return resident_rows == rows; }
 };
 

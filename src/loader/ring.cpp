@@ -102,6 +102,10 @@ bool Ring::wait_for_front(Lock& lock, Clock::time_point deadline) {
   };
   if (workers_.empty()) {
     while (Task* task = next_task()) work(lock, *task);
+  } else if (context_->memory_plan.caller_helps && deadline == kNever) {
+    for (Task* task = nullptr; !queue_.front().ready && (task = next_task()) != nullptr;) {
+      work(lock, *task);
+    }
   } else if (is_stream_ && !wait_until(std::min(deadline, Clock::now() + kPatience))) {
     Task& task = queue_.front();
     if (task.finished < task.parts) end_after(lock, task, std::max(task.started, 1));

@@ -23,6 +23,7 @@ class FieldTransform {
 
   [[nodiscard]] std::size_t stored_field() const { return stored_field_; }
   [[nodiscard]] bool resizes() const { return resize_.has_value(); }
+  [[nodiscard]] bool widens() const { return recipe_.widens; }
   [[nodiscard]] const Field& delivered() const { return delivered_; }
   /// Null unless it delivers a sequence.
   [[nodiscard]] const Padder* padder() const {
