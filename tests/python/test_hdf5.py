@@ -5,6 +5,7 @@ import gzip
 import json
 import os
 import shutil
+import struct
 import tarfile
 import zlib
 
@@ -294,6 +295,23 @@ def test_cut_and_unclosed_files(tmp_path):
         out["data"] = X
         out.flush()
         refused(tmp_path / "a.h5", says=["is being written", "h5clear"])
+
+
+def test_a_damaged_header_gets_one_message(tmp_path):
+    path = save(tmp_path / "a.h5", chunks=(4, 5, 4))
+    contents = path.read_bytes()
+    chunk = struct.pack("<4I", 4, 5, 4, 4)
+    path.write_bytes(contents.replace(chunk, b"\xff" * 12 + chunk[12:]))
+    refused(path, says=['set "data"', "damaged", "Copy it again"])
+
+
+def test_a_chunk_that_its_index_has_lost_makes_bad_rows(tmp_path):
+    path = save(tmp_path / "a.h5", chunks=(4, 5, 7), compression="gzip")
+    with h5py.File(path) as file:
+        size = file["data"].id.get_chunk_info_by_coord((8, 0, 0)).size
+    key = struct.pack("<IIQ", size, 0, 8)
+    path.write_bytes(path.read_bytes().replace(key, bytes(4) + key[4:]))
+    expect(path, "--skip-bad-rows", values=np.delete(table(X, Y), range(8, 12), axis=0))
 
 
 def test_no_lock_is_taken(tmp_path):

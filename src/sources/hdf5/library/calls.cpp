@@ -3,8 +3,9 @@
 #include <pthread.h>
 
 #include <array>
+#include <cerrno>
 #include <cstdint>
-#include <new>
+#include <cstdlib>
 
 #include "core/messages.hpp"
 
@@ -36,9 +37,19 @@ H5FD_file_image_callbacks_t lending(void* image) {
           .udata = image};
 }
 
+// What libhdf5 1.10 leaks over a damaged file, it reports as an "infinite loop" when the process
+// ends. Its handler was registered earlier, and so runs after this one.
+void keep_quiet_at_exit() {
+  [[maybe_unused]] static const int registered = std::atexit([] {
+    const std::scoped_lock lock(library_mutex());
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  });
+}
+
 }  // namespace
 
 Turn::Turn() : lock_(library_mutex()) {
+  errno = 0;  // for throw_last_error
 #ifndef H5_NO_DEPRECATED_SYMBOLS
   // Asking for a printer in the other style than it was set in is an error, which it would print.
   unsigned new_style = 1;
@@ -62,15 +73,18 @@ Turn::~Turn() {
 }
 
 void throw_last_error() {
+  const bool lacks_memory = errno == ENOMEM;
+  keep_quiet_at_exit();
   H5E_error2_t deepest{};
   const auto keep_first = [](unsigned depth, const H5E_error2_t* error, void* kept) {
     if (depth == 0) *static_cast<H5E_error2_t*>(kept) = *error;
     return 0;
   };
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_first, &deepest);
-  const std::string cause = in_quotes(deepest.desc != nullptr ? deepest.desc : "failed", 200);
-  if (deepest.maj_num == H5E_RESOURCE && deepest.min_num == H5E_NOSPACE) throw std::bad_alloc();
-  throw Damage("libhdf5 says " + cause);
+  const std::string cause =
+      "libhdf5 says " + in_quotes(deepest.desc != nullptr ? deepest.desc : "failed", 200);
+  if (lacks_memory) throw DamageOrNoMemory(cause);
+  throw Damage(cause);
 }
 
 Id open_image(std::span<const std::byte> contents) {
@@ -81,6 +95,7 @@ Id open_image(std::span<const std::byte> contents) {
   checked(H5Pset_file_image_callbacks(*access, &callbacks));
   checked(H5Pset_file_image(*access, image, contents.size()));
   checked(H5Pset_cache(*access, 0, 1, 0, 1));  // the BlockCache keeps chunks, within one limit
+  checked(H5Pset_sieve_buf_size(*access, 0));  // a buffer before memory only costs
   return Id(H5Fopen(image_name(contents).c_str(), H5F_ACC_RDONLY, *access));
 }
 

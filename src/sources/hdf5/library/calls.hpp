@@ -33,7 +33,13 @@ class Damage : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Throws why the last call failed: Damage, or std::bad_alloc.
+/// libhdf5 got no memory, which may be for a size that a damaged file claims.
+class DamageOrNoMemory : public Damage {
+ public:
+  using Damage::Damage;
+};
+
+/// Throws Damage with why the last call failed.
 [[noreturn]] void throw_last_error();
 
 template <class Result>

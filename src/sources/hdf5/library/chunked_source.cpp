@@ -94,7 +94,11 @@ class ChunkedSource final : public RandomAccessSource {
         return {nullptr, damage.what()};
       }
     };
-    const auto block = cache_.get({this, span.first, bytes, rows_cost_a_block_}, std::cref(load));
+    // Where a row can be read alone, its block is worth others' room only to a pass in order.
+    const bool in_order =
+        wanted.size() > 1 && wanted.back().row - wanted[0].row == std::ssize(wanted) - 1;
+    const auto block =
+        cache_.get({this, span.first, bytes, rows_cost_a_block_ || in_order}, std::cref(load));
     if (!block) return read_past_cache(wanted, out);
     if (!block->rows) return fail(wanted, block->damage, out);
     const FieldRefs refs = out[0];
@@ -134,7 +138,7 @@ class ChunkedSource final : public RandomAccessSource {
   std::int64_t band_rows_;
   std::int64_t blocks_in_band_;
   std::int64_t block_rows_;
-  bool rows_cost_a_block_;  // else its blocks are kept only where there is room to spare
+  bool rows_cost_a_block_;
   std::string description_;
   BlockCache& cache_;
   SetReader reader_;

@@ -5,7 +5,7 @@
 
 #include "sources/hdf5/library/stored_set.hpp"
 
-// From a chunk as it is stored to rows, for a set that is plainly filtered. libhdf5 would do the
+// From a chunk as it is stored to rows, for a set that `needs_no_library`. libhdf5 would do the
 // same, but for only one thread at a time.
 namespace stoker::hdf5 {
 

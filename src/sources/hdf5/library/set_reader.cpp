@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <cstring>
 #include <deque>
 
@@ -61,14 +62,24 @@ hid_t SetReader::opened() const {
 
 void SetReader::read(std::int64_t first, std::int64_t count, std::byte* out) const {
   try {
-    if (!set_.plainly_filtered || !unpack_chunks(first, count, out)) {
+    if (!takes_whole_chunks(count) || !unpack_chunks(first, count, out)) {
       read_through_library(first, count, out);
     }
+  } catch (const DamageOrNoMemory&) {
+    throw_system_error("read", formatted("{} row {}", set_.place, first), ENOMEM);
   } catch (const Damage&) {
     if (file() != nullptr) file()->require_unchanged();  // then no row is to blame
     throw;
   }
   if (set_.layout.swapped) swap_bytes({out, count * set_.row_bytes()}, set_.layout.dtype);
+}
+
+// libhdf5 can pick a few rows out of an uncompressed chunk, but is slow where the chunk holds only
+// short pieces of each.
+bool SetReader::takes_whole_chunks(std::int64_t rows) const {
+  constexpr std::size_t kLargeChunk = std::size_t{16} << 20;
+  if (!set_.needs_no_library) return false;
+  return !set_.filters.empty() || (rows >= set_.chunk[0] / 32 && set_.chunk_bytes() <= kLargeChunk);
 }
 
 void SetReader::read_through_library(std::int64_t first, std::int64_t count, std::byte* out) const {

@@ -21,10 +21,11 @@ class SetReader {
   [[nodiscard]] const StoredFile* file() const { return contents_.file; }
 
   /// Packs the rows [first, first + count) into `out`, little-endian. If the set is chunked, they
-  /// must share their chunks. Errors: Damage, or StorageError if the file has changed.
+  /// must share their chunks. Errors: Damage, or StorageError if the rows are not to blame.
   void read(std::int64_t first, std::int64_t count, std::byte* out) const;
 
  private:
+  [[nodiscard]] bool takes_whole_chunks(std::int64_t rows) const;
   void read_through_library(std::int64_t first, std::int64_t count, std::byte* out) const;
   /// Outside the Turn, so that workers do it side by side. False if a chunk was not found.
   bool unpack_chunks(std::int64_t first, std::int64_t count, std::byte* out) const;

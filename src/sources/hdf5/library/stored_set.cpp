@@ -75,10 +75,10 @@ std::vector<std::string> examine_filters(hid_t creation, StoredSet& stored) {
   unsigned exceptions = 0;  // such as that chunks at the edge are left as they are
   checked(H5Pget_chunk_opts(creation, &exceptions));
   using Filters = std::vector<H5Z_filter_t>;
-  stored.plainly_filtered = !stored.converted && exceptions == 0 && shuffles_elements &&
-                            (stored.filters == Filters{H5Z_FILTER_DEFLATE} ||
-                             stored.filters == Filters{H5Z_FILTER_SHUFFLE} ||
-                             stored.filters == Filters{H5Z_FILTER_SHUFFLE, H5Z_FILTER_DEFLATE});
+  const auto usual = std::array{Filters{}, Filters{H5Z_FILTER_DEFLATE}, Filters{H5Z_FILTER_SHUFFLE},
+                                Filters{H5Z_FILTER_SHUFFLE, H5Z_FILTER_DEFLATE}};
+  stored.needs_no_library = !stored.converted && exceptions == 0 && shuffles_elements &&
+                            std::ranges::count(usual, stored.filters) > 0;
   return names;
 }
 
@@ -97,6 +97,7 @@ void examine_chunks(hid_t set, hid_t creation, hid_t space, StoredSet& stored) {
     room /= stored.chunk[axis];
     chunks *= divide_up(extents[axis], stored.chunk[axis]);
   }
+  if (room == 0) stored.needs_no_library = false;
   if (room == 0 && !filters.empty()) {
     throw data_error(
         "{} has compressed chunks of {} {}, which is over the limit of {}. Give it smaller ones, "

@@ -20,8 +20,8 @@ struct StoredSet {
   bool in_place = false;
   Shape chunk{};                        ///< With the rows first. Empty unless it is chunked.
   std::vector<H5Z_filter_t> filters{};  ///< In the order of writing.
-  bool plainly_filtered = false;  ///< All chunks, by shuffle, deflate or both, and nothing else.
-  std::string storage{};          ///< A line for a description.
+  bool needs_no_library = false;        ///< To unpack its chunks: at most shuffle and deflate.
+  std::string storage{};                ///< A line for a description.
   std::string doubt{};
 
   [[nodiscard]] std::size_t row_bytes() const {
