@@ -71,7 +71,7 @@ def test_bools_and_enumerations(tmp_path, storage):
 
 
 @pytest.mark.parametrize("layout", [h5py.h5d.COMPACT, h5py.h5d.CONTIGUOUS, h5py.h5d.CHUNKED])
-@pytest.mark.parametrize(("size", "bits"), [(4, 32), (4, 12), (3, 24)])
+@pytest.mark.parametrize(("size", "bits"), [(4, 32), (4, 20), (3, 24)])
 def test_every_layout_and_integers_of_odd_widths(tmp_path, layout, size, bits):
     kind = h5py.h5t.STD_I32BE.copy()
     kind.set_precision(bits)

@@ -71,7 +71,7 @@ class ListOpener {
             quoted_path(files_[0].name), list_of(first.data.schema()));
       }
       parts.push_back(sets.data);
-      packed_bytes += std::min(sets.packed_bytes, ~packed_bytes);
+      packed_bytes += sets.packed_bytes;
       if (!sets.doubts.empty() && doubted++ < kMostDoubts) doubts_ += sets.doubts;
     }
     if (doubted > kMostDoubts) {

@@ -42,7 +42,9 @@ class ChunkedSource final : public RandomAccessSource {
     std::ranges::sort(wanted, {}, &Wanted::row);
     // Workers that all began with the lowest block would wait for one another at each.
     const std::int64_t start = span_of(rows[0]).first;
-    std::ranges::rotate(wanted, std::ranges::lower_bound(wanted, start, {}, &Wanted::row));
+    const auto middle = std::ranges::lower_bound(wanted, start, {}, &Wanted::row);
+    // NOLINTNEXTLINE(modernize-use-ranges): clang 14 cannot compile libstdc++ 12's ranges::rotate
+    std::rotate(wanted.begin(), middle, wanted.end());
 
     for (std::span rest = wanted; !rest.empty();) {
       const Span span = span_of(rest[0].row);

@@ -112,9 +112,9 @@ bool SetReader::unpack_chunks(std::int64_t first, std::int64_t count, std::byte*
     place_chunk(set_, chunk.data(), corner, first, extents, out);
 
     std::size_t axis = extents.size() - 1;
-    for (; axis > 0 && (corner[axis] += set_.chunk[axis]) >= extents[axis]; --axis)
-      corner[axis] = 0;
+    while (axis > 0 && corner[axis] + set_.chunk[axis] >= extents[axis]) corner[axis--] = 0;
     if (axis == 0) return true;
+    corner[axis] += set_.chunk[axis];
   }
 }
 
