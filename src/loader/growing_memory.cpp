@@ -1,7 +1,6 @@
 #include "loader/growing_memory.hpp"
 
 #include <algorithm>
-#include <ranges>
 #include <utility>
 
 #include "core/messages.hpp"
@@ -23,10 +22,10 @@ void GrowingMemory::add_block(std::size_t size) {
 GrowingMemory::Room GrowingMemory::take(std::size_t bytes) {
   const std::scoped_lock lock(mutex_);
   // The newest is as a rule the largest, and then holds a whole run.
-  const auto newest_first = std::views::reverse(blocks_);
-  const auto found = std::ranges::find_if(
-      newest_first, [=](const Block& block) { return block.size - block.used >= bytes; });
-  Block& block = found != newest_first.end() ? *found : grow(bytes);
+  const auto found = std::find_if(blocks_.rbegin(), blocks_.rend(), [=](const Block& block) {
+    return block.size - block.used >= bytes;
+  });
+  Block& block = found != blocks_.rend() ? *found : grow(bytes);
   const std::size_t at = std::exchange(block.used, block.used + bytes);
   return {(pinned_ ? block.pinned : block.device).get() + at,
           (on_device_ ? block.device : block.pinned).get() + at};
