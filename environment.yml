@@ -16,16 +16,17 @@ dependencies:
   - libhwy
   - libiconv
   - libjpeg-turbo
+  - libparquet
   - libpng
   - libwebp-base
   - lmdb <1
+  - nlohmann_json
   - protozero
   - zlib
   # The command, the examples and the benchmarks
   - benchmark
   - cli11
   - eigen
-  - nlohmann_json
   - openmpi
   # The tests
   - curl
@@ -36,6 +37,7 @@ dependencies:
   - numpy
   - pillow
   - protobuf
+  - pyarrow-core
   - pytest
   - python
   - python-lmdb

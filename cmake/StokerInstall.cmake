@@ -22,8 +22,8 @@ configure_package_config_file(cmake/stoker-config.cmake.in stoker-config.cmake
   INSTALL_DESTINATION ${package_dir})
 write_basic_package_version_file(stoker-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(EXPORT stoker-targets NAMESPACE stoker:: DESTINATION ${package_dir})
-install(FILES cmake/FindLMDB.cmake cmake/FindLibWebP.cmake cmake/StokerCuda20.cmake
-              ${PROJECT_BINARY_DIR}/stoker-config.cmake
+install(FILES cmake/FindLMDB.cmake cmake/FindLibWebP.cmake cmake/StokerArrow.cmake
+              cmake/StokerCuda20.cmake ${PROJECT_BINARY_DIR}/stoker-config.cmake
               ${PROJECT_BINARY_DIR}/stoker-config-version.cmake DESTINATION ${package_dir})
 
 # A static library leaves its own dependencies for the program to link. The flags must suit nvcc
@@ -49,6 +49,13 @@ if(stoker_is_static)
   if(STOKER_HDF5)
     string(APPEND pc_requires " hdf5")
     string(APPEND deb_depends ", libhdf5-dev")
+  endif()
+  if(STOKER_ARROW)
+    string(APPEND pc_libs " -Xlinker -rpath=${stoker_arrow_dir} ${stoker_arrow_dir}/libparquet.so"
+                          " ${stoker_arrow_dir}/libarrow.so ${stoker_arrow_runtime}")
+    if(NOT stoker_arrow_runtime)
+      string(APPEND deb_depends ", libparquet-dev")
+    endif()
   endif()
   if(STOKER_CUDA)
     set(cuda_dir ${CUDAToolkit_LIBRARY_DIR})

@@ -11,6 +11,7 @@ find_package(LibWebP)
 # These are only headers.
 find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb)
 find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
+find_path(NLOHMANN_JSON_INCLUDE_DIR nlohmann/json.hpp REQUIRED)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 
 # Every source but those that depend on what was found, so that a new view or format is one file.
@@ -42,7 +43,40 @@ if(STB_INCLUDE_DIR)
 else()
   target_sources(stoker_objects PRIVATE image/without_bmp.cpp)
 endif()
-include(StokerHdf5)
+
+include(StokerArrow)
+# An Arrow from conda brings its own libcurl and OpenSSL, which another libhdf5 cannot be linked to.
+find_package(PkgConfig QUIET)
+if(stoker_arrow_runtime AND PkgConfig_FOUND)
+  pkg_get_variable(hdf5_dir hdf5 pcfiledir)
+endif()
+if(hdf5_dir AND NOT hdf5_dir STREQUAL "${stoker_arrow_dir}/pkgconfig")
+  message(WARNING "HDF5 is left out, since it is not from Arrow's conda environment. To have both, "
+                  "build in one that is made from environment.yml.")
+  set(STOKER_HDF5 OFF CACHE INTERNAL "")
+  target_sources(stoker_objects PRIVATE sources/hdf5/without_library.cpp)
+else()
+  include(StokerHdf5)
+endif()
+if(TARGET stoker::arrow)
+  set(STOKER_ARROW ON CACHE INTERNAL "")
+  set_target_properties(stoker::arrow Parquet::parquet_shared Arrow::arrow_shared
+    PROPERTIES IMPORTED_GLOBAL ON)
+  list(APPEND libraries stoker::arrow)
+  # Arrow's prefix may hold other versions of other libraries, so only one file sees its headers.
+  get_target_property(arrow_headers Parquet::parquet_shared INTERFACE_INCLUDE_DIRECTORIES)
+  list(REMOVE_ITEM arrow_headers ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
+  list(TRANSFORM arrow_headers PREPEND -isystem)
+  target_sources(stoker_objects PRIVATE sources/tables/library/readers.cpp)
+  set_source_files_properties(sources/tables/library/readers.cpp PROPERTIES
+    COMPILE_OPTIONS "${arrow_headers}" SKIP_UNITY_BUILD_INCLUSION ON)
+  set(stoker_arrow_dir ${stoker_arrow_dir} PARENT_SCOPE)
+  set(stoker_arrow_runtime ${stoker_arrow_runtime} PARENT_SCOPE)
+else()
+  set(STOKER_ARROW OFF CACHE INTERNAL "")
+  target_sources(stoker_objects PRIVATE sources/tables/without_arrow.cpp)
+endif()
+message(STATUS "Parquet and Arrow files: ${STOKER_ARROW}")
 
 if(STOKER_CUDA)
   file(GLOB kernels CONFIGURE_DEPENDS backends/cuda/*.cu)
@@ -76,7 +110,7 @@ target_compile_options(stoker_objects PRIVATE
   "$<$<COMPILE_LANGUAGE:CUDA>:--ftz=false;--prec-div=true;--fmad=false>")
 target_include_directories(stoker_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_include_directories(stoker_objects SYSTEM PUBLIC
-  ${FAST_FLOAT_INCLUDE_DIR} ${PROTOZERO_INCLUDE_DIR})
+  ${FAST_FLOAT_INCLUDE_DIR} ${NLOHMANN_JSON_INCLUDE_DIR} ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(stoker_objects PUBLIC ${libraries})
 
 add_library(stoker $<TARGET_OBJECTS:stoker_objects>)

@@ -18,7 +18,7 @@
 
 namespace stoker {
 
-/// A column of a text file: its index from 0 (-1 is the last), or its name in the header.
+/// A column of a text file or table: its index from 0 (-1 is the last), or its name in the header.
 struct Column {
   // NOLINTBEGIN(google-explicit-constructor)
   template <std::integral Index>
@@ -73,6 +73,16 @@ struct CsvOptions {
 
   /// Whether `"` can enclose a cell. If unset it can, and is doubted where it takes in whole rows.
   std::optional<bool> quotes{};
+
+  std::vector<Column> data{};  ///< The columns of `data`, in this order. If empty, all the others.
+
+  /// The columns of the field `categories` (i32), in this order. A cell is 1 + its place in the
+  /// column's vocabulary, or 0 if it is missing or has none.
+  std::vector<Column> categorical{};
+
+  /// One for each of `categorical`, as from Dataset::vocabularies. If empty, `open_csv` uses the
+  /// names that it finds, sorted: by value if all are numbers, else by their bytes.
+  std::vector<std::vector<std::string>> vocabularies{};
 };
 
 /// Indexes a text file at 8 bytes a row, so that it can be read in any order. Gzip, pipes ("-" is
@@ -84,7 +94,8 @@ struct CsvOptions {
                                           const CsvOptions& options = {});
 
 /// Reads a text file or pipe line by line, in constant memory. Guesses and doubts rest on its first
-/// 64 KiB or so, and text labels need `classes`. Errors: as for `open_csv`.
+/// 64 KiB or so. Text labels need `classes`, and categorical columns `vocabularies`.
+/// Errors: as for `open_csv`.
 [[nodiscard]] STOKER_API Dataset stream_csv(const std::filesystem::path& path,
                                             const CsvOptions& options = {});
 
@@ -92,5 +103,14 @@ struct CsvOptions {
 /// in the shortest form that reads back exactly. Named classes are written as numbers.
 STOKER_API void write_csv(const Dataset& data, const std::filesystem::path& path,
                           const WriteOptions& options = {});
+
+/// Saves `data.vocabularies()` as JSON, so that other files can be numbered alike.
+/// Errors: OptionError if it has none; DataError as from any writer.
+STOKER_API void write_vocabularies(const Dataset& data, const std::filesystem::path& path,
+                                   const WriteOptions& options = {});
+
+/// Reads such a file, for the option `vocabularies`. Errors: DataError.
+[[nodiscard]] STOKER_API std::vector<std::vector<std::string>> read_vocabularies(
+    const std::filesystem::path& path);
 
 }  // namespace stoker

@@ -10,6 +10,7 @@
 #include "stoker/lmdb.hpp"
 #include "stoker/numpy.hpp"
 #include "stoker/pictures.hpp"
+#include "stoker/table.hpp"
 
 namespace stoker {
 
@@ -22,13 +23,18 @@ struct OpenOptions {
   PictureOptions pictures{};
   TarOptions tar{};
   Hdf5Options hdf5{};
+  TableOptions table{};
+
+  /// Sets `table.stream`, and takes all but Parquet and Arrow for text to open as by `stream_csv`.
+  bool stream = false;
 };
 
-/// Opens text, LMDB, IDX, npy, npz, CIFAR, pictures, tar shards, token files or HDF5, going by
-/// content and not by name.
-/// "-" is standard input. Text from a pipe is streamed, unless its class names have to be found
-/// first. Text is a list of pictures if it starts with a "name label" line or `pictures.root` is
-/// set. Errors: those of the format; DataError that says what any other file seems to be.
+/// Opens text, LMDB, IDX, npy, npz, CIFAR, pictures, tar shards, token files, HDF5, Parquet or
+/// Arrow, going by content and not by name.
+/// "-" is standard input. Text from a pipe is streamed, unless its class names or
+/// vocabularies have to be found first. Text is a list of pictures if it starts with a "name label"
+/// line or `pictures.root` is set. Errors: those of the format; DataError that says what any other
+/// file seems to be.
 [[nodiscard]] STOKER_API Dataset open(const std::filesystem::path& path,
                                       const OpenOptions& options = {});
 

@@ -23,5 +23,6 @@
 #include "stoker/schema.hpp"
 #include "stoker/sequences.hpp"
 #include "stoker/source.hpp"
+#include "stoker/table.hpp"
 #include "stoker/tokens.hpp"
 #include "stoker/transform.hpp"

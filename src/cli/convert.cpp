@@ -50,7 +50,10 @@ bool survives_as_float(double value) {
   return read_back == value;
 }
 
-// Text has no dtype. It is kept as f32 only if a first pass shows that this loses no digit.
+bool is_a_float(double value) { return static_cast<float>(value) == value || std::isnan(value); }
+
+// Text has no dtype, and a table has many. They are kept as f32 only if a first pass shows that
+// this loses no digit.
 Input open_losslessly(SourceFlags source) {
   std::error_code ignored;
   const auto can_reread = [&](const std::filesystem::path& path) {
@@ -61,7 +64,13 @@ Input open_losslessly(SourceFlags source) {
     return Input(source);
   }
   Input usual(source);
-  if (!is_text(usual.data()) && source.labels_path.empty()) return usual;
+  const bool is_typed = is_table(usual.data());
+  // Sequences and pictures keep their own type.
+  if (is_typed &&
+      (usual.data().schema()[0].dtype != DType::f32 || varies(usual.data().schema()[0]))) {
+    return usual;
+  }
+  if (!is_typed && !is_text(usual.data()) && source.labels_path.empty()) return usual;
   source.wide_text = true;
   Input widened(source);
   const Dataset& wide = widened.data();
@@ -75,7 +84,8 @@ Input open_losslessly(SourceFlags source) {
   for (const Batch& batch : loader.epoch()) {
     bar.update(loader.position().sample, wide.has_size() ? wide.size() : 0);
     for (const Field& field : doubtful) {
-      if (!std::ranges::all_of(values_of<double>(batch[field.name]), survives_as_float)) {
+      if (!std::ranges::all_of(values_of<double>(batch[field.name]),
+                               is_typed ? is_a_float : survives_as_float)) {
         return widened;
       }
     }

@@ -14,17 +14,6 @@ CLI::Option* add(CLI::App& command, const std::string& flag, const char* value_n
   return command.add_option_function<std::string>(flag, set, help)->type_name(value_name);
 }
 
-// CLI11's own splitting drops empty words, and so would accept "3,,2".
-std::vector<std::string> split(const std::string& text, const char* separators) {
-  std::vector<std::string> words;
-  for (std::size_t start = 0; start <= text.size();) {
-    const std::size_t end = std::min(text.find_first_of(separators, start), text.size());
-    words.push_back(text.substr(start, end - start));
-    start = end + 1;
-  }
-  return words;
-}
-
 template <class Number>
 Number number(const std::string& flag, const std::string& word) {
   Number value{};
@@ -96,13 +85,30 @@ void bind(CLI::Option* option, const char* format, SourceFlags& flags) {
   });
 }
 
+void add_column_flags(CLI::App& command, SourceFlags& flags) {
+  const auto add_path = [&](const std::string& flag, const char* help,
+                            std::filesystem::path& path) {
+    return add(command, flag, "FILE", help, [&path](const std::string& word) { path = word; })
+        ->needs("--categorical");
+  };
+  for (CLI::Option* option : {
+           add_words(command, "--skip", "Columns to leave out, by index or name", flags.skip),
+           add_words(command, "--categorical", "Columns whose names are numbered from 1",
+                     flags.categorical),
+           add_path("--vocabularies", "Number them as in this JSON file", flags.vocabularies_path),
+           add_path("--save-vocabularies", "Write such a file", flags.save_vocabularies_path),
+           add_number<double>(command, "--missing", "Stands in for missing cells; may be nan",
+                              flags.options.csv.missing),
+           command.add_flag("--stream", flags.options.stream, "Read forwards, in constant memory"),
+       }) {
+    bind(option, kColumnFormats, flags);
+  }
+}
+
 void add_text_flags(CLI::App& command, SourceFlags& flags) {
   CsvOptions& csv = flags.options.csv;
   const std::vector<std::pair<std::string, bool>> yes_no = {{"yes", true}, {"no", false}};
   for (CLI::Option* option : {
-           add_words(command, "--skip", "Columns to leave out, by index or name", flags.skip),
-           add_number<double>(command, "--missing", "Stands in for missing cells; may be nan",
-                              csv.missing),
            add(command, "--delimiter", "CHAR", "One character, tab or whitespace",
                [&csv](const std::string& word) { csv.delimiter = delimiter_named(word); }),
            add_choice<char>(command, "--decimal", "The decimal mark", csv.decimal,
@@ -116,7 +122,6 @@ void add_text_flags(CLI::App& command, SourceFlags& flags) {
            add_choice(command, "--quotes", "Whether \" can enclose a cell", csv.quotes, yes_no),
            add(command, "--encoding", "NAME", "Such as utf-8, latin-1 or any in `iconv -l`",
                [&csv](const std::string& word) { csv.encoding = word; }),
-           command.add_flag("--stream", flags.stream, "Read line by line, with no index"),
        }) {
     bind(option, "text", flags);
   }
@@ -140,10 +145,10 @@ void add_picture_flags(CLI::App& command, SourceFlags& flags) {
       ->needs("--resize");
   bind(add(command, "--root", "FOLDER", "What the names in a list of pictures start from",
            [&options](const std::string& word) { options.pictures.root = word; }),
-       "list", flags);
+       "list or Parquet or Arrow", flags);
   bind(command.add_flag("--exif-orientation", options.pictures.exif_orientation,
                         "Turn JPEGs upright"),
-       "picture or tar", flags);
+       "picture or tar or Parquet or Arrow", flags);
   for (CLI::Option* option : {
            add_choice<Pixels>(
                command, "--pixels", "What to decode to", options.lmdb.pixels,
@@ -152,7 +157,7 @@ void add_picture_flags(CLI::App& command, SourceFlags& flags) {
                "--bgr", options.lmdb.bgr,
                "Decode pictures to blue, green, red; show draws that order in true colours"),
        }) {
-    bind(option, "picture or tar or LMDB", flags);
+    bind(option, "picture or tar or LMDB or Parquet or Arrow", flags);
   }
 }
 
@@ -182,8 +187,8 @@ void add_source_flags(CLI::App& command, SourceFlags& flags) {
   add(command, "--labels", "FILE", "A file of labels, in place of any that the data has",
       [&flags](const std::string& word) { flags.labels_path = word; });
   add_choice(command, "--dtype", "Of the data", flags.dtype, dtype_choices());
-  add_choice(command, "--label-dtype", "Of labels read from text", options.csv.label_dtype,
-             dtype_choices());
+  add_choice(command, "--label-dtype", "Of labels read from text or a table",
+             options.csv.label_dtype, dtype_choices());
   add_numbers(command, "--shape", "CxHxW",
               "Of a sample; an LMDB's encoded pictures are resized to it", flags.shape);
   add(command, "--classes", "A,B", "The names of text labels, in order; for CIFAR, 10, 20 or 100",
@@ -197,10 +202,11 @@ void add_source_flags(CLI::App& command, SourceFlags& flags) {
       });
   command.add_flag("--skip-bad-rows", flags.skip_bad_rows,
                    "Leave out the rows that cannot be read, and say how many");
+  add_column_flags(command, flags);
   add_text_flags(command, flags);
-  bind(add(command, "--data", "MEMBER", "The member that holds the samples",
-           [&options](const std::string& word) { options.npz.data = word; }),
-       "npz or tar or HDF5", flags);
+  bind(add(command, "--data", "A,B", "The columns, member or set that hold the samples",
+           [&flags](const std::string& word) { flags.data = word; }),
+       "text or Parquet or Arrow or npz or tar or HDF5", flags);
   for (CLI::Option* option : {
            command.add_option("--database", options.lmdb.database, "A named sub-database"),
            command.add_option("--key-prefix", flags.key_prefix, "Only records whose keys start so"),

@@ -29,6 +29,20 @@ bool wants_no_label(const SourceFlags& flags) {
   return says_no_label(flags) || !flags.labels_path.empty();
 }
 
+// One set of flags serves text and tables.
+TableOptions table_options_like(const CsvOptions& csv) {
+  return {.label = csv.label,
+          .data = csv.data,
+          .categorical = csv.categorical,
+          .skip = csv.skip,
+          .shape = csv.shape,
+          .missing = csv.missing,
+          .classes = csv.classes,
+          .vocabularies = csv.vocabularies,
+          .label_dtype = csv.label_dtype,
+          .progress = csv.progress};
+}
+
 OpenOptions options_for(const SourceFlags& flags, const Progress& progress) {
   OpenOptions options = flags.options;
   if (wants_no_label(flags)) {
@@ -37,6 +51,12 @@ OpenOptions options_for(const SourceFlags& flags, const Progress& progress) {
   } else if (!flags.label.empty()) {
     options.csv.label = LabelColumn(columns_of(flags.label));
     options.tar.label = options.npz.label = flags.label[0];
+  }
+  options.npz.data = flags.data;
+  if (flags.data) options.csv.data = columns_of(split(*flags.data, ","));
+  options.csv.categorical = columns_of(flags.categorical);
+  if (!flags.vocabularies_path.empty()) {
+    options.csv.vocabularies = read_vocabularies(flags.vocabularies_path);
   }
   options.csv.skip = columns_of(flags.skip);
   options.csv.dtype = flags.dtype.value_or(flags.wide_text ? DType::f64 : DType::f32);
@@ -51,6 +71,13 @@ OpenOptions options_for(const SourceFlags& flags, const Progress& progress) {
   options.tar.data = options.npz.data;
   options.hdf5 = {options.npz.data, options.npz.label};
   options.tar.pictures = options.pictures;
+  options.table = table_options_like(options.csv);
+  options.table.dtype = flags.wide_text ? options.csv.dtype : flags.dtype;
+  options.table.pictures = options.pictures;
+  if (!flags.labels_path.empty()) {
+    options.table.classes = {};
+    options.table.label_dtype = {};
+  }
   if (!flags.labels_path.empty()) options.pictures.classes = options.tar.pictures.classes = {};
   if (!flags.key_prefix.empty() || !flags.skip_keys.empty()) {
     options.lmdb.key_filter = [prefix = flags.key_prefix,
@@ -76,10 +103,11 @@ void refuse_idle_flags(const SourceFlags& flags, const Dataset& data, const Data
                                   format_of(other_file ? labels : data)));
   };
   for (const auto& [flag, meant_for] : flags.format_bound) {
-    const bool for_labels = meant_for == "text" && flag != "--stream" && is_text(labels);
+    const bool suits_labels = meant_for == "text" || flag == "--skip" || flag == "--missing";
+    const bool for_labels = suits_labels && is_among(labels, meant_for);
     if (!is_among(data, meant_for) && !for_labels) refuse(flag, false);
   }
-  if (is_text(labels)) return;
+  if (is_among(labels, kColumnFormats)) return;
   const bool has_members = is_among(labels, "npz or tar or HDF5") && flags.label.size() == 1;
   if (!flags.label.empty() && !says_no_label(flags) && !has_members) refuse("--label", true);
   if (!flags.options.csv.classes.empty() && !is_among(labels, "picture or tar")) {
@@ -94,12 +122,13 @@ OpenOptions label_options_for(const SourceFlags& flags, const Dataset& data) {
   OpenOptions options{.csv = {.classes = given.classes, .label_dtype = given.label_dtype}};
   if (!is_text(data)) {
     options.csv = given;
-    options.csv.skip = columns_of(flags.skip);
+    if (!is_table(data)) options.csv.skip = columns_of(flags.skip);
   }
   options.csv.target_dtype = flags.wide_text || flags.dtype == DType::f64 ? DType::f64 : DType::f32;
   options.csv.label = flags.label.empty() ? LabelColumn(-1) : LabelColumn(columns_of(flags.label));
   if (!flags.label.empty()) options.npz = {.data = flags.label[0], .label = ""};
   options.hdf5 = {options.npz.data, options.npz.label};
+  options.table = table_options_like(options.csv);
   return options;
 }
 
@@ -149,6 +178,26 @@ Dataset resized(const Dataset& data, Resize resize) {
   return result;
 }
 
+// A command may open its source twice, and may be run twice.
+void save_vocabularies(const Dataset& data, const std::filesystem::path& path) {
+  if (std::error_code ignored; !std::filesystem::exists(path, ignored)) {
+    return write_vocabularies(data, path);
+  }
+  if (std::filesystem::is_regular_file(path) && read_vocabularies(path) == data.vocabularies()) {
+    return;
+  }
+  throw DataError(fmt::format(
+      "{} holds other vocabularies. Remove it, or use them with --vocabularies.", path.string()));
+}
+
+Dataset without_label(const Dataset& data) {
+  std::vector<std::string> fields;
+  for (const char* name : {"data", "categories"}) {
+    if (has_field(data, name)) fields.emplace_back(name);
+  }
+  return data.select(fields.empty() ? std::vector<std::string>{"data"} : fields);
+}
+
 bool has_encoded_records(const Dataset& data) {
   return format_of(data) == "LMDB" &&
          data.describe().find("with encoded pictures") != std::string::npos;
@@ -167,9 +216,8 @@ SourceFlags move_resize(SourceFlags flags, Transform& transform) {
 Dataset open_source(const SourceFlags& flags) {
   ProgressBar bar("indexing");
   OpenOptions options = options_for(flags, bar.callback());
-  Dataset data = flags.raw      ? open_raw(flags.path, {"data", *flags.raw, flags.shape})
-                 : flags.stream ? stream_csv(flags.path, options.csv)
-                                : open(flags.path, options);
+  Dataset data = flags.raw ? open_raw(flags.path, {"data", *flags.raw, flags.shape})
+                           : open(flags.path, options);
   // Only encoded pictures can differ in size, and only they can be opened so.
   if (flags.will_resize() && !options.lmdb.pixels && flags.shape.empty() &&
       has_encoded_records(data)) {
@@ -178,7 +226,8 @@ Dataset open_source(const SourceFlags& flags) {
   }
   const Dataset labels = flags.labels_path.empty() ? data : open_labels(flags, data);
   refuse_idle_flags(flags, data, labels);
-  if (wants_no_label(flags)) data = data.select({"data"});
+  if (!flags.save_vocabularies_path.empty()) save_vocabularies(data, flags.save_vocabularies_path);
+  if (wants_no_label(flags)) data = without_label(data);
   if (!flags.labels_path.empty()) data = zip(data, labels);
   if (!has_field(data, "data")) return data;
   if (!flags.shape.empty()) data = data.reshape(flags.shape);
@@ -194,6 +243,19 @@ std::string format_of(const Dataset& data) {
 }
 
 bool is_text(const Dataset& data) { return format_of(data).ends_with("text"); }
+
+bool is_table(const Dataset& data) { return is_among(data, "Parquet or Arrow"); }
+
+// CLI11's own splitting drops empty words, and so would accept "3,,2".
+std::vector<std::string> split(const std::string& text, const char* separators) {
+  std::vector<std::string> words;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find_first_of(separators, start), text.size());
+    words.push_back(text.substr(start, end - start));
+    start = end + 1;
+  }
+  return words;
+}
 
 Layout layout_to_show(const Field& field, std::optional<Layout> given) {
   if (varies(field) && given == Layout::hwc) {

@@ -10,7 +10,21 @@
 namespace stoker {
 
 /// What the first bytes of a file or record show it to be.
-enum class Format { text, lmdb, idx, npy, zip, picture, tar, tokens, pickle, foreign, unknown };
+enum class Format {
+  text,
+  lmdb,
+  idx,
+  npy,
+  zip,
+  picture,
+  tar,
+  tokens,
+  parquet,
+  arrow,
+  pickle,
+  foreign,
+  unknown
+};
 
 struct Signature {
   Format format;
@@ -41,8 +55,9 @@ bool looks_like_idx(InputFile& file);
 /// Whether the size and first labels of `file` are those of CIFAR. It has no signature.
 bool looks_like_cifar(InputFile& file);
 
-/// Indexed if it is a file or has class names to be found, else streamed.
+/// Indexed if it is a file or has names to be found, else streamed.
 Dataset read_text(InputFile file, const CsvOptions& options);
+Dataset read_text_forwards(InputFile file, const CsvOptions& options);
 
 /// An element type of IDX, and the third byte of a file that holds it.
 struct IdxType {

@@ -6,11 +6,19 @@
 #include "sources/pictures/listing.hpp"
 #include "sources/pictures/shard_names.hpp"
 #include "sources/sequences/tokens.hpp"
+#include "sources/tables/table_files.hpp"
 
 namespace stoker {
 namespace {
 
-// Pictures come before shards, since an archive often stays beside what was unpacked from it.
+TableOptions table_options(const OpenOptions& options) {
+  TableOptions table = options.table;
+  if (options.stream) table.stream = true;
+  return table;
+}
+
+// Pictures come before shards, since an archive often stays beside what was unpacked from it. Both
+// come before tables, which often describe them.
 Dataset open_folder(const std::filesystem::path& path, const OpenOptions& options) {
   if (std::error_code ignored; std::filesystem::exists(path / "data.mdb", ignored)) {
     return open_lmdb(path, options.lmdb);
@@ -18,7 +26,9 @@ Dataset open_folder(const std::filesystem::path& path, const OpenOptions& option
   const std::size_t shards = shards_in(path).size();
   Listing listing = list_folder(path, options.pictures);
   if (listing.entries.empty()) {
-    return shards > 0 ? open_tar(path, options.tar) : open_lmdb(path, options.lmdb);
+    if (shards > 0) return open_tar(path, options.tar);
+    const auto parts = tables::list_parts(path);
+    return parts ? open_parts(*parts, table_options(options)) : open_lmdb(path, options.lmdb);
   }
   constexpr std::size_t kFewestPicturesInAShard = 10;
   if (listing.entries.size() < shards * kFewestPicturesInAShard) {
@@ -41,19 +51,18 @@ bool is_list(InputFile& file, const OpenOptions& options) {
   const CsvOptions& csv = options.csv;
   return !options.pictures.root.empty() ||
          ((!csv.label.columns || csv.label.columns->empty()) && csv.skip.empty() &&
-          !csv.index_column && !csv.header && !csv.skip_lines && !csv.missing &&
-          looks_like_list(file.head()));
+          csv.data.empty() && csv.categorical.empty() && !csv.index_column && !csv.header &&
+          !csv.skip_lines && !csv.missing && looks_like_list(file.head()));
 }
 
-}  // namespace
-
-Dataset open(const std::filesystem::path& path, const OpenOptions& options) {
-  std::error_code ignored;
-  if (std::filesystem::is_directory(path, ignored)) return open_folder(path, options);
-  if (is_shard_pattern(path)) return open_tar(path, options.tar);
+Dataset open_by_content(const std::filesystem::path& path, const OpenOptions& options) {
   InputFile file(megatron_index_or(path));
   file.guess_early();
   const Format format = signature_of(file.head()).format;
+  if (format == Format::parquet || format == Format::arrow) {
+    return tables::read_table(std::move(file), format, table_options(options));
+  }
+  if (options.stream) return read_text_forwards(std::move(file), options.csv);
   if (format == Format::tokens) return read_tokens(std::move(file));
   if (is_hdf5(file)) return read_hdf5(std::move(file), options.hdf5);
   // A first label and pixels of 0, 0, 8, 3 spell IDX's signature, but CIFAR's size then tells.
@@ -73,13 +82,27 @@ Dataset open(const std::filesystem::path& path, const OpenOptions& options) {
   if (format == Format::npy) return read_npy(std::move(file));
   if (format == Format::zip) return read_npz(std::move(file), options.npz);
   if (format != Format::lmdb) {
-    refuse_format(file, "text, LMDB, IDX, npy, npz, CIFAR, a picture, tar, tokens or HDF5");
+    refuse_format(
+        file, "text, LMDB, IDX, npy, npz, CIFAR, a picture, tar, tokens, HDF5, Parquet or Arrow");
   }
   if (file.is_plain()) return open_lmdb(path, options.lmdb);
   throw data_error(
       "{} is an LMDB database, which cannot be read from a pipe or while gzipped. Unpack it to a "
       "file.",
       file.name());
+}
+
+}  // namespace
+
+Dataset open(const std::filesystem::path& path, const OpenOptions& options) {
+  std::error_code ignored;
+  const bool is_folder = std::filesystem::is_directory(path, ignored);
+  if (is_folder && !options.stream) return open_folder(path, options);
+  if (const auto parts = tables::list_parts(path)) {
+    return open_parts(*parts, table_options(options));
+  }
+  if (is_shard_pattern(path) && !options.stream) return open_tar(path, options.tar);
+  return open_by_content(path, options);
 }
 
 }  // namespace stoker

@@ -23,6 +23,7 @@ constexpr std::string_view kExport = "Save its data as npy, npz or CSV.";
 constexpr Signature kTar{Format::tar, "a tar archive", "Use open_tar, or unpack it."};
 constexpr Signature kLmdb{Format::lmdb, "an LMDB database", "Use open_lmdb."};
 constexpr Signature kLlmc{Format::tokens, "a token file of llm.c", "Use open_tokens."};
+constexpr Signature kParquet{Format::parquet, "a Parquet file", "Use open_parquet."};
 constexpr Signature kZip{Format::zip, "a zip archive", "If it is an npz file, use open_npz."};
 
 constexpr auto kMagics = std::to_array<Magic>({
@@ -42,8 +43,8 @@ constexpr auto kMagics = std::to_array<Magic>({
       "Run its preprocessing again, with mmap."}},
     {0, "GIF89a", {Format::foreign, "a GIF file", "Convert it to PNG."}},
     {0, "\x89HDF\r\n", {Format::foreign, "an HDF5 file", kExport}},
-    {0, "PAR1\x15", {Format::foreign, "a Parquet file", kExport}},
-    {0, "ARROW1\0"sv, {Format::foreign, "an Arrow file", kExport}},
+    {0, "PAR1\x15", kParquet},
+    {0, "ARROW1\0"sv, {Format::arrow, "an Arrow file", "Use open_arrow."}},
     {0, "SQLite format 3\0"sv, {Format::foreign, "an SQLite database", kExport}},
     {0, "MATLAB 5.0 MAT-file", {Format::foreign, "a MATLAB file", kExport}},
     {0, "\xd0\xcf\x11\xe0", {Format::foreign, "an Excel workbook", kExport}},
@@ -77,6 +78,12 @@ bool is_text(std::string_view head) {
            "\t\n\r\f\v\x1a\x1b\x1e\x1f"sv.find(static_cast<char>(byte)) == std::string_view::npos;
   };
   return encoding_of(head) != "utf-8" || std::ranges::none_of(head, is_stray);
+}
+
+// A marker, the size of the first message in whole words, and a small offset within that.
+bool is_arrow_stream(std::string_view head) {
+  return head.size() >= 12 && head.starts_with("\xff\xff\xff\xff") && head[4] % 8 == 0 &&
+         head[7] >= 0 && head[8] != 0 && head.substr(9, 3) == "\0\0\0"sv;
 }
 
 Signature signature_of_text(std::string_view head) {
@@ -127,6 +134,15 @@ Signature signature_of(std::string_view head) {
     return {Format::picture, kind, "Use open_pictures."};
   }
   if (is_text(head)) return signature_of_text(head);
+  // A header may start with any of these words.
+  if (head.starts_with("PAR1")) return kParquet;
+  if (head.starts_with("PARE")) {
+    return {Format::foreign, "an encrypted Parquet file", "Write it again without encryption."};
+  }
+  if (head.starts_with("FEA1")) {
+    return {Format::foreign, "a file of Feather 1", "Write it again as Feather 2 or Parquet."};
+  }
+  if (is_arrow_stream(head)) return {Format::arrow, "an Arrow stream", "Use open_arrow."};
   return {Format::unknown, "binary data of no known kind", kExport};
 }
 

@@ -163,7 +163,22 @@ def seeds() -> dict[str, list[bytes]]:
             b" epoch=2 sample=3 check=",
         ],
         "tar": [tar(tarfile.PAX_FORMAT), tar(tarfile.GNU_FORMAT), b"{a,b}-{08..10}.tar"],
-        "text": [bytes([choice]) + table for table in tables for choice in (0, 10, 12, 14, 59)],
+        "text": [
+            bytes([choice]) + table for table in tables for choice in (0, 10, 12, 14, 59, 106)
+        ],
+        "arrow_arrays": [
+            bytes([choice, columns, kind, 0])
+            for choice in (15, 26, 47, 143)
+            for columns in (0, 1)
+            for kind in range(20)
+        ],
+        "table_metadata": [
+            b'{"index_columns": ["label", {"kind": "range"}], "attributes": {"a": NaN}}',
+            b'{"info": {"features": {"image": {"_type": "Image"}, '
+            b'"label": {"_type": "ClassLabel", "names": ["a", "b"]}}}}',
+            b'{"_data_files": [{"filename": "data-00000-of-00001.arrow"}]}',
+        ],
+        "vocabularies": [b'[["x", "\\u00e9"], [1, "2"]]', gzip.compress(b"[[], []]", mtime=0)],
         "tokens": [
             struct.pack("<3i1012x3H", 20240520, 1, 3, 7, 8, 9),
             struct.pack("<3i1012xI", 20240801, 7, 1, 7),

@@ -32,7 +32,7 @@ void examine(std::string_view input) {
   CsvOptions options{.dtype = static_cast<DType>(choice % 16 % 12)};
   if ((choice & 16) != 0) options.missing = 0;
   if ((choice & 32) != 0) options.label = LabelColumn::none();
-  if ((choice & 64) != 0) options.skip = {0};
+  if ((choice & 64) != 0) (choice % 4 < 2 ? options.skip : options.categorical) = {0};
   if ((choice & 128) != 0) options.quotes = input.size() % 2 == 0;
   // The four values that repeat a dtype name an encoding.
   constexpr std::array kEncodings = {"utf-8", "latin-1", "utf-16le", "shift_jis"};
@@ -42,6 +42,7 @@ void examine(std::string_view input) {
   const std::filesystem::path path = as_file(input);
   const Dataset indexed = open_csv(path, options);
   const std::string rows = read_some(indexed);
+  options.vocabularies = indexed.vocabularies();
   const Dataset streamed = stream_csv(path, options);
   // Past its start, a stream refuses the joined rows that an index only doubts.
   const bool comparable = streamed.schema() == indexed.schema() &&

@@ -111,7 +111,7 @@ def test_info_lists_the_first_bad_rows():
 def test_the_status_tells_bad_data_from_bad_usage(pets):
     assert "No such file" in complaint("cat", pets.with_name("absent"))
     assert "--missing" in complaint("cat", "-", input=b"1,2,0\n,4,1\n")
-    for flags in ["--nonsense"], ["--dtype", "f7"], ["--label", "z"], ["--data", "x"]:
+    for flags in ["--nonsense"], ["--dtype", "f7"], ["--label", "z"], ["--data", "z"]:
         done = stoker("cat", pets, *flags, status=2)
         assert flags[0].encode() in done.stderr
         assert done.stdout == b""
@@ -120,7 +120,7 @@ def test_the_status_tells_bad_data_from_bad_usage(pets):
 def test_a_flag_that_the_format_would_ignore_is_refused(pets):
     digits = ROOT / "data/digits/t10k-labels-idx1-ubyte.gz"
     cases = (pets, "--classes", 10), (digits, "--classes", "a,b"), (digits, "--label-dtype", "u8")
-    for case in cases:
+    for case in *cases, (digits, "--data", "x"):
         assert "has no meaning" in complaint("cat", *case, status=2)
 
 

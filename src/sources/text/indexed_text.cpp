@@ -32,8 +32,7 @@ class IndexedText final : public TextSource<RandomAccessSource> {
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const Record record =
           *first_record(text.substr(index_.offsets[rows[i]]), parser_.layout().syntax, false);
-      if (const auto fault =
-              parser_.parse(record, columns.at(0, i), columns.at(out.fields() - 1, i))) {
+      if (const auto fault = parser_.parse(record, columns, i)) {
         out.fail(i, Fault::bad_row(DataError(place_of(rows[i]) + *fault)));
       }
     }
@@ -67,7 +66,8 @@ Dataset index_text(TextFile file, const CsvOptions& options) {
   scan.counts.require_sensible_guess();
   file.layout.doubts += scan.doubts;
   return make_dataset<IndexedText>(contents, std::move(scan.index),
-                                   RowParser(file.layout, scan.counts.coding(), options));
+                                   RowParser(file.layout, scan.counts.coding(),
+                                             std::move(scan.categories).vocabularies(), options));
 }
 
 Dataset open_csv(const std::filesystem::path& path, const CsvOptions& options) {

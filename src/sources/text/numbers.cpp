@@ -111,14 +111,14 @@ std::optional<T> parse_as(std::string_view cell, char decimal) {
   }
 }
 
+}  // namespace
+
 bool is_missing(std::string_view cell) {
   constexpr auto kSpellings =
       std::to_array<std::string_view>({"", "?", "na", "n/a", "#n/a", "<na>", "null"});
   cell = without_padding(cell);
   return cell.size() <= 4 && std::ranges::find(kSpellings, lower_case(cell)) != kSpellings.end();
 }
-
-}  // namespace
 
 bool is_boolean(std::string_view cell) {
   constexpr auto kSpellings =

@@ -18,6 +18,9 @@ enum class CellKind {
 
 CellKind kind_of(std::string_view cell, char decimal);
 
+/// Whether it is empty, `?`, `NA` or the like.
+bool is_missing(std::string_view cell);
+
 /// True or False as pandas, R and polars write them. They are read as 1 and 0.
 bool is_boolean(std::string_view cell);
 

@@ -17,6 +17,7 @@ class StreamedText final : public TextSource<RowSource> {
       : TextSource(std::move(parser), std::nullopt),
         options_(std::move(options)),
         joined_rows_(joined_rows) {
+    options_.vocabularies = {};  // the parser has them, and each pass copies the options
     if (file.can_reopen()) {
       path_ = file.file().path();
       version_ = file.file().version();
@@ -79,8 +80,18 @@ TextScan scan_start(const TextFile& file, const CsvOptions& options) {
   return scan_text(file.sampled_rows, file.sampled_all, file.layout, options);
 }
 
+bool needs_vocabularies(const CsvOptions& options) {
+  return !options.categorical.empty() && options.vocabularies.empty();
+}
+
 Dataset stream_text(TextFile file, const CsvOptions& options) {
-  const TextScan scan = scan_start(file, options);
+  if (needs_vocabularies(options)) {
+    throw option_error(
+        "{} has categorical columns, which a stream cannot number before it has seen them all. "
+        "Give {}, or use open_csv.",
+        file.layout.file, Option("vocabularies"));
+  }
+  TextScan scan = scan_start(file, options);
   const LabelCounts& counts = scan.counts;
   if (file.sampled_all) counts.require_sensible_guess();
   if (counts.needs_classes()) {
@@ -97,8 +108,9 @@ Dataset stream_text(TextFile file, const CsvOptions& options) {
   // No doubt can be added later, and rows must not vanish without a word.
   const auto joined_rows =
       scan.saw_joined_rows ? RecordScreen::JoinedRows::doubt : RecordScreen::JoinedRows::refuse;
-  return make_dataset<StreamedText>(std::move(file.contents),
-                                    RowParser(file.layout, counts.coding(), options), options,
+  RowParser parser(file.layout, counts.coding(), std::move(scan.categories).vocabularies(),
+                   options);
+  return make_dataset<StreamedText>(std::move(file.contents), std::move(parser), options,
                                     joined_rows);
 }
 
@@ -107,13 +119,17 @@ Dataset stream_text(TextFile file, const CsvOptions& options) {
 Dataset stream_csv(const std::filesystem::path& path, const CsvOptions& options) {
   InputFile file(path);
   file.guess_early();
+  return read_text_forwards(std::move(file), options);
+}
+
+Dataset read_text_forwards(InputFile file, const CsvOptions& options) {
   return stream_text(examine_text(std::move(file), options), options);
 }
 
 Dataset read_text(InputFile file, const CsvOptions& options) {
   TextFile text = examine_text(std::move(file), options);
-  const bool indexed =
-      text.contents.can_reopen() || scan_start(text, options).counts.needs_classes();
+  const bool indexed = text.contents.can_reopen() || needs_vocabularies(options) ||
+                       scan_start(text, options).counts.needs_classes();
   return (indexed ? index_text : stream_text)(std::move(text), options);
 }
 

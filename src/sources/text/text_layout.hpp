@@ -12,7 +12,7 @@
 // What guess/ finds out about a file, and all that parse/ knows of it.
 namespace stoker {
 
-enum class ColumnUse { data, label, skip };
+enum class ColumnUse { data, category, label, skip };
 
 /// What a blank line between two samples is. Only in a single column can it be an empty cell.
 enum class BlankLines { skipped, doubted, missing };
@@ -36,6 +36,7 @@ struct TextLayout {
   std::vector<std::string> names;  ///< One for each column, or none.
   std::vector<Stretch> stretches;  ///< Cover all columns, in order.
   std::size_t data_columns = 0;
+  std::vector<std::size_t> category_columns;
   std::vector<std::size_t> label_columns;
   bool label_guessed = false;
   bool samples_may_start_with_hash = false;  ///< Column 0 holds text, and `comments` is unset.
@@ -58,7 +59,7 @@ struct LabelCoding {
 /// Such as `column 3 ("age")`.
 std::string column_name(const TextLayout& layout, std::size_t column);
 
-/// Those of the data or of the labels; none without a header.
+/// Those of the columns of one field; none without a header.
 std::vector<std::string> names_of(const TextLayout& layout, ColumnUse use);
 
 }  // namespace stoker

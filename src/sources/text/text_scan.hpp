@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "sources/text/category_scan.hpp"
 #include "sources/text/guess/label_counts.hpp"
 
 namespace stoker {
@@ -27,6 +28,7 @@ struct TextIndex {
 /// What one pass over the lines of a text has shown.
 struct TextScan {
   LabelCounts counts;
+  CategoryScan categories;
   TextIndex index{};
   std::string doubts{};  ///< Lines for the description.
   bool saw_joined_rows = false;

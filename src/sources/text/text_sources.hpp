@@ -18,10 +18,15 @@ class TextSource : public Base {
     return parser_.describe(this->size() ? "indexed" : "streamed");
   }
   std::vector<std::string> class_names() const override { return parser_.classes(); }
+  std::vector<std::vector<std::string>> vocabularies() const override {
+    return names_in(parser_.vocabularies());
+  }
 
   std::vector<std::string> column_names(std::size_t field) const override {
-    const bool label = this->schema()[field].name == "label";
-    return names_of(parser_.layout(), label ? ColumnUse::label : ColumnUse::data);
+    const std::string& name = this->schema()[field].name;
+    return names_of(parser_.layout(), name == "data"    ? ColumnUse::data
+                                      : name == "label" ? ColumnUse::label
+                                                        : ColumnUse::category);
   }
 
  protected:

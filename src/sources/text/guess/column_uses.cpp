@@ -1,31 +1,13 @@
 
 #include <algorithm>
+#include <utility>
 
 #include "core/messages.hpp"
+#include "sources/tables/column_choice.hpp"
 #include "sources/text/guess/guesses.hpp"
 
 namespace stoker {
 namespace {
-
-std::size_t resolve(const TextLayout& layout, const Column& column, Option option) {
-  const auto width = static_cast<std::int64_t>(layout.width);
-  if (const auto* index = std::get_if<std::int64_t>(&column.id)) {
-    if (*index >= -width && *index < width) return *index < 0 ? *index + width : *index;
-    throw option_error("{} has {} columns, numbered from 0, so there is no column {} for {}.",
-                       layout.file, width, *index, option);
-  }
-  const auto& name = std::get<std::string>(column.id);
-  const auto matches = std::ranges::count(layout.names, name);
-  if (matches == 1) return std::ranges::find(layout.names, name) - layout.names.begin();
-  if (layout.names.empty()) {
-    throw option_error(
-        "{} has no column named {} for {}. No header was found; give an index, or set {}.",
-        layout.file, in_quotes(name), option, Option("header"));
-  }
-  throw option_error("{} has {} named {} for {}. Its columns are {}.", layout.file,
-                     matches == 0 ? "no column" : "several columns", in_quotes(name), option,
-                     quoted_list(layout.names));
-}
 
 // As pandas and R head their row index.
 bool is_unnamed(const TextLayout& layout, std::size_t column) {
@@ -45,15 +27,10 @@ std::optional<std::vector<std::size_t>> labels_as_written(const std::vector<std:
   return data > 0 ? std::optional(labels) : std::nullopt;
 }
 
-void choose_labels(TextLayout& layout, const std::vector<ColumnUse>& uses,
-                   const CsvOptions& options) {
-  if (options.label.columns) {
-    for (const Column& column : *options.label.columns) {
-      layout.label_columns.push_back(resolve(layout, column, Option("label")));
-    }
-    return;
-  }
-  if (auto written = labels_as_written(layout.names); written && options.skip.empty()) {
+// Among the columns that are still free.
+void guess_labels(TextLayout& layout, const std::vector<bool>& taken, const CsvOptions& options) {
+  if (auto written = labels_as_written(layout.names);
+      written && options.skip.empty() && options.data.empty() && options.categorical.empty()) {
     layout.label_columns = std::move(*written);
     layout.guesses += layout.label_columns.empty()
                           ? guess_line(Option("label"), "no label")
@@ -63,7 +40,7 @@ void choose_labels(TextLayout& layout, const std::vector<ColumnUse>& uses,
   std::vector<std::size_t> kept;
   std::vector<std::size_t> named;
   for (std::size_t column = 0; column < layout.width; ++column) {
-    if (uses[column] == ColumnUse::skip) continue;
+    if (taken[column]) continue;
     kept.push_back(column);
     if (!layout.names.empty() && is_label_name(layout.names[column])) named.push_back(column);
   }
@@ -87,57 +64,69 @@ std::size_t count_unnamed_first(const TextLayout& layout) {
   return count + 2 <= layout.width ? count : std::min<std::size_t>({count, 1, layout.width - 1});
 }
 
-void form_stretches(TextLayout& layout, const std::vector<ColumnUse>& uses,
-                    const std::vector<std::size_t>& label_place) {
+// `data` has the columns of that field, in order.
+void form_stretches(TextLayout& layout, const std::vector<std::size_t>& data) {
+  std::vector<ColumnUse> uses(layout.width, ColumnUse::skip);
+  std::vector<std::size_t> elements(layout.width);
+  const auto assign = [&](const std::vector<std::size_t>& columns, ColumnUse use) {
+    for (std::size_t element = 0; const std::size_t column : columns) {
+      uses[column] = use;
+      elements[column] = element++;
+    }
+  };
+  assign(data, ColumnUse::data);
+  assign(layout.category_columns, ColumnUse::category);
+  assign(layout.label_columns, ColumnUse::label);
+  layout.data_columns = data.size();
   for (std::size_t column = 0; column < layout.width; ++column) {
     const ColumnUse use = uses[column];
-    if (use == ColumnUse::label || layout.stretches.empty() || layout.stretches.back().use != use) {
-      layout.stretches.push_back(
-          {use, column, 0, use == ColumnUse::label ? label_place[column] : layout.data_columns});
-    }
+    const bool goes_on = column > 0 && uses[column - 1] == use &&
+                         (use == ColumnUse::skip || elements[column] == elements[column - 1] + 1);
+    if (!goes_on) layout.stretches.push_back({use, column, 0, elements[column]});
     ++layout.stretches.back().count;
-    if (use == ColumnUse::data) ++layout.data_columns;
   }
 }
 
 }  // namespace
 
 void assign_columns(TextLayout& layout, const CsvOptions& options, std::size_t written_width) {
-  std::vector<ColumnUse> uses(layout.width, ColumnUse::data);
-  for (const Column& column : options.skip) {
-    // The empty columns that trailing delimiters make are gone already.
+  ColumnClaims claims(layout.file, layout.width, layout.names);
+  std::vector<Column> skip = options.skip;
+  // The empty columns that trailing delimiters make are gone already.
+  std::erase_if(skip, [&](const Column& column) {
     const auto* index = std::get_if<std::int64_t>(&column.id);
-    if (index != nullptr && *index >= std::ssize(uses) && std::cmp_less(*index, written_width)) {
-      continue;
-    }
-    uses[resolve(layout, column, Option("skip"))] = ColumnUse::skip;
+    return index != nullptr && std::cmp_greater_equal(*index, layout.width) &&
+           std::cmp_less(*index, written_width);
+  });
+  claims.claim(skip, Option("skip"));
+  std::vector<std::size_t> data = claims.claim(options.data, Option("data"));
+  layout.category_columns = claims.claim(options.categorical, Option("categorical"));
+  if (options.label.columns) {
+    layout.label_columns = claims.claim(*options.label.columns, Option("label"));
   }
-  const std::vector<ColumnUse> asked = uses;
+
   const std::size_t index_columns =
       options.index_column == false
           ? 0
           : std::max<std::size_t>(count_unnamed_first(layout), options.index_column ? 1 : 0);
-  std::fill_n(uses.begin(), index_columns, ColumnUse::skip);
-  choose_labels(layout, uses, options);
-
-  std::vector<std::size_t> label_place(layout.width);
-  for (std::size_t place = 0; const std::size_t column : layout.label_columns) {
-    if (asked[column] == ColumnUse::skip || uses[column] == ColumnUse::label) {
-      throw option_error("{}: {} is named twice in {} and {}. Name it once.", layout.file,
-                         column_name(layout, column), Option("label"), Option("skip"));
-    }
-    uses[column] = ColumnUse::label;
-    label_place[column] = place++;
+  std::vector<bool> taken(layout.width);
+  for (std::size_t column = 0; column < layout.width; ++column) {
+    taken[column] = column < index_columns || claims.is_claimed(column);
+  }
+  if (!options.label.columns) guess_labels(layout, taken, options);
+  for (const std::size_t column : layout.label_columns) taken[column] = true;
+  for (std::size_t column = 0; column < layout.width && options.data.empty(); ++column) {
+    if (!taken[column]) data.push_back(column);
   }
   for (std::size_t column = 0; column < index_columns && !options.index_column; ++column) {
-    if (asked[column] == ColumnUse::skip || uses[column] != ColumnUse::skip) continue;
+    if (claims.is_claimed(column)) continue;
     layout.guesses +=
         guess_line(Option("index_column"),
                    "that column {}, which has no name, is a row index, and skipped it", column);
   }
 
-  form_stretches(layout, uses, label_place);
-  if (layout.data_columns == 0 && layout.label_columns.empty()) {
+  form_stretches(layout, data);
+  if (data.empty() && layout.category_columns.empty() && layout.label_columns.empty()) {
     throw option_error("{}: every column is skipped. Take some out of {}.", layout.file,
                        Option("skip"));
   }

@@ -107,7 +107,7 @@ TextFile examine_text(InputFile file, const CsvOptions& options) {
   assign_columns(layout, options, first.cells.size());
   const ColumnUse first_use = layout.stretches[0].use;
   layout.samples_may_start_with_hash =
-      !options.comments && (first_use == ColumnUse::skip ||
+      !options.comments && (first_use == ColumnUse::skip || first_use == ColumnUse::category ||
                             (first_use == ColumnUse::label && first.kinds[0] == CellKind::text));
   judge_odd_lines(layout, file_sample, table, heading, options);
   const std::string_view above = file_sample.text.substr(0, first.offset - file_sample.offset);

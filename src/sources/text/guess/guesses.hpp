@@ -79,9 +79,6 @@ struct Heading {
 /// so that it is reported rather than dropped. Throws DataError if a row could well be either.
 Heading find_heading(const Table& table, const CsvOptions& options, std::string_view file);
 
-/// Whether `name` is label, class or target, in any letter case.
-bool is_label_name(std::string_view name);
-
 enum class Likeness { sample, either, header };
 
 /// Judges a row of the table's width, whose cells are mostly numbers, by the rows below it. pandas
@@ -90,8 +87,8 @@ enum class Likeness { sample, either, header };
 Likeness judge_numbered_row(const Table& table, std::size_t index, bool has_known_name,
                             bool has_word_over_numbers);
 
-/// Decides which columns of `layout` are data, labels or skipped, and notes the guesses.
-/// `written_width` counts trailing delimiters too. Errors: DataError, OptionError.
+/// Decides which columns of `layout` are data, categories, labels or skipped, and notes the
+/// guesses. `written_width` counts trailing delimiters too. Errors: DataError, OptionError.
 void assign_columns(TextLayout& layout, const CsvOptions& options, std::size_t written_width);
 
 /// Decides what blank lines and repeats of the header will mean, and notes the doubts about the

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/messages.hpp"
+#include "sources/tables/column_choice.hpp"
 
 namespace stoker {
 namespace {
@@ -127,6 +128,8 @@ class HeadingFinder {
   [[nodiscard]] bool has_known_name(const Row& row) const {
     return std::ranges::any_of(row.cells, [&](const Cell& cell) {
       return is_label_name(cell.text) || is_named_in(options_.skip, cell.text) ||
+             is_named_in(options_.data, cell.text) ||
+             is_named_in(options_.categorical, cell.text) ||
              (options_.label.columns && is_named_in(*options_.label.columns, cell.text));
     });
   }
@@ -140,6 +143,23 @@ class HeadingFinder {
                                  }) <= 1);
   }
 
+  // Where all is text, only this tells a first sample from a header: its words recur below it.
+  [[nodiscard]] bool has_usual_categories(const Row& row) const {
+    if (options_.categorical.empty() || options_.header == true) return false;
+    std::size_t recurring = 0;
+    for (std::size_t i = 0; i < width_; ++i) {
+      recurring += std::ranges::any_of(rows_,
+                                       [&](const Row& other) {
+                                         return other.fits(width_) &&
+                                                other.cells[i].text == row.cells[i].text &&
+                                                other.text != row.text;
+                                       })
+                       ? 1
+                       : 0;
+    }
+    return 2 * recurring >= width_;
+  }
+
   [[nodiscard]] bool is_header(std::size_t index) const {
     const Row& row = rows_[index];
     const std::size_t words = row.count(CellKind::text);
@@ -150,7 +170,8 @@ class HeadingFinder {
     }
     if (numeric_columns_ == 0) {
       const std::size_t unnamed_index = row.cells[0].text.empty() ? 1 : 0;
-      return is_named(row) || (width_ > 1 && words + unnamed_index == width_);
+      return is_named(row) ||
+             (width_ > 1 && words + unnamed_index == width_ && !has_usual_categories(row));
     }
     const std::size_t truths = std::ranges::count_if(row.cells, is_boolean, &Cell::text);
     if (row.numbers() <= truths) {
@@ -275,12 +296,6 @@ class HeadingFinder {
 
 Heading find_heading(const Table& table, const CsvOptions& options, std::string_view file) {
   return HeadingFinder(table, options, file).find();
-}
-
-bool is_label_name(std::string_view name) {
-  if (name.size() > 6) return false;
-  const std::string lowered = lower_case(name);
-  return lowered == "label" || lowered == "class" || lowered == "target";
 }
 
 }  // namespace stoker

@@ -6,6 +6,7 @@
 #include "core/elements.hpp"
 #include "core/fields.hpp"
 #include "core/messages.hpp"
+#include "sources/text/category_scan.hpp"
 #include "sources/text/numbers.hpp"
 #include "sources/text/parse/plain_cells.hpp"
 
@@ -25,13 +26,18 @@ bool is_missing_or_nan(const Cell& cell, char decimal) {
 
 }  // namespace
 
-RowParser::RowParser(TextLayout layout, LabelCoding labels, const CsvOptions& options)
+RowParser::RowParser(TextLayout layout, LabelCoding labels, std::vector<Vocabulary> vocabularies,
+                     const CsvOptions& options)
     : layout_(std::move(layout)),
       labels_(std::move(labels)),
+      vocabularies_(std::move(vocabularies)),
       dtype_(options.dtype),
       missing_(options.missing) {
   if (layout_.data_columns > 0) {
     schema_.push_back({"data", dtype_, {static_cast<std::int64_t>(layout_.data_columns)}});
+  }
+  if (!vocabularies_.empty()) {
+    schema_.push_back({"categories", DType::i32, {std::ssize(vocabularies_)}});
   }
   if (const std::int64_t count = std::ssize(layout_.label_columns); count > 0) {
     schema_.push_back({"label", labels_.dtype, count == 1 ? Shape{} : Shape{count}});
@@ -58,8 +64,9 @@ std::string RowParser::describe(std::string_view how) const {
                    layout_.doubts);
 }
 
-std::optional<std::string> RowParser::parse(const Record& record, std::byte* data,
-                                            std::byte* label) const {
+std::optional<std::string> RowParser::parse(const Record& record, const ColumnSet& columns,
+                                            std::size_t row) const {
+  std::byte* const data = columns.at(0, row);
   CellCutter cutter(record.text, layout_.syntax);
   for (const TextLayout::Stretch& stretch : layout_.stretches) {
     for (std::size_t i = 0; i < stretch.count; ++i) {
@@ -74,7 +81,8 @@ std::optional<std::string> RowParser::parse(const Record& record, std::byte* dat
       if (cutter.done()) return explain_width(record);
       const Cell cell = cutter.next();
       const std::size_t element = stretch.first_element + i;
-      const bool parsed = !cell.malformed && parse_as_used(cell, stretch.use, element, data, label);
+      const bool parsed =
+          !cell.malformed && parse_as_used(cell, stretch.use, element, columns, row);
       if (!parsed) {
         return explain(record, cell, stretch.first_column + i, stretch.use == ColumnUse::label);
       }
@@ -83,10 +91,20 @@ std::optional<std::string> RowParser::parse(const Record& record, std::byte* dat
   return cutter.done() ? std::nullopt : explain_width(record);
 }
 
-bool RowParser::parse_as_used(const Cell& cell, ColumnUse use, std::size_t element, std::byte* data,
-                              std::byte* label) const {
-  if (use == ColumnUse::data) return parse_cell(cell, dtype_, data + element * size_of(dtype_));
-  return use == ColumnUse::skip || parse_label(cell, label + element * size_of(labels_.dtype));
+bool RowParser::parse_as_used(const Cell& cell, ColumnUse use, std::size_t element,
+                              const ColumnSet& columns, std::size_t row) const {
+  if (use == ColumnUse::data) {
+    return parse_cell(cell, dtype_, columns.at(0, row) + element * size_of(dtype_));
+  }
+  if (use == ColumnUse::label) {
+    return parse_label(cell,
+                       columns.at(columns.fields() - 1, row) + element * size_of(labels_.dtype));
+  }
+  if (use == ColumnUse::category) {
+    store(columns.at(layout_.data_columns > 0 ? 1 : 0, row) + element * sizeof(std::int32_t),
+          category_of(cell, vocabularies_[element]));
+  }
+  return true;
 }
 
 bool RowParser::parse_cell(const Cell& cell, DType dtype, std::byte* out) const {
@@ -182,7 +200,8 @@ std::string RowParser::explain(const Record& record, const Cell& cell, std::size
   }
   const std::string remedy =
       is_label ? formatted("name the classes with {}, or choose another", Option("classes"))
-               : formatted("leave the column out with {}, or make it the", Option("skip"));
+               : formatted("list the column in {}, leave it out with {}, or make it the",
+                           Option("categorical"), Option("skip"));
   return formatted(
       "{} is not a number. Mend the cell, {} {}. If the line is no sample, see {} and {}.", start,
       remedy, Option("label"), Option("header"), Option("skip_lines"));

@@ -7,6 +7,8 @@
 #include <optional>
 #include <string>
 
+#include "core/columns.hpp"
+#include "sources/tables/vocabulary.hpp"
 #include "sources/text/text_layout.hpp"
 #include "stoker/csv.hpp"
 
@@ -16,23 +18,25 @@ namespace stoker {
 class RowParser {
  public:
   /// Throws OptionError if `options` do not suit the layout.
-  RowParser(TextLayout layout, LabelCoding labels, const CsvOptions& options);
+  RowParser(TextLayout layout, LabelCoding labels, std::vector<Vocabulary> vocabularies,
+            const CsvOptions& options);
 
   [[nodiscard]] const TextLayout& layout() const { return layout_; }
   [[nodiscard]] const Schema& schema() const { return schema_; }
   [[nodiscard]] const std::vector<std::string>& classes() const { return labels_.classes; }
+  [[nodiscard]] const std::vector<Vocabulary>& vocabularies() const { return vocabularies_; }
 
   /// `how` says in a word how the file is read.
   [[nodiscard]] std::string describe(std::string_view how) const;
 
-  /// Writes one sample. `data` and `label` may be null if there is no such field. If the record is
-  /// bad, returns what a message should say after the number of its line.
-  [[nodiscard]] std::optional<std::string> parse(const Record& record, std::byte* data,
-                                                 std::byte* label) const;
+  /// Writes one sample to that row of `columns`. If the record is bad, returns what a message
+  /// should say after the number of its line.
+  [[nodiscard]] std::optional<std::string> parse(const Record& record, const ColumnSet& columns,
+                                                 std::size_t row) const;
 
  private:
   [[nodiscard]] bool parse_as_used(const Cell& cell, ColumnUse use, std::size_t element,
-                                   std::byte* data, std::byte* label) const;
+                                   const ColumnSet& columns, std::size_t row) const;
   [[nodiscard]] bool parse_cell(const Cell& cell, DType dtype, std::byte* out) const;
   [[nodiscard]] bool missing_is_a_class() const;
   [[nodiscard]] bool parse_label(const Cell& cell, std::byte* out) const;
@@ -42,6 +46,7 @@ class RowParser {
 
   TextLayout layout_;
   LabelCoding labels_;
+  std::vector<Vocabulary> vocabularies_;
   DType dtype_;
   std::optional<double> missing_;
   Schema schema_;

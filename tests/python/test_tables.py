@@ -1,0 +1,239 @@
+"""Parquet and Arrow files as pyarrow writes them."""
+
+import decimal
+import gzip
+import io
+import json
+import resource
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from PIL import Image
+from support import cat, complaint, stoker
+
+ROWS = 40_000
+
+
+def write_parquet(path, table, **options):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    pq.write_table(pa.table(table), path, **options)
+    return path
+
+
+def write_ipc(path, table, kind=pa.ipc.new_stream, compression=None, rows=7000):
+    table = pa.table(table)
+    options = pa.ipc.IpcWriteOptions(compression=compression)
+    with kind(str(path), table.schema, options=options) as writer:
+        writer.write_table(table, max_chunksize=rows)
+    return path
+
+
+WRITERS = {
+    "snappy": lambda path, table: write_parquet(path, table, row_group_size=17_000),
+    "zstd": lambda path, table: write_parquet(
+        path, table, compression="zstd", data_page_version="2.0", store_schema=False
+    ),
+    "stream": write_ipc,
+    "feather": lambda path, table: write_ipc(path, table, pa.ipc.new_file, "lz4"),
+}
+every_format = pytest.mark.parametrize("write", WRITERS.values(), ids=WRITERS)
+
+
+def lines(*arguments, **options):
+    return stoker("cat", *arguments, **options).stdout.decode().splitlines()
+
+
+def info(*arguments):
+    return json.loads(stoker("info", "--json", *arguments).stdout)
+
+
+@every_format
+@pytest.mark.parametrize("how", [[], ["--stream"]])
+def test_columns_come_as_rows(tmp_path, write, how):
+    rng = np.random.default_rng(0)
+    real, vector = rng.normal(size=ROWS), rng.integers(-99, 99, (ROWS, 3))
+    absent, town = rng.random(ROWS) < 0.1, rng.integers(0, 3, ROWS)
+    towns = np.array(["Aue", "Bad Honnef am Rhein", "Ulm"])[town]
+    table = {
+        "when": pa.array(np.arange(ROWS), pa.timestamp("ms")),
+        "real": pa.array(real, mask=absent),
+        "label": pa.array(towns).dictionary_encode(),
+        "extra": pa.StructArray.from_arrays([real, real], ["a", "b"]),
+        "vector": pa.FixedSizeListArray.from_arrays(vector.ravel(), 3),
+        "town": pa.array(towns, pa.large_string(), mask=absent),
+        "truth": absent,
+    }
+    flags = ["--skip", "when,extra", "--categorical", "town", "--missing", -1, "--dtype", "f64"]
+    expected = [np.where(absent, -1, real), vector, absent, np.where(absent, 0, town + 1), town]
+    found = cat(write(tmp_path / "table", table), *flags, *how)
+    assert np.array_equal(found, np.column_stack(expected))
+
+
+@every_format
+def test_lists_are_sequences(tmp_path, write):
+    tokens = pa.array([[2**24 + 1, 2], [3], [4, 5, 6]], pa.large_list(pa.int32()))
+    path = write(tmp_path / "table", {"ids": tokens, "label": [7, 8, 9]})
+    assert lines(path) == ["16777217,2,7", "3,8", "4,5,6,9"]
+    assert info(path)["fields"][0]["dtype"] == "i32"
+    assert info(path, "--dtype", "i64")["fields"][0]["dtype"] == "i64"
+    assert lines(path, "--label", "none", "--data", "ids", "--window", 3) == [
+        "16777217,2,3",
+        "4,5,6",
+    ]
+
+
+def test_decimals_and_views_of_text(tmp_path):
+    names = pa.array(["b", "a name of more than twelve bytes"], pa.string_view())
+    table = {"price": [decimal.Decimal("-1.10"), decimal.Decimal("20.25")], "kind": names}
+    path = write_ipc(tmp_path / "table", table)
+    assert lines(path, "--dtype", "f64") == ["-1.1,1", "20.25,0"]
+    assert info(path)["classes"][0]["name"] == names[1].as_py()
+
+
+def test_gzip_and_pipes(tmp_path):
+    packed = gzip.compress(write_parquet(tmp_path / "t", {"x": [1], "y": [2]}).read_bytes())
+    assert lines("-", input=packed) == ["1,2"]
+    assert lines("-", input=write_ipc(tmp_path / "t", {"x": [3], "y": [4]}).read_bytes()) == ["3,4"]
+
+
+def test_only_chosen_columns_are_read(tmp_path):
+    table = {"x": np.arange(1000), "spoilt": np.arange(1000), "y": np.arange(1000) % 2}
+    path = write_parquet(tmp_path / "t", table, write_page_checksum=True)
+    chunk = pq.read_metadata(path).row_group(0).column(1)
+    damaged = bytearray(path.read_bytes())
+    damaged[chunk.dictionary_page_offset + chunk.total_compressed_size - 9] ^= 1
+    path.write_bytes(damaged)
+    assert np.array_equal(cat(path, "--skip", "spoilt"), np.column_stack([table["x"], table["y"]]))
+    assert "checksum" in complaint("cat", path)
+
+
+@every_format
+def test_a_file_that_is_cut_short(tmp_path, write):
+    path = write(tmp_path / "table", {"x": np.arange(1000), "y": np.arange(1000)})
+    path.write_bytes(path.read_bytes()[:-100])
+    message = complaint("cat", path)
+    assert str(path) in message
+    assert "copy it again" in message
+
+
+def test_a_stream_that_is_cut_between_batches_is_doubted(tmp_path):
+    path = write_ipc(tmp_path / "table", {"x": [1], "y": [2]})
+    assert info(path)["doubts"] == []
+    path.write_bytes(path.read_bytes()[:-8])
+    assert "cut short" in info(path)["doubts"][0]
+
+
+def test_parts_as_spark_leaves_them(tmp_path):
+    write_parquet(tmp_path / "part-0.parquet", {"x": [None], "c": ["b"], "y": [1]})
+    write_parquet(tmp_path / "part-1.parquet", {"other": pa.array([], pa.int8())})
+    write_parquet(tmp_path / "part-2", {"y": [2, 3], "c": ["a", "b"], "x": [2.5, None]})
+    write_parquet(tmp_path / "_temporary" / "part-3.parquet", {"x": [9], "c": ["z"], "y": [9]})
+    for name in "_SUCCESS", ".part-0.parquet.crc", "README":
+        (tmp_path / name).write_text("notes")
+    flags = ["--categorical", "c", "--missing", 0]
+    assert lines(tmp_path, *flags) == ["0,2,1", "2.5,1,2", "0,2,3"]
+    assert lines(tmp_path / "part-{0..1}.parquet", *flags) == ["0,1,1"]
+    assert (
+        'part-2", row 1, column 0 ("x")'
+        in stoker("info", tmp_path, *flags[:2], status=1).stderr.decode()
+    )
+
+
+def test_parts_that_disagree(tmp_path):
+    write_parquet(tmp_path / "a.parquet", {"x": [1], "y": [1]})
+    write_parquet(tmp_path / "b.parquet", {"x": ["one"], "y": [1]})
+    assert 'b.parquet" has text' in complaint("cat", tmp_path)
+    write_parquet(tmp_path / "b.parquet", {"z": [1], "y": [1]})
+    assert 'b.parquet" has no single column "x"' in complaint("cat", tmp_path)
+    write_parquet(tmp_path / "b.parquet", {"x": [1], "z": [1], "y": [1]})
+    assert 'column "z"' in info(tmp_path)["doubts"][0]
+
+
+def test_folders_name_columns(tmp_path):
+    for x, folder in enumerate(
+        ["year=2023/class=a%2Fb", "year=2024/class=7", "year=__HIVE_DEFAULT_PARTITION__/class=7"]
+    ):
+        write_parquet(tmp_path / folder / "part.parquet", {"x": [x]})
+    assert lines(tmp_path, "--missing", -1) == ["0,2023,1", "1,2024,0", "2,-1,0"]
+    assert [
+        entry["name"] for entry in info(tmp_path, "--skip", "x", "--missing", -1)["classes"]
+    ] == ["7", "a/b"]
+
+
+@pytest.mark.parametrize(
+    ("other", "cause"),
+    [
+        ("test-0.parquet", "different splits"),
+        ("_delta_log/0.json", "Delta"),
+        ("dataset_dict.json", "Open one"),
+        ("b.arrow", "both"),
+    ],
+)
+def test_folders_that_are_not_one_table(tmp_path, other, cause):
+    for name in "train-0.parquet", other:
+        write_parquet(tmp_path / name, {"x": [1], "y": [1]})
+    assert cause in complaint("cat", tmp_path)
+
+
+def test_a_folder_from_hugging_face(tmp_path):
+    pixels = np.random.default_rng(0).integers(0, 256, (2, 4, 5, 3), np.uint8)
+    features = {"image": {"_type": "Image"}, "label": {"_type": "ClassLabel", "names": ["z", "a"]}}
+    for name, row in ("b.arrow", 0), ("a.arrow", 1), ("cache-1.arrow", 1):
+        Image.fromarray(pixels[row]).save(png := io.BytesIO(), "png")
+        table = {"image": [{"bytes": png.getvalue(), "path": "x.png"}], "label": [row]}
+        metadata = {"huggingface": json.dumps({"info": {"features": features}})}
+        write_ipc(tmp_path / name, pa.table(table, metadata=metadata))
+    state = {"_data_files": [{"filename": "b.arrow"}, {"filename": "a.arrow"}]}
+    (tmp_path / "state.json").write_text(json.dumps(state))
+    expected = np.column_stack([pixels.transpose(0, 3, 1, 2).reshape(2, -1), [0, 1]])
+    assert np.array_equal(cat(tmp_path), expected)
+    assert np.array_equal(cat(tmp_path, "--stream", "--resize", "4x5"), expected)
+    assert [entry["name"] for entry in info(tmp_path)["classes"]] == ["z", "a"]
+
+
+def test_vocabularies_pass_from_a_table_to_text(tmp_path):
+    train = write_parquet(tmp_path / "train", {"code": [10, 2], "y": [0, 1]})
+    (tmp_path / "test").write_text("code,y\n2,0\n3,1\n10,1\n")
+    assert lines(train, "--categorical", 0, "--save-vocabularies", tmp_path / "v") == ["2,0", "1,1"]
+    assert lines(tmp_path / "test", "--categorical", 0, "--vocabularies", tmp_path / "v") == [
+        "1,0",
+        "0,1",
+        "2,1",
+    ]
+
+
+def test_labels_from_a_table(tmp_path):
+    np.save(tmp_path / "x.npy", np.array([[5], [6]]))
+    labels = write_parquet(tmp_path / "y", {"y": ["b", "a"]})
+    assert lines(tmp_path / "x.npy", "--labels", labels) == ["5,1", "6,0"]
+
+
+@pytest.mark.parametrize(("value", "dtype"), [(0.5, np.float32), (0.1, np.float64)])
+def test_convert_loses_no_digit(tmp_path, value, dtype):
+    path = write_parquet(tmp_path / "t", {"x": [value, 1], "c": ["b", "a"], "y": [0, 1]})
+    stoker("convert", path, tmp_path / "t.npz", "--categorical", "c")
+    arrays = np.load(tmp_path / "t.npz")
+    assert (arrays["data"].dtype, arrays["data"].tolist()) == (dtype, [[value], [1]])
+    assert arrays["categories"].tolist() == [[2], [1]]
+
+
+def test_bench_and_idle_flags(tmp_path):
+    path = write_parquet(tmp_path / "t", {"x": np.arange(200), "y": np.arange(200)})
+    assert b"samples/s" in stoker("bench", path, "--seconds", 0.01).stdout
+    assert "no meaning" in complaint("cat", path, "--delimiter", ",", status=2)
+
+
+def test_a_table_larger_than_memory(tmp_path):
+    def capped():
+        resource.setrlimit(resource.RLIMIT_DATA, (1 << 29, 1 << 29))
+
+    ones = np.ones(1 << 20, np.int8)
+    path = write_parquet(tmp_path / "t", {f"x{i}": ones for i in range(80)})
+    flags = [path, "--label", "none", "--dtype", "f64"]
+    found = json.loads(stoker("info", "--json", *flags, preexec_fn=capped).stdout)
+    assert (found["format"], found["samples"]) == ("streamed Parquet", 1 << 20)
+    message = complaint("cat", *flags, "--order", "shuffle", status=2, preexec_fn=capped)
+    assert "needs about 640.0 MiB" in message
+    assert "--shuffle-window" in message
