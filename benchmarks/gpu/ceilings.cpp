@@ -103,6 +103,31 @@ class Ceilings {
                 static_cast<double>(rows) / time({an_epoch_of(loader)})[0]);
   }
 
+  // Tokens of 16 bits, widened: as windows, and as sequences of half to all of that length.
+  void resident_tokens(bool padded) const {
+    constexpr std::int64_t kLength = 1024;
+    const std::int64_t batch = rows_in(scale_.large_batch_bytes, 8 * kLength);
+    const std::int64_t rows = batch * rows_in(scale_.stored_bytes / 4, batch * 2 * kLength);
+    std::vector<std::int64_t> offsets{0};
+    for (std::int64_t row = 0; row < rows; ++row) {
+      offsets.push_back(offsets.back() + kLength - (padded ? row * 37 % (kLength / 2) : 0));
+    }
+    const stoker::Dataset sequences = stoker::from_ragged(
+        stoker::Array::own("data", std::vector<std::uint16_t>(offsets.back(), 1)),
+        stoker::Array::own("offsets", offsets));
+    stoker::Loader loader(padded ? sequences : sequences.windows({kLength}),
+                          {.batch_size = batch,
+                           .transforms = {{.dtype = DType::i64, .padding = {padded ? kLength : 0}}},
+                           .device = stoker::Device::cuda(),
+                           .stream = stream_.get(),
+                           .placement = stoker::Placement::resident});
+    const std::size_t moved = 2 * offsets.back() + 8 * rows * kLength;
+    const auto seconds = time({an_epoch_of(loader), a_copy_of(moved / 2, true, stream_.get())});
+    std::printf("resident tokens, %s: %.0f GB/s, %.0f%% of a device copy (goal: 80%%)\n",
+                padded ? "padded" : "in windows", static_cast<double>(moved) / seconds[0] / 1e9,
+                100 * seconds[1] / seconds[0]);
+  }
+
   void streamed(const Workload& work) const {
     const std::int64_t rows = rows_in(scale_.stored_bytes, work.in_bytes());
     const std::int64_t batch = std::min(work.usual_batch, scale_.most_batch_rows);
@@ -182,6 +207,7 @@ void measure(std::set<std::string_view> parts) {
   if (parts.contains("resident")) {
     for (const Workload& work : workloads()) ceilings.resident(work);
     for (const Workload& work : workloads()) ceilings.resident_as_usual(work);
+    for (const bool padded : {false, true}) ceilings.resident_tokens(padded);
   }
   if (parts.contains("streamed")) {
     for (const Workload& work : workloads()) ceilings.streamed(work);

@@ -50,13 +50,6 @@ class ColumnSet {
   std::size_t rows_ = 0;
 };
 
-inline void copy_row(const ColumnSet& from, std::int64_t from_row, const ColumnSet& to,
-                     std::int64_t to_row) {
-  for (std::size_t field = 0; field < from.fields(); ++field) {
-    std::memcpy(to.at(field, to_row), from.at(field, from_row), from.row_bytes(field));
-  }
-}
-
 /// Every column of a block starts on a multiple of this, which suits any vector access.
 inline constexpr std::size_t kColumnAlignment = 256;
 

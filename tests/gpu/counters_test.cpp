@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "gpu/support.hpp"
+#include "support/sequences.hpp"
 
 namespace stoker::test {
 namespace {
@@ -72,6 +73,56 @@ TEST(Simulated, StreamedDataTravelsOnceAndNarrow) {
   EXPECT_LE(added["operations"], 600);
 }
 
+// In the third epoch, by when a ring that has to grow has done so.
+std::uint64_t bytes_sent_widening(const Dataset& data, Placement placement) {
+  LoaderOptions options{
+      .batch_size = 20, .device = Device::cuda(), .placement = placement, .threads = 0};
+  for (const Field& field : data.schema()) {
+    options.transforms.push_back({.field = field.name, .dtype = DType::i64});
+  }
+  Loader loader(data, options);
+  std::uint64_t sent = 0;
+  std::uint64_t allocated = 0;
+  for (int epoch = 0; epoch < 3; ++epoch) {
+    sent = counter("h2d_bytes");
+    allocated = counter("device_allocations");
+    for (const Batch& batch : loader.epoch()) EXPECT_EQ(batch.size(), 20);
+  }
+  EXPECT_EQ(counter("device_allocations"), allocated);
+  return counter("h2d_bytes") - sent;
+}
+
+TEST(Simulated, TokensTravelNarrowAndWithoutPadding) {
+  Rows lengths(200);
+  for (std::size_t row = 0; row < lengths.size(); ++row) lengths[row] = row % 10 == 0 ? 1100 : 100;
+  const Dataset data = ragged(counting(lengths));
+  constexpr std::uint64_t kStored = 2 * 200 * 200;
+  EXPECT_THAT(bytes_sent_widening(data, Placement::streamed),
+              testing::AllOf(testing::Ge(kStored), testing::Le(kStored + 200 * 20)));
+  EXPECT_LE(bytes_sent_widening(data, Placement::resident), 200 * 8);
+  EXPECT_EQ(bytes_sent_widening(data.windows({.length = 512}).slice(0, 60), Placement::streamed),
+            2 * 512 * 60);
+}
+
+TEST(Simulated, ABatchThatFindsNoRoomComesOnTheNextTry) {
+  const Dataset data =
+      samples_by({{"data", DType::u8, {kVariable}}}, 1, [](std::int64_t /*row*/, Sample& out) {
+        out.set<std::uint8_t>("data", {100'000}).back() = 7;
+      });
+  const LoaderOptions options{
+      .batch_size = 1, .device = Device::cuda(), .placement = Placement::streamed, .threads = 0};
+  for (const auto& [function, nth] : {std::pair("cudaMalloc", 1),
+                                      {"cudaMalloc", 2},
+                                      {"cudaHostAlloc", 1},
+                                      {"cudaMemcpyAsync", 2}}) {
+    Loader loader(data, options);
+    fail_call(function, nth);
+    EXPECT_THROW(static_cast<void>(loader.next()), DeviceError) << function;
+    const Batch batch = loader.next();
+    EXPECT_EQ(elements<std::uint8_t>(batch["data"]).back(), 7);
+  }
+}
+
 std::size_t free_on(int device) { return list_gpus()[device].free_bytes.value(); }
 
 TEST(Simulated, ALoaderLeavesOtherDevicesAloneAndBestAvoidsItsOwn) {
@@ -109,11 +160,11 @@ TEST(SimulatedRank, OnGpu1LeavesNoContextOnGpu0) {
   EXPECT_EQ(counter("contexts.0"), 0);
 }
 
-TEST(Simulated, BothKernelsAreLoadedBeforeTheFirstBatch) {
+TEST(Simulated, AllKernelsAreLoadedBeforeTheFirstBatch) {
   const std::uint64_t loads = counter("calls.cudaFuncGetAttributes");
   const std::uint64_t launches = counter("kernel_launches");
   const Loader loader(numbered(10), {.batch_size = 10, .device = Device::cuda()});
-  EXPECT_EQ(counter("calls.cudaFuncGetAttributes"), loads + 2);
+  EXPECT_EQ(counter("calls.cudaFuncGetAttributes"), loads + 3);
   EXPECT_EQ(counter("kernel_launches"), launches);
 }
 

@@ -1,5 +1,6 @@
 // Any GPU can read pinned memory in place, so any can stand in for one that shares the host's.
 #include "gpu/support.hpp"
+#include "support/sequences.hpp"
 
 namespace {
 bool pretend_integrated = false;
@@ -29,6 +30,12 @@ TEST_F(GpuIntegrated, LeavesRowsThatAreInMemoryWhereTheyAre) {
   expect_as_on_the_cpu(data, options, "streamed");
   options.device = Device::cuda();
   EXPECT_EQ(Loader(data, options).plan().resident_rows, 0);
+}
+
+TEST_F(GpuIntegrated, PadsSequencesFromPinnedMemory) {
+  const Dataset data = ragged(counting({3, 0, 9000, 5, 9, 1, 77}));
+  expect_as_on_the_cpu(data, {.batch_size = 2, .transforms = {{.padding = {.none = true}}}}, "");
+  expect_as_on_the_cpu(data, {.batch_size = 2, .placement = Placement::resident}, "resident");
 }
 
 TEST_F(GpuIntegrated, CountsPinnedMemoryAgainstTheLimit) {

@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "support/files.hpp"
-#include "support/samples.hpp"
+#include "support/sequences.hpp"
 
 namespace {
 
@@ -117,6 +117,23 @@ TEST_F(Resources, AreNotAllocatedForOwnCodeOrDrawsOnceWarm) {
       for (int step = 0; step < 1000; ++step) batch = loader.next();
       EXPECT_EQ(allocations, before) << threads << " " << weights;
     }
+  }
+}
+
+TEST_F(Resources, AreNotAllocatedForSequencesOnceWarm) {
+  const Dataset stored = ragged(counting({3, 0, 90, 5, 9, 1, 77, 20, 20}));
+  const Dataset made = stored.map(stored.schema(), [](const Sample& in, Sample& out) {
+    const std::span values = in.get<std::uint16_t>("data");
+    std::ranges::copy(values, out.set<std::uint16_t>("data", {std::ssize(values)}).begin());
+  });
+  for (const Dataset& data : {stored, made, made.pack({100}), made.windows({8, 0, 1})}) {
+    const bool varies = data.schema() == stored.schema();
+    Loader loader(data, {.batch_size = 2, .threads = 0, .group_by_length = varies ? 1 << 20 : 0});
+    Batch batch = loader.next();
+    for (int step = 0; step < 100; ++step) batch = loader.next();
+    const std::int64_t before = allocations;
+    for (int step = 0; step < 1000; ++step) batch = loader.next();
+    EXPECT_EQ(allocations, before) << data.describe();
   }
 }
 

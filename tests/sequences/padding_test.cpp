@@ -1,3 +1,4 @@
+#include "core/machine.hpp"
 #include "support/sequences.hpp"
 #include "support/simd_targets.hpp"
 
@@ -123,6 +124,27 @@ TEST(Widening, KeepsEveryValueInEveryInstructionSet) {
     expect_widened<std::uint32_t, std::int64_t>();
     expect_widened<std::int32_t, std::int64_t>();
   });
+}
+
+TEST(Padding, OfLargeBatchesIsSharedWithTheCaller) {
+  Rows lengths;
+  for (int row = 0; row < 600; ++row) lengths.push_back(row * 37 % 900);
+  const Dataset sequences = ragged(counting(lengths));
+  for (const Dataset& data : {sequences, sequences.windows({.length = 512, .shift = 1})}) {
+    LoaderOptions options{.batch_size = 32, .transforms = {{.dtype = DType::i64}}};
+    EXPECT_EQ(Loader(data, options).plan().threads, std::min(usable_cores() - 1, 3));
+    const std::string shared = delivered_bytes(data, options);
+    options.threads = 0;
+    EXPECT_TRUE(shared == delivered_bytes(data, options));
+  }
+}
+
+TEST(Padding, GoesBesideResizedPictures) {
+  const Dataset pictures = random_bits({"data", DType::u8, {1, 4, 4}}, 2).select({"data"});
+  const Dataset data = zip(pictures, ragged(counting({1, 2}))).resize({.height = 2, .width = 2});
+  const Batch batch = all_padded(data, {.flip = true});
+  EXPECT_EQ(batch["data"].shape(), (Shape{2, 1, 2, 2}));
+  EXPECT_THAT(elements<std::uint16_t>(batch["label"]), ElementsAre(1, 0, 101, 102));
 }
 
 class OneLongSequence : public testing::Test {
