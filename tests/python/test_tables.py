@@ -225,10 +225,20 @@ def test_bench_and_idle_flags(tmp_path):
     assert "no meaning" in complaint("cat", path, "--delimiter", ",", status=2)
 
 
-def test_a_table_larger_than_memory(tmp_path):
-    def capped():
-        resource.setrlimit(resource.RLIMIT_DATA, (1 << 29, 1 << 29))
+def capped():
+    resource.setrlimit(resource.RLIMIT_DATA, (1 << 29, 1 << 29))
 
+
+def test_sequences_that_are_not_compressed_stay_in_their_file(tmp_path):
+    values = np.zeros(300 << 17, np.int64)
+    table = {"ids": pa.ListArray.from_arrays(np.arange(0, len(values) + 1, 1024), values)}
+    for compression, expected in (None, "Arrow"), ("lz4", "streamed Arrow"):
+        path = write_ipc(tmp_path / "t", table, compression=compression, rows=1000)
+        found = json.loads(stoker("info", "--json", path, preexec_fn=capped).stdout)
+        assert (found["format"], found["samples"]) == (expected, 300 << 7)
+
+
+def test_a_table_larger_than_memory(tmp_path):
     ones = np.ones(1 << 20, np.int8)
     path = write_parquet(tmp_path / "t", {f"x{i}": ones for i in range(80)})
     flags = [path, "--label", "none", "--dtype", "f64"]

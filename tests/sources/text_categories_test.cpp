@@ -45,6 +45,15 @@ TEST_F(TextCategories, AreTheSameHoweverTheyAreQuotedOrEncoded) {
   EXPECT_EQ(values_of(data, "categories"), (Values{2, 1, 1, 0, 0}));
 }
 
+TEST_F(TextCategories, AreDoubtedIfTwoDifferOnlyInSpelling) {
+  const std::string text = "c,y\nflat,1\nFlat.,2\n";
+  EXPECT_THAT(
+      table(text, {.categorical = {"c"}}).doubts(),
+      testing::ElementsAre(testing::HasSubstr("categories \"Flat.\" and \"flat\" differ only")));
+  EXPECT_THAT(table(text, {.categorical = {"c"}, .vocabularies = {{"flat", "Flat."}}}).doubts(),
+              testing::IsEmpty());
+}
+
 TEST_F(TextCategories, TellAHeaderFromASampleWhereAllIsText) {
   const std::string rows = "p,x,n\ne,x,y\ne,b,n\np,b,y\n";
   const CsvOptions options{.label = 0, .categorical = {1, 2}};

@@ -56,6 +56,7 @@ class NameCollector {
   /// `place` is the file and the column, and `option` what lists its names, for messages.
   NameCollector(std::string place, Option option) : place_(std::move(place)), option_(option) {}
 
+  [[nodiscard]] std::size_t size() const { return names_.size(); }
   [[nodiscard]] bool has(std::string_view name) const { return names_.contains(name); }
   /// Throws DataError past the limits of a vocabulary.
   void add(std::string_view name);

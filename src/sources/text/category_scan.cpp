@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sources/text/doubts/doubts.hpp"
 #include "sources/text/numbers.hpp"
 
 namespace stoker {
@@ -76,8 +77,13 @@ void CategoryScan::count_cells(const Record& record) {
 }
 
 std::string CategoryScan::doubts() const {
+  // More are identifiers, which differ in case by chance.
+  constexpr std::size_t kMostWords = 1000;
   std::string lines;
   for (std::size_t i = 0; i < columns_.size(); ++i) {
+    if (const NameCollector& names = columns_[i].names; names.size() <= kMostWords) {
+      lines += doubt_spellings(place_of(i), names.sorted(false), Option("vocabularies"));
+    }
     if (columns_[i].knows_one || columns_[i].stranger.empty()) continue;
     lines += doubt_foreign_vocabulary(place_of(i), columns_[i].stranger);
   }

@@ -118,7 +118,7 @@ void add_leaves(const parquet::arrow::SchemaField& field, std::vector<int>& leav
 // Few enough that a batch is still in the cache when it is turned into rows.
 std::int64_t rows_in_a_batch(const parquet::RowGroupMetaData& group,
                              const std::vector<int>& leaves) {
-  constexpr double kBatchBytes = 1 << 20;
+  constexpr double kBatchBytes = 4 << 20;
   double bytes = 1;
   for (const int leaf : leaves) {
     const auto chunk = group.ColumnChunk(leaf);
@@ -128,7 +128,7 @@ std::int64_t rows_in_a_batch(const parquet::RowGroupMetaData& group,
   // Each column costs some calls for each batch, which in a wide table must not be of a row or two.
   const double fewest = std::min<double>(static_cast<double>(leaves.size()), 1024);
   return narrow<std::int64_t>(std::clamp(
-      kBatchBytes * static_cast<double>(group.num_rows()) / bytes, std::max(fewest, 1.0), 16384.0));
+      kBatchBytes * static_cast<double>(group.num_rows()) / bytes, std::max(fewest, 1.0), 65536.0));
 }
 
 NextBatch read_row_group(const ArrowInput& input,

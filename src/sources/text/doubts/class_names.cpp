@@ -56,7 +56,10 @@ std::string spelling_key(const std::string& name) {
   return key;
 }
 
-std::string doubt_spellings(const std::string& place, const std::vector<std::string>& names) {
+}  // namespace
+
+std::string doubt_spellings(const std::string& place, const std::vector<std::string>& names,
+                            Option option) {
   std::unordered_map<std::string, const std::string*> seen;
   for (const std::string& name : names) {
     std::string key = spelling_key(name);
@@ -64,20 +67,19 @@ std::string doubt_spellings(const std::string& place, const std::vector<std::str
     const auto [other, is_new] = seen.emplace(std::move(key), &name);
     if (is_new) continue;
     return doubt_line(
-        "{}: the classes {} and {} differ only in case, spacing or punctuation. If they are one, "
+        "{}: the {} {} and {} differ only in case, spacing or punctuation. If they are one, "
         "spell them alike; if not, list the names in {}.",
-        place, in_quotes(*other->second), in_quotes(name), Option("classes"));
+        place, option.name == "classes" ? "classes" : "categories", in_quotes(*other->second),
+        in_quotes(name), option);
   }
   return {};
 }
-
-}  // namespace
 
 std::string doubt_class_names(const TextLayout& layout, const std::vector<std::string>& names) {
   const std::string place =
       formatted("{}, {}", layout.file, column_name(layout, layout.label_columns[0]));
   if (2 * std::ranges::count_if(names, is_amount) <= std::ssize(names)) {
-    return doubt_spellings(place, names);
+    return doubt_spellings(place, names, Option("classes"));
   }
   return doubt_line(
       "{}: labels such as {} look like numbers, but were read as the names of {} classes. If they "
