@@ -96,7 +96,7 @@ endif()
 # Highway has each of these include itself, once for each instruction set.
 set_source_files_properties(
   backends/cpu/kernels.cpp backends/cpu/pixel_copy.cpp backends/cpu/uncached_gather.cpp
-  image/blend_bytes.cpp order/row_order.cpp sources/text/line_search.cpp
+  backends/cpu/widen.cpp image/blend_bytes.cpp order/row_order.cpp sources/text/line_search.cpp
   sources/text/parse/short_integers.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

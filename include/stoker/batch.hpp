@@ -29,7 +29,7 @@ class STOKER_API Tensor {
   /// The same memory, untyped.
   [[nodiscard]] std::span<const std::byte> bytes() const { return bytes_; }
 
-  /// The batch's size, then the shape of a sample.
+  /// The batch's size, then the shape of a sample. With Padding::none: all items, then that of one.
   [[nodiscard]] const Shape& shape() const { return shape_; }
 
   [[nodiscard]] DType dtype() const { return dtype_; }

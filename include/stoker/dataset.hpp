@@ -134,16 +134,17 @@ class STOKER_API Dataset {
 
   /// Each row is `length` consecutive rows, in every field but `label`. Sequences are first put end
   /// to end, and `data` must then be the only field. A last, short window is left out, and one that
-  /// has a bad row is bad.
-  /// Errors: DataError if not one fits; OptionError for pictures of any sizes, or after `augment`.
-  [[nodiscard]] Dataset windows(const Windows& windows) const;
+  /// has a bad row is bad. Sequences that are not stored end to end have every length read now.
+  /// Errors: DataError if not one fits; OptionError for pictures of any sizes, after `augment`, and
+  ///   if bad rows that are no sequences were left out.
+  [[nodiscard]] Dataset windows(const Windows& windows, const Progress& progress = {}) const;
 
   /// Whole sequences, fitted into as few rows of `length` as best fit finds. Every field must be a
   /// sequence, as long as `data`. Adds the i32 fields `positions`, from 0 in each sequence, and
   /// `segments`, which numbers a row's sequences from 1; both are 0 in padding. It reads every
   /// length now. A bad row stays one row, and empty sequences are left out.
   /// Errors: whatever fails and is no bad row; OptionError after `augment`.
-  [[nodiscard]] Dataset pack(const Packing& packing) const;
+  [[nodiscard]] Dataset pack(const Packing& packing, const Progress& progress = {}) const;
 
  private:
   friend struct DatasetAccess;
@@ -165,7 +166,8 @@ class STOKER_API Dataset {
 };
 
 /// Joins fields side by side. If both have a field `data` and it is the only field of `right`, that
-/// one becomes `label`, with integers as `i64`: `zip(open("x.npy"), open("y.npy"))` just works.
+/// one becomes `label`, with integers of a fixed shape as `i64`, so that
+/// `zip(open("x.npy"), open("y.npy"))` just works.
 /// Errors: OptionError for any other clash of names, mixtures that differ, or sides that have lost
 ///   different bad rows; DataError if the lengths differ.
 [[nodiscard]] STOKER_API Dataset zip(const Dataset& left, const Dataset& right);

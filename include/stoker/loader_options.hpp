@@ -75,7 +75,7 @@ struct LoaderOptions {
   Shard shard{};
   std::int64_t shuffle_window = 0;  ///< Rows that a sequential source holds in order to shuffle.
   std::int64_t block_size = 256;    ///< Rows in a run of Order::blocks.
-  Progress progress{};              ///< Counts rows made resident, while the loader is constructed.
+  Progress progress{};              ///< Counts rows measured or made resident, during construction.
   OnBadRow on_bad_row = OnBadRow::fail;
   std::int64_t max_bad_rows = 100;  ///< Distinct rows that may be replaced. One more is an error.
   /// One for each row, which are then drawn with replacement, in proportion. In a mixture they
@@ -83,7 +83,8 @@ struct LoaderOptions {
   std::vector<double> weights{};
   std::int64_t epoch_size = 0;  ///< Samples, with weights or a mixture. As many as rows if 0.
   /// Sorts each run of this many positions by the length of the sequence `data`, longest first, so
-  /// that batches need little padding. Every length is read while the loader is constructed.
+  /// that batches need little padding. It must exceed `batch_size`, and stay the same in a resume
+  /// on other ranks. Every length is read while the loader is constructed.
   std::int64_t group_by_length = 0;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 // A sequence is a field whose first extent is kVariable. Lengths count items: what lies along it.
 namespace stoker {
@@ -19,12 +20,13 @@ struct Packing {
   std::int64_t length = 0;  ///< Required. Items in a row, up to 2^24.
   double padding = 0;       ///< Fills the rest of a row. The stored dtype must hold it.
   bool split = false;       ///< Cuts a longer sequence into pieces. If not, it is a bad row.
+  std::optional<double> label_padding{};  ///< For the field `label`, as a loss ignores -100.
 };
 
 /// How sequences make a batch, which gains their lengths as NAME_length (i32).
 struct Padding {
   std::int64_t length = 0;    ///< Of every row. If 0, that of the batch's longest.
-  std::int64_t multiple = 1;  ///< That length is rounded up to one of this.
+  std::int64_t multiple = 1;  ///< The longest is rounded up to a multiple of this.
   double value = 0;           ///< As delivered: `mean` and `scale` leave it alone.
   bool truncate = false;      ///< Cuts the end off what is too long. If not, that is a bad row.
   /// No padding: the rows lie end to end, along one axis. In place of lengths, NAME_offsets (i32)

@@ -101,8 +101,12 @@ class RowSource {
                                            std::span<Adjacent> /*fields*/) const {
     return false;
   }
-  /// If the only field is a sequence that is stored end to end: its items as rows. Else null.
-  [[nodiscard]] virtual std::shared_ptr<const RowSource> items() const { return nullptr; }
+  /// If the only field is a sequence, and the rows [begin, end) have items that are stored end to
+  /// end: those items as rows. Else null.
+  [[nodiscard]] virtual std::shared_ptr<const RowSource> items(std::int64_t /*begin*/,
+                                                               std::int64_t /*end*/) const {
+    return nullptr;
+  }
   /// How many views lie over the data, where they are deepest.
   [[nodiscard]] int depth() const { return depth_; }
   /// How many `augment`s a row passes. If any, it differs from position to position.

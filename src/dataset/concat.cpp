@@ -56,6 +56,19 @@ class Concat final : public MultiView {
            parts_[part]->find_adjacent(first - starts_[part], count, fields);
   }
 
+  SourcePtr items(std::int64_t begin, std::int64_t end) const override {
+    std::vector<Dataset> pieces;
+    for (std::int64_t row = begin; row < end;) {
+      const std::size_t part = part_with(starts_, row);
+      const std::int64_t stop = std::min(end, starts_[part + 1]);
+      SourcePtr piece = parts_[part]->items(row - starts_[part], stop - starts_[part]);
+      if (!piece) return nullptr;
+      pieces.push_back(DatasetAccess::wrap(std::move(piece)));
+      row = stop;
+    }
+    return pieces.empty() ? nullptr : std::make_shared<Concat>(pieces, Mixture());
+  }
+
   std::int64_t stored_row(std::int64_t row) const override {
     const std::size_t part = part_with(starts_, row);
     const std::uint64_t within = parts_[part]->stored_row(row - starts_[part]);
@@ -105,7 +118,8 @@ Dataset join_rows(const std::vector<Dataset>& parts, Mixture mixture, std::strin
   for (const Dataset& part : parts) {
     if (part.schema() != parts[0].schema()) {
       throw data_error(
-          "{}: {} has the fields {}, but {} has {}. Open them with the same dtype and shape.",
+          "{}: {} has the fields {}, but {} has {}. Open them with the same dtype and shape, or "
+          "cast or reshape one.",
           operation, title_of(part), list_of(part.schema()), title_of(parts[0]),
           list_of(parts[0].schema()));
     }

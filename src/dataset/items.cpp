@@ -9,8 +9,8 @@
 
 namespace stoker {
 
-ItemIndex::ItemIndex(const Dataset& data) {
-  const Lengths lengths = measure_lengths(source_of(data), ParallelPass::usual_threads());
+ItemIndex::ItemIndex(const Dataset& data, const Progress& progress) {
+  const Lengths lengths = measure_lengths(source_of(data), ParallelPass::usual_threads(), progress);
   if (!lengths.faults.empty()) {
     const auto& [row, fault] = *lengths.faults.begin();
     throw RowError(

@@ -11,7 +11,7 @@ namespace stoker {
 class ItemIndex {
  public:
   /// Reads every length. Throws the error of the first bad row, whose items could not be counted.
-  explicit ItemIndex(const Dataset& data);
+  ItemIndex(const Dataset& data, const Progress& progress);
 
   [[nodiscard]] std::int64_t size() const { return starts_.back(); }
   [[nodiscard]] std::int64_t row_with(std::int64_t item) const;

@@ -15,10 +15,16 @@ namespace {
 
 class Packed final : public PlainView {
  public:
-  Packed(const SourcePtr& base, const Packing& packing)
+  Packed(const SourcePtr& base, const Packing& packing, const Progress& progress)
       : PlainView(base, base->schema(), 0, 4),
         length_(packing.length),
         data_(require_field(schema_, "data", "pack")) {
+    if (!is_sequence(schema_[data_])) {
+      throw option_error(
+          "pack: the field {} is no sequence. To cut a run of tokens into rows, use {}.",
+          schema_[data_], Option("windows"));
+    }
+    if (packing.label_padding) static_cast<void>(require_field(schema_, "label", "pack"));
     for (Field& field : schema_) {
       if (!is_sequence(field)) {
         throw option_error(
@@ -26,10 +32,12 @@ class Packed final : public PlainView {
             "with select, or make it one with map.",
             field);
       }
-      const std::optional<std::uint64_t> bits = element_bits(packing.padding, field.dtype);
+      const bool has_own = field.name == "label" && packing.label_padding;
+      const double padding = has_own ? *packing.label_padding : packing.padding;
+      const std::optional<std::uint64_t> bits = element_bits(padding, field.dtype);
       if (!bits) {
         throw option_error("pack: {} is {}, which the field {} cannot hold. Give another, or cast.",
-                           Option("padding"), packing.padding, field);
+                           Option(has_own ? "label_padding" : "padding"), padding, field);
       }
       padding_.push_back(*bits);
       field.shape[0] = length_;
@@ -38,7 +46,7 @@ class Packed final : public PlainView {
     schema_.push_back({"segments", DType::i32, {length_}});
     check_schema(schema_);
 
-    Lengths lengths = measure_lengths(base, ParallelPass::usual_threads());
+    Lengths lengths = measure_lengths(base, ParallelPass::usual_threads(), progress);
     lengths_ = std::move(lengths.of_field[data_]);
     const auto capacity = static_cast<std::int32_t>(length_);
     for (const auto& [row, fault] : lengths.faults) lengths_[row] = capacity;  // a row to itself
@@ -145,7 +153,7 @@ class Packed final : public PlainView {
 
 }  // namespace
 
-Dataset Dataset::pack(const Packing& packing) const {
+Dataset Dataset::pack(const Packing& packing, const Progress& progress) const {
   constexpr std::int64_t kLongestRow = 1 << 24;
   if (packing.length < 1 || packing.length > kLongestRow) {
     throw option_error("pack: {} is {}. Set it to between 1 and {}.", Option("length"),
@@ -154,7 +162,7 @@ Dataset Dataset::pack(const Packing& packing) const {
   static_cast<void>(size());  // a stream's lengths are not known
   require_unmixed(*this, "pack");
   require_unaugmented(*this, "pack");
-  return make_dataset<Packed>(source_, packing);
+  return make_dataset<Packed>(source_, packing, progress);
 }
 
 }  // namespace stoker

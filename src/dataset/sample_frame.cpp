@@ -69,7 +69,12 @@ void SampleFrame::make_room(Sample::Entry& entry, std::span<const std::int64_t> 
   }
   const std::size_t size = shape[0] * item_bytes(field);
   if (entry.is_set && entry.size == size) return;
-  entry = {&field, arena_.take(size), size, false, this, false, entry.ref};
+  std::byte* const bytes = arena_.take(size);
+  if (entry.is_set) {
+    std::fill(std::copy_n(entry.bytes, std::min(entry.size, size), bytes), bytes + size,
+              std::byte{});
+  }
+  entry = {&field, bytes, size, entry.is_set, this, false, entry.ref};
   store(entry.ref, SequenceRef{entry.bytes, shape[0]});
 }
 

@@ -70,6 +70,12 @@ class SelectedFields final : public PlainView {
     return true;
   }
 
+  SourcePtr items(std::int64_t begin, std::int64_t end) const override {
+    const SourcePtr stored = base_->items(begin, end);
+    if (!stored) return nullptr;
+    return std::make_shared<SelectedFields>(stored, Schema{item_of(schema_[0])}, picks_);
+  }
+
   // The base answers straight into `out`, except that it decodes elsewhere what `out` has no room
   // for: fields that are left out, or are yet to be converted.
   std::size_t read(Reader& base, RowNumbers rows, RowRefs out) const override {
@@ -178,6 +184,12 @@ Dataset Dataset::rename(const std::string& from, std::string to) const {
 
 Dataset Dataset::reshape(const Shape& shape) const {
   const std::size_t index = require_field(schema(), "data", "reshape");
+  if (is_sequence(schema()[index])) {
+    throw option_error(
+        "reshape: the field {} is a sequence. Give its items another shape in a map, or give it "
+        "one length with windows or pack.",
+        schema()[index]);
+  }
   return with_field(*this, index, reshaped(schema()[index], shape));
 }
 

@@ -120,6 +120,9 @@ class SelectedRows final : public PlainView {
                      std::span<Adjacent> fields) const override {
     return maps_.empty() && base_->find_adjacent(first_ + first, count, fields);
   }
+  SourcePtr items(std::int64_t begin, std::int64_t end) const override {
+    return maps_.empty() ? base_->items(first_ + begin, first_ + end) : nullptr;
+  }
 
  private:
   using Room = std::array<std::int64_t, kMaxRowsPerRead>;

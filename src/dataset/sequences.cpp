@@ -40,7 +40,8 @@ SourcePtr visiting_sequences(const SourcePtr& source, OnSequence on_sequence) {
   return std::make_shared<VisitingSequences>(source, std::move(on_sequence));
 }
 
-Lengths measure_lengths(const SourcePtr& source, int threads, std::size_t most_bytes) {
+Lengths measure_lengths(const SourcePtr& source, int threads, const Progress& progress,
+                        std::size_t most_bytes) {
   const Schema& schema = source->schema();
   const std::int64_t size = *source->size();
   Lengths lengths{.of_field = std::vector<std::vector<std::int32_t>>(schema.size()), .faults = {}};
@@ -68,6 +69,7 @@ Lengths measure_lengths(const SourcePtr& source, int threads, std::size_t most_b
       const std::size_t each = item_bytes(schema[field]);
       for (std::size_t row = first; row < own.size(); ++row) bytes += own[row] * each;
     }
+    if (progress) progress(lengths.rows, size);
   }
   return lengths;
 }

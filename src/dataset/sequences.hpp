@@ -27,7 +27,8 @@ struct Lengths {
 
 /// Reads rows in order, as at their positions of epoch 0, until their sequences take more than
 /// `most_bytes`. Throws whatever fails and is no bad row.
-Lengths measure_lengths(const SourcePtr& source, int threads, std::size_t most_bytes = SIZE_MAX);
+Lengths measure_lengths(const SourcePtr& source, int threads, const Progress& progress,
+                        std::size_t most_bytes = SIZE_MAX);
 
 /// The failure of a row that was `measured` and has now been `found` to have another length.
 Fault changed_length(const RowSource& source, std::int64_t row, std::int64_t found,

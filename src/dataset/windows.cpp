@@ -7,6 +7,7 @@
 #include "core/messages.hpp"
 #include "dataset/items.hpp"
 #include "dataset/view.hpp"
+#include "order/random.hpp"
 
 namespace stoker {
 namespace {
@@ -16,11 +17,14 @@ using Destinations = std::array<std::byte*, kMaxFields>;
 
 class Windowed final : public PlainView {
  public:
-  /// With `items`, `base` has sequences, and those take the place of its rows.
-  Windowed(const SourcePtr& base, const Windows& windows, std::optional<ItemIndex> items)
+  /// With `items`, `base` has sequences, and those take the place of its rows. If the windows are
+  /// of sequences in either way, `selection` stands for which.
+  Windowed(const SourcePtr& base, const Windows& windows, std::optional<ItemIndex> items = {},
+           std::optional<std::int64_t> selection = {})
       : PlainView(base, base->schema(), 0, 4),
         windows_(windows),
         items_(std::move(items)),
+        selection_(selection),
         label_(find_field(schema_, "label")) {
     if (items_) schema_[0] = item_of(schema_[0]);
     for (std::size_t field = 0; field < schema_.size(); ++field) {
@@ -49,7 +53,8 @@ class Windowed final : public PlainView {
     return "the window from " + base_->origin(first_row_of(row));
   }
   std::int64_t stored_row(std::int64_t row) const override {
-    return base_->stored_row(first_row_of(row));
+    const std::int64_t first = row * windows_.stride;
+    return selection_ ? *selection_ ^ first : base_->stored_row(first);
   }
   std::vector<std::string> column_names(std::size_t field) const override {
     return field == label_ ? base_->column_names(field) : std::vector<std::string>();
@@ -173,10 +178,23 @@ class Windowed final : public PlainView {
 
   Windows windows_;
   std::optional<ItemIndex> items_;
+  std::optional<std::int64_t> selection_;
   std::optional<std::size_t> label_;    // of the base
   std::optional<std::size_t> moved_;    // the field that a new label is made from
   std::vector<std::size_t> row_bytes_;  // of each field of the base, or of an item
 };
+
+// So that a saved state does not depend on whether the items happen to lie end to end.
+std::int64_t selection_of(const RowSource& sequences) {
+  constexpr std::int64_t kMostRows = 1 << 12;
+  const std::int64_t size = *sequences.size();
+  std::uint64_t hash = 0;
+  for (std::int64_t row = 0; row < size; row += divide_up(size, kMostRows)) {
+    if (const std::int64_t stored = sequences.stored_row(row); stored != row)
+      hash = draw(hash, stored);
+  }
+  return static_cast<std::int64_t>(hash >> 1);
+}
 
 Windows checked_windows(Windows windows) {
   constexpr std::int64_t kFarthest = std::int64_t{1} << 60;
@@ -194,22 +212,33 @@ Windows checked_windows(Windows windows) {
 
 }  // namespace
 
-Dataset Dataset::windows(const Windows& windows) const {
+Dataset Dataset::windows(const Windows& windows, const Progress& progress) const {
   const Windows checked = checked_windows(windows);
   static_cast<void>(size());  // a stream cannot go back
   require_unmixed(*this, "windows");
   require_unaugmented(*this, "windows");
-  if (!has_sequences(schema())) return make_dataset<Windowed>(source_, checked, std::nullopt);
-  if (schema().size() > 1 || schema()[0].name != "data") {
+  if (!has_sequences(schema())) {
+    if (source_->gaps() == 0) return make_dataset<Windowed>(source_, checked);
+    throw option_error(
+        "windows: {} has had bad rows left out, and windows would close up the gaps unseen. Call "
+        "without_bad_rows after windows, which leaves out each window that has one.",
+        title_of(*this));
+  }
+  if (schema().size() == 1 && schema()[0].name != "data") {
+    throw option_error("windows: the sequence is named {}. Rename it to \"data\".",
+                       in_quotes(schema()[0].name));
+  }
+  if (schema().size() > 1) {
     throw option_error(
         "windows: sequences are put end to end, which leaves no place for other fields than "
         "\"data\", and {} has {}. Leave them out with select, or set {} to none.",
         title_of(*this), list_of(schema()), Option("label"));
   }
-  if (const SourcePtr items = source_->items()) {
-    return make_dataset<Windowed>(items, checked, std::nullopt);
+  const std::int64_t selection = selection_of(*source_);
+  if (const SourcePtr items = source_->items(0, size())) {
+    return make_dataset<Windowed>(items, checked, std::nullopt, selection);
   }
-  return make_dataset<Windowed>(source_, checked, ItemIndex(*this));
+  return make_dataset<Windowed>(source_, checked, ItemIndex(*this, progress), selection);
 }
 
 }  // namespace stoker

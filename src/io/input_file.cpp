@@ -7,10 +7,10 @@
 
 namespace stoker {
 
-InputFile::InputFile(const std::filesystem::path& path)
+InputFile::InputFile(const std::filesystem::path& path, Gzip gzip)
     : file_(std::make_shared<File>(File::open(path))),
       input_(std::make_unique<BufferedInput>(file_)) {
-  gzip_ = input_->peek(3).starts_with("\x1f\x8b\x08");
+  gzip_ = gzip == Gzip::unpack && input_->peek(3).starts_with("\x1f\x8b\x08");
   if (gzip_) input_ = std::make_unique<BufferedInput>(gunzip(std::move(input_), name()));
   if (input_->peek(1).empty()) {
     throw data_error("{} is empty. Check that whatever wrote it finished.", name());

@@ -17,7 +17,9 @@ namespace stoker {
 /// contents.
 class InputFile {
  public:
-  explicit InputFile(const std::filesystem::path& path);
+  enum class Gzip { unpack, ignore };
+
+  explicit InputFile(const std::filesystem::path& path, Gzip gzip = Gzip::unpack);
 
   /// From now on the contents are this text, as UTF-8.
   void decode_from(const Encoding& encoding);

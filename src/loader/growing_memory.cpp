@@ -1,6 +1,7 @@
 #include "loader/growing_memory.hpp"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "core/messages.hpp"
@@ -8,8 +9,12 @@
 namespace stoker {
 
 GrowingMemory::GrowingMemory(const LoaderContext& context, std::size_t bytes, bool pinned,
-                             bool copied)
-    : context_(context), pinned_(pinned), on_device_(!pinned || copied) {
+                             bool copied, std::function<void()> await_readers)
+    : context_(context),
+      pinned_(pinned),
+      on_device_(!pinned || copied),
+      await_readers_(std::move(await_readers)),
+      planned_(bytes) {
   if (bytes > 0) add_block(bytes);
 }
 
@@ -21,6 +26,7 @@ void GrowingMemory::add_block(std::size_t size) {
 
 GrowingMemory::Room GrowingMemory::take(std::size_t bytes) {
   const std::scoped_lock lock(mutex_);
+  if (std::exchange(is_clear_, false) && grown_ > share()) free_unused();
   // The newest is as a rule the largest, and then holds a whole run.
   const auto found = std::find_if(blocks_.rbegin(), blocks_.rend(), [=](const Block& block) {
     return block.size - block.used >= bytes;
@@ -31,12 +37,34 @@ GrowingMemory::Room GrowingMemory::take(std::size_t bytes) {
           (on_device_ ? block.device : block.pinned).get() + at};
 }
 
+// Of what the plan leaves spare. Each slot has two of these.
+std::size_t GrowingMemory::share() const {
+  const MemoryPlan& plan = context_.memory_plan;
+  const std::size_t of_slot = (plan.limit - plan.fixed_bytes) / plan.slot_count;
+  return (of_slot - std::min(of_slot, plan.slot.limited_bytes())) / 2;
+}
+
+void GrowingMemory::free_unused() {
+  const auto is_spare = [](const Block& block) { return block.used == 0; };
+  const auto grown = blocks_.begin() + (planned_ > 0 ? 1 : 0);
+  if (std::none_of(grown, blocks_.end(), is_spare)) return;
+  await_readers_();
+  std::size_t freed = 0;
+  for (const Block& block : std::span(grown, blocks_.end()))
+    freed += is_spare(block) ? block.size : 0;
+  blocks_.erase(std::remove_if(grown, blocks_.end(), is_spare), blocks_.end());
+  grown_ -= freed;
+  RingBytes& tally = context_.ring_bytes;
+  tally.limited -= freed;
+  if (on_device_) tally.device -= freed;
+  if (pinned_) tally.pinned -= freed;
+}
+
 GrowingMemory::Block& GrowingMemory::grow(std::size_t bytes) {
-  std::size_t held = 0;
-  for (const Block& block : blocks_) held += block.size;
-  // Twice what this run has needed so far, but no more than a slot's share of what is left.
-  const std::size_t share = context_.bytes_left() / (2 * context_.memory_plan.slot_count);
-  const std::size_t size = std::max(bytes, std::min(2 * std::max(held, bytes), share));
+  if (grown_ + bytes > share()) free_unused();
+  // Twice what this run has needed so far, if that leaves other slots their shares.
+  const std::size_t most = std::min(share() - std::min(share(), grown_), context_.bytes_left());
+  const std::size_t size = std::max(bytes, std::min(2 * std::max(planned_ + grown_, bytes), most));
 
   RingBytes& tally = context_.ring_bytes;
   const std::size_t needed = context_.memory_plan.fixed_bytes + (tally.limited += size);
@@ -53,6 +81,7 @@ GrowingMemory::Block& GrowingMemory::grow(std::size_t bytes) {
     tally.limited -= size;
     throw;
   }
+  grown_ += size;
   if (on_device_) tally.device += size;
   if (pinned_) tally.pinned += size;
   return blocks_.back();
@@ -60,6 +89,7 @@ GrowingMemory::Block& GrowingMemory::grow(std::size_t bytes) {
 
 void GrowingMemory::clear() {
   for (Block& block : blocks_) block.used = 0;
+  is_clear_ = true;
 }
 
 void GrowingMemory::send(StreamView stream) const {

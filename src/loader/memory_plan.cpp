@@ -303,8 +303,10 @@ class Planner {
     }
     if (resident_rows < rows_ || host_lays_out_) {
       add_staging(slot, resident_rows > 0);
-      // Resident rows may take all of a limit, and leave a slot no room to grow.
-      const SequenceRoom room = sequence_room(resident_rows > 0 && limit_given());
+      // Resident rows may take all of a limit, and leave a slot no room to grow. With a bound on
+      // lengths, a limit that is too small shows now and not hours later.
+      const SequenceRoom room = sequence_room(
+          limit_given() && (resident_rows > 0 || has_bounded_sequences(needs_.transforms)));
       const bool stages = resident_rows < rows_ || options_.on_bad_row == OnBadRow::replace;
       slot.step_value_bytes = stages ? room.values : 0;
       slot.step_varying_bytes = room.varying;
@@ -344,7 +346,10 @@ class Planner {
         callers_limit ? formatted("Raise {}", Option("memory")) : "Free some memory",
         needs_.for_graph ? "use a Loader"
         : resident       ? formatted("set {} to automatic", Option("placement"))
-                         : formatted("lower {} or {}", Option("batch_size"), Option("depth")));
+        : has_bounded_sequences(needs_.transforms)
+            ? formatted("lower {}, {} or the padding's length", Option("batch_size"),
+                        Option("depth"))
+            : formatted("lower {} or {}", Option("batch_size"), Option("depth")));
     if (callers_limit) throw OptionError(message);
     throw DeviceError(message);
   }

@@ -105,6 +105,13 @@ void check_grouping(const Dataset& data, const LoaderOptions& options) {
         "rename one.",
         Option("group_by_length"), list_of(data.schema()));
   }
+  if (options.group_by_length <= options.batch_size) {
+    throw option_error(
+        "Loader: {} is {}, which would only sort within a batch. It counts samples: set it to some "
+        "fifty steps, such as {}.",
+        Option("group_by_length"), options.group_by_length,
+        50 * options.batch_size * options.shard.world_size);
+  }
   if (!data.has_size()) {
     throw option_error(
         "Loader: {} is read forwards only, so its lengths are not known for {}. Cache it first.",

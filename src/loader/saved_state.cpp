@@ -110,7 +110,7 @@ StateFormat::StateFormat(const Dataset& data, const LoaderOptions& options)
       mixture_(spell(source_->mixture())),
       weights_(spell(options.weights)),
       epoch_size_(spell_epoch_size(data, options)),
-      grouping_(options.group_by_length > 1 ? std::to_string(options.group_by_length)
+      grouping_(options.group_by_length > 0 ? std::to_string(options.group_by_length)
                                             : std::string(kUnset)) {}
 
 // Of which rows the views have chosen, and not of how, so that any way to the same rows is one.

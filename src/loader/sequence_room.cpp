@@ -15,12 +15,14 @@ SequenceRoom room_for_sequences(const Schema& schema, const std::vector<FieldTra
   SequenceRoom room;
   for (std::size_t field = 0; field < schema.size(); ++field) {
     if (!is_sequence(schema[field])) continue;
-    const auto [mean, longest] = survey.spreads[field];
+    const std::int64_t mean = survey.spreads[field].mean;
+    const std::int64_t bound = most_items_needed(transforms, field);
+    const bool goes_by_bound = at_worst && !survey.is_exact && bound < kLongestSequence;
+    const std::int64_t longest = goes_by_bound ? bound : survey.spreads[field].longest;
     // The sum of a batch's lengths is seldom this far above its mean.
     const std::int64_t each =
         at_worst ? longest : std::min(longest, mean + mean / 4 + longest / rows);
-    room.values += times_rows(stored_value_bytes(
-        std::min(each, most_items_needed(transforms, field)), item_bytes(schema[field])));
+    room.values += times_rows(stored_value_bytes(std::min(each, bound), item_bytes(schema[field])));
     for (const FieldTransform& transform : transforms) {
       if (!transform.varies() || transform.stored_field() != field) continue;
       const Padder& padder = *transform.padder();
@@ -32,6 +34,16 @@ SequenceRoom room_for_sequences(const Schema& schema, const std::vector<FieldTra
     }
   }
   return room;
+}
+
+bool has_bounded_sequences(const std::vector<FieldTransform>& transforms) {
+  bool any = false;
+  for (const FieldTransform& transform : transforms) {
+    if (transform.padder() == nullptr) continue;
+    if (transform.padder()->longest == kLongestSequence) return false;
+    any = true;
+  }
+  return any;
 }
 
 std::int64_t most_items_needed(const std::vector<FieldTransform>& transforms, std::size_t field) {

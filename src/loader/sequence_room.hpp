@@ -15,9 +15,12 @@ struct SequenceRoom {
   std::size_t varying = 0;  ///< As they are delivered, where that depends on the rows.
 };
 
-/// For batches of `rows` whose lengths are as usual, or with `at_worst` all the longest.
+/// For batches of `rows` whose lengths are as usual, or with `at_worst` as long as they can be.
 SequenceRoom room_for_sequences(const Schema& schema, const std::vector<FieldTransform>& transforms,
                                 const SequenceSurvey& survey, std::int64_t rows, bool at_worst);
+
+/// Whether there are sequences, and each has a `length` or `max_length`.
+bool has_bounded_sequences(const std::vector<FieldTransform>& transforms);
 
 /// The most items of a stored field that any of `transforms` delivers.
 std::int64_t most_items_needed(const std::vector<FieldTransform>& transforms, std::size_t field);

@@ -87,9 +87,11 @@ SequenceSurvey survey_sequences(const SourcePtr& source, const LoaderOptions& op
   }
   // Under a limit the ring is made for the longest, since it will have no room to grow.
   const bool all = groups || must_stay || (has_limit(options) && source->storage().cheap);
-  survey.lengths = std::make_shared<const Lengths>(measure_lengths(
-      source, options.threads.value_or(ParallelPass::usual_threads()), all ? SIZE_MAX : room));
+  survey.lengths = std::make_shared<const Lengths>(
+      measure_lengths(source, options.threads.value_or(ParallelPass::usual_threads()),
+                      options.progress, all ? SIZE_MAX : room));
   survey.spreads = spreads_of(*survey.lengths);
+  survey.is_exact = survey.lengths->rows == source->size() && source->augments() == 0;
   if (room > 0) survey.starts = starts_within(schema, *survey.lengths, must_stay ? SIZE_MAX : room);
   return survey;
 }

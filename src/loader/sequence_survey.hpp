@@ -15,13 +15,14 @@ inline std::size_t stored_value_bytes(std::int64_t length, std::size_t item_byte
 
 /// What a plan needs to know of the lengths in a source. Empty if it has no sequences.
 struct SequenceSurvey {
-  /// Of one field. A guess, unless all rows have been measured.
+  /// Of one field. A guess, unless `is_exact`.
   struct Spread {
     std::int64_t mean = 0;
     std::int64_t longest = 0;
   };
 
   std::vector<Spread> spreads;
+  bool is_exact = false;  ///< All rows were measured, and will be as they were.
   /// Of all rows to group them, and else of as many as might be resident. May be null.
   std::shared_ptr<const Lengths> lengths;
   /// Where the values of each of the rows that might be resident would start, and then their end.

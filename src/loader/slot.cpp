@@ -23,7 +23,12 @@ Slot::Slot(const LoaderContext& context, SlotLayout layout)
       failures_(layout_.steps),
       replacements_(layout_.steps) {
   if (!layout_.padded.empty()) {
-    sequences_.emplace(context, layout_, host_staging(), device_staging_, fields_);
+    sequences_.emplace(context, layout_, host_staging(), device_staging_, fields_, [this] {
+      if (backend_.is_host()) return;
+      for (Event* event : {ready_.get(), released_.get(), side_released_.get()}) {
+        backend_.wait_on_host(event);
+      }
+    });
   }
   if (context.memory_plan.steps.epoch_size == kUnknownSize || context.group_size > 0) {
     noted_rows_.resize(layout_.rows);

@@ -12,10 +12,11 @@ namespace stoker {
 
 SlotSequences::SlotSequences(const LoaderContext& context, const SlotLayout& layout,
                              std::byte* staging, const std::byte* device_staging,
-                             std::span<FieldJob> jobs)
+                             std::span<FieldJob> jobs, const std::function<void()>& await_readers)
     : context_(context),
-      values_(context, layout.steps * layout.step_value_bytes, layout.pinned, layout.copied),
-      batches_(context, layout.steps * layout.step_varying_bytes, false, false),
+      values_(context, layout.steps * layout.step_value_bytes, layout.pinned, layout.copied,
+              await_readers),
+      batches_(context, layout.steps * layout.step_varying_bytes, false, false, await_readers),
       lengths_(context.schema.size()),
       finished_(layout.steps) {
   const std::vector<FieldTransform>& transforms = context.assembler.transforms();

@@ -14,9 +14,11 @@ namespace stoker {
 class SlotSequences {
  public:
   /// `staging` and `device_staging` are the slot's staging area, for the host and for the device.
-  /// It sets the `shapes` of `jobs`. All must outlive it. Throws OutOfMemory.
+  /// It sets the `shapes` of `jobs`. All must outlive it. `await_readers` is as GrowingMemory's.
+  /// Throws OutOfMemory.
   SlotSequences(const LoaderContext& context, const SlotLayout& layout, std::byte* staging,
-                const std::byte* device_staging, std::span<FieldJob> jobs);
+                const std::byte* device_staging, std::span<FieldJob> jobs,
+                const std::function<void()>& await_readers);
 
   void begin();
 

@@ -28,9 +28,19 @@ Padder checked_padding(const Transform& transform, DType dtype) {
     throw refuse(formatted("{} has no length to cut to. Set {} or {}.", Option("truncate"),
                            Option("length"), Option("max_length")));
   }
-  if (padding.none && padding.multiple > 1) {
-    throw refuse(
-        formatted("{} contradicts {}. Leave one out.", Option("multiple"), Option("none")));
+  if (padding.none && padding.length > 0) {
+    throw refuse(formatted("{} contradicts {}. For a limit, set {}.", Option("length"),
+                           Option("none"), Option("max_length")));
+  }
+  if (padding.none && (padding.multiple > 1 || padding.value != 0)) {
+    throw refuse(formatted("{} contradicts {}. Leave one out.",
+                           Option(padding.multiple > 1 ? "multiple" : "value"), Option("none")));
+  }
+  if (limit % padding.multiple != 0) {
+    throw refuse(formatted("{} is {}, which is no multiple of {}. Set it to {}, or change {}.",
+                           Option(padding.length > 0 ? "length" : "max_length"), limit,
+                           padding.multiple, round_up(limit, padding.multiple),
+                           Option("multiple")));
   }
   const std::optional<std::uint64_t> bits = element_bits(padding.value, dtype);
   if (!bits) {
@@ -38,7 +48,7 @@ Padder checked_padding(const Transform& transform, DType dtype) {
                            Option("value"), padding.value, dtype, Option("dtype")));
   }
   return {static_cast<std::int32_t>(limit > 0 ? limit : kLongestSequence),
-          static_cast<std::int32_t>(padding.none ? 0 : round_up(padding.length, padding.multiple)),
+          static_cast<std::int32_t>(padding.length),
           static_cast<std::int32_t>(padding.multiple),
           padding.none,
           padding.truncate,

@@ -38,6 +38,15 @@ TEST(GpuSequences, ALongOneMakesTheRingGrow) {
   expect_as_on_the_cpu(data, {.batch_size = 2, .placement = Placement::streamed}, "");
 }
 
+TEST(GpuSequences, GiveBackWhatShorterBatchesTookOfALimit) {
+  expect_as_on_the_cpu(ever_longer(),
+                       {.batch_size = 1,
+                        .order = Order::sequential,
+                        .placement = Placement::streamed,
+                        .memory = {.bytes = 1'500'000}},
+                       "");
+}
+
 TEST(GpuSequences, OfOneLengthGoInAGraph) {
   const Dataset data = zip(ragged(counting({3, 0, 70, 5, 9, 1})), numbered(6).select({"label"}));
   const Transform fixed{.dtype = DType::i64,

@@ -76,6 +76,12 @@ TEST(Padding, RefusesOptionsThatCannotHold) {
   EXPECT_THAT(padding({.padding = {.truncate = true}}), fails_with<OptionError>("no length"));
   EXPECT_THAT(padding({.padding = {.multiple = 2, .none = true}}),
               fails_with<OptionError>("contradicts"));
+  EXPECT_THAT(padding({.padding = {.value = 1, .none = true}}),
+              fails_with<OptionError>("value", "contradicts"));
+  EXPECT_THAT(padding({.padding = {.length = 2, .none = true}}),
+              fails_with<OptionError>("max_length"));
+  EXPECT_THAT(padding({.padding = {.multiple = 4, .max_length = 10}}),
+              fails_with<OptionError>("no multiple of 4", "12"));
   EXPECT_THAT(padding({.padding = {.length = 2, .max_length = 2}}),
               fails_with<OptionError>("Set one"));
   EXPECT_THAT(padding({.padding = {.length = 1 << 30}}), fails_with<OptionError>("over the limit"));
@@ -174,11 +180,39 @@ TEST_F(OneLongSequence, SpoilsOnlyItsBatchPastALimit) {
   EXPECT_LE(loader.plan().device_bytes, 1 << 20);
 }
 
+TEST_F(OneLongSequence, WithABoundIsRefusedAtOnceByALimit) {
+  for (const Padding& padding :
+       {Padding{.max_length = 5'000'000}, Padding{.none = true, .max_length = 5'000'000}}) {
+    LoaderOptions options{
+        .batch_size = 1, .transforms = {{.padding = padding}}, .memory = {.bytes = 1 << 20}};
+    EXPECT_THAT([&] { Loader(data_, options); }, fails_with<OptionError>("memory", "length"));
+    options.memory.bytes = 31'000'000;
+    Loader loader(data_, options);
+    const std::size_t planned = loader.plan().device_bytes;
+    for (int step = 0; step < 9; ++step) EXPECT_EQ(loader.next().size(), 1);
+    EXPECT_EQ(loader.plan().device_bytes, planned);
+  }
+}
+
+TEST(Padding, GivesBackWhatShorterBatchesTookOfALimit) {
+  Loader loader(
+      ever_longer(),
+      {.batch_size = 1, .order = Order::sequential, .memory = {.bytes = 1 << 20}, .threads = 0});
+  for (std::int64_t row = 0; row < 30; ++row) {
+    const Batch batch = loader.next();
+    EXPECT_EQ(batch["data"].data<std::uint8_t>()[5000 * row], 7);
+  }
+  EXPECT_LE(loader.plan().device_bytes, 1 << 20);
+}
+
 TEST(GroupByLength, SortsEachGroupAndIsInTheState) {
   const Dataset data = ragged(counting({1, 5, 2, 5, 9, 3, 4}));
-  Loader loader(data, {.batch_size = 7, .order = Order::sequential, .group_by_length = 4});
+  Loader loader(data, {.batch_size = 3, .order = Order::sequential, .group_by_length = 4});
   const std::string state = loader.save_state();
-  EXPECT_THAT(loader.next().rows(), ElementsAre(1, 3, 2, 0, 4, 6, 5));
+  EXPECT_THAT(loader.next().rows(), ElementsAre(1, 3, 2));
+  EXPECT_THAT(loader.next().rows(), ElementsAre(0, 4, 6));
+  EXPECT_THAT([&] { Loader(data, {.batch_size = 8, .group_by_length = 1}); },
+              fails_with<OptionError>("within a batch", "400"));
   EXPECT_THAT(state, testing::HasSubstr(" group_by_length=4 "));
   Loader plain(data, {.batch_size = 7, .order = Order::sequential});
   EXPECT_THAT([&] { plain.load_state(state); }, fails_with<DataError>("group_by_length"));

@@ -120,6 +120,15 @@ TEST(OpenRaw, TakesAnOffsetAndAShape) {
       fails_with<DataError>("0 bytes"));
 }
 
+TEST(OpenRaw, TakesValuesThatStartAsGzipDoes) {
+  const Folder folder;
+  const std::string bytes = "\x1f\x8b\x08\x41\x01\x01";
+  EXPECT_THAT(values_of(open_raw(folder.write("a.bin", bytes), {"data", DType::u16})),
+              ElementsAre(35615, 16648, 257));
+  EXPECT_THROW(static_cast<void>(open_raw(folder.write("a.gz", bytes), {"data", DType::u16})),
+               DataError);
+}
+
 TEST(OpenRaw, ReachesPastFourBillionTokens) {
   constexpr std::int64_t kTokens = 100'000'000'000;
   const Folder folder;
@@ -161,6 +170,17 @@ TEST(OwnSequences, CanBeAssignedAndResized) {
     out.set<std::uint16_t>("data")[0] = 7;
   });
   EXPECT_THAT(tokens_of(copied, 1), ElementsAre(7, 102, 103));
+}
+
+TEST(OwnSequences, KeepTheirFirstValuesAtAnotherLength) {
+  const Dataset data =
+      samples_by({{"data", DType::u16, {kVariable}}}, 2, [](std::int64_t row, Sample& out) {
+        std::ranges::fill(out.set<std::uint16_t>("data", {2}), 5);
+        out.set<std::uint16_t>("data", {1 + 2 * row});
+      });
+  EXPECT_THAT(tokens_of(data, 0), ElementsAre(5));
+  EXPECT_THAT(tokens_of(data, 1), ElementsAre(5, 5, 0));
+  EXPECT_THAT([&] { return data.reshape({2}); }, fails_with<OptionError>("in a map"));
 }
 
 TEST(OwnSequences, ThatChangeTheirLengthAreRefused) {

@@ -40,8 +40,9 @@ TEST(Windows, AreTheSameInPlaceAndCopied) {
   for (const Windows windows : {Windows{300, 0, 1}, Windows{300, 7, 400}, Windows{1, 500, 0}}) {
     const LoaderOptions options{.batch_size = 4};
     const std::string expected = delivered_bytes(flat.windows(windows), options);
-    for (const Dataset& data :
-         {shards, flat.subset(rows_below(2000)), sequences, sequences.cache()}) {
+    for (const Dataset& data : {shards, flat.subset(rows_below(2000)), sequences, sequences.cache(),
+                                concat({sequences.slice(0, 3), sequences.slice(3, 4)}),
+                                sequences.cast(DType::i32).cast(DType::u16)}) {
       EXPECT_TRUE(delivered_bytes(data.windows(windows), options) == expected) << data.describe();
     }
   }
@@ -56,6 +57,38 @@ TEST(Windows, OfFilesAndArraysNeedNoCopy) {
   }
 }
 
+TEST(Windows, OfSlicedJoinedAndCastSequencesReadNoLengths) {
+  const Folder folder;
+  const Dataset megatron = open_tokens(write_megatron(folder, "a", counting({2, 3, 1, 2}), 8));
+  const Dataset data =
+      concat({megatron.slice(1, 4).cast(DType::i32), ragged<std::int32_t>({{7}, {8}, {9}})})
+          .slice(1, 5);
+  std::int64_t measured = 0;
+  const Progress count = [&](std::int64_t done, std::int64_t /*total*/) { measured = done; };
+  EXPECT_THAT(values_of(data.windows({1}, count)), ElementsAre(201, 301, 302, 7, 8));
+  EXPECT_EQ(measured, 0);
+  EXPECT_THAT(values_of(data.cache().windows({1}, count)), ElementsAre(201, 301, 302, 7, 8));
+  EXPECT_EQ(measured, 4);
+}
+
+TEST(Windows, HaveOneStateHoweverTheSequencesAreStored) {
+  const Dataset all = ragged(counting({4, 4, 4}));
+  const auto state_of = [](const Dataset& data) {
+    return Loader(data.windows({2}), {.batch_size = 1}).save_state();
+  };
+  EXPECT_EQ(state_of(all), state_of(all.cache()));
+  EXPECT_EQ(state_of(all.slice(1, 3)), state_of(all.subset({1, 2})));
+  EXPECT_NE(state_of(all.slice(1, 3)), state_of(all.slice(0, 2)));
+}
+
+TEST(Windows, NeverCloseUpTheGapOfABadRow) {
+  const Folder folder;
+  const Dataset series = open_csv(folder.write("a.csv", "x,y\n0,0\n1,1\n,2\n3,3\n4,4\n"));
+  EXPECT_THAT([&] { return series.without_bad_rows().windows({2}); },
+              fails_with<OptionError>("after windows"));
+  EXPECT_THAT(values_of(series.windows({2, 1}).without_bad_rows()), ElementsAre(0, 1, 3, 4));
+}
+
 TEST(Windows, RefuseWhatTheyCannotCut) {
   const auto cutting = [](const Dataset& data, Windows windows) {
     return [=] { return data.windows(windows); };
@@ -67,6 +100,8 @@ TEST(Windows, RefuseWhatTheyCannotCut) {
   EXPECT_THAT(cutting(mix({numbered(4)}, {1}), {2}), fails_with<OptionError>("to the parts"));
   EXPECT_THAT(cutting(zip(ragged(counting({3})), numbered(1).select({"label"})), {2}),
               fails_with<OptionError>("select"));
+  EXPECT_THAT(cutting(ragged(counting({3})).rename("data", "ids"), {2}),
+              fails_with<OptionError>("Rename"));
 }
 
 TEST(Pack, PutsEachSequenceWhereItFitsBest) {
@@ -91,6 +126,9 @@ TEST(Pack, TakesAlongSequencesOfTheSameLengths) {
   const Dataset data = both.pack({.length = 3});
   EXPECT_THAT([&] { return data.read(0); }, fails_with<RowError>("\"label\" has the length 1"));
   EXPECT_THAT(values_of(data.slice(1, 2), "label"), ElementsAre(8, 9, 7));
+  const Dataset padded = both.slice(0, 1).pack({.length = 2, .padding = 5, .label_padding = -100});
+  EXPECT_THAT(values_of(padded), ElementsAre(1, 5));
+  EXPECT_THAT(values_of(padded, "label"), ElementsAre(7, -100));
 }
 
 TEST(Pack, HoldsMoreSequencesInARowThanOneReadTakes) {
@@ -104,7 +142,8 @@ TEST(Pack, RefusesWhatItCannotHold) {
   const Dataset data = ragged(counting({2}));
   EXPECT_THAT([&] { return data.pack({}); }, fails_with<OptionError>("length"));
   EXPECT_THAT([&] { return data.pack({4, -100}); }, fails_with<OptionError>("-100", "u16"));
-  EXPECT_THAT([&] { return numbered(2).pack({4}); }, fails_with<OptionError>("no sequence"));
+  EXPECT_THAT([&] { return numbered(2).pack({4}); },
+              fails_with<OptionError>("no sequence", "windows"));
   EXPECT_THAT([&] { return ragged(counting({0})).pack({4}); }, fails_with<DataError>("no items"));
 }
 

@@ -24,6 +24,7 @@ std::int64_t checksum(const T& values) {
 
 std::optional<Stack> windows_of_rows(const Stack& base, const ModelRows& rows, Windows windows) {
   const auto [length, stride, shift] = windows;
+  if (base.recipe.find(".without_bad_rows") != std::string::npos) return std::nullopt;
   ModelRows made;
   for (std::int64_t first = 0; first + length + shift <= std::ssize(rows); first += stride) {
     std::optional<ModelRow> window = rows[first + length + shift - 1];

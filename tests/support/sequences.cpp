@@ -69,10 +69,16 @@ Dataset samples_by(Schema schema, std::int64_t size,
   return std::make_shared<SamplesBy>(std::move(schema), size, std::move(read));
 }
 
+Dataset ever_longer() {
+  return samples_by({{"data", DType::u8, {kVariable}}}, 30, [](std::int64_t row, Sample& out) {
+    out.set<std::uint8_t>("data", {5000 * row + 1}).back() = 7;
+  });
+}
+
 std::vector<PaddingCase> padding_cases() {
   const std::vector<Padding> paddings{{.value = 7},
                                       {.length = 600, .value = 1, .truncate = true},
-                                      {.multiple = 64, .truncate = true, .max_length = 1000},
+                                      {.multiple = 64, .truncate = true, .max_length = 960},
                                       {.none = true}};
   std::vector<PaddingCase> cases;
   const auto add = [&](DType from, const Shape& item, Transform transform) {

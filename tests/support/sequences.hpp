@@ -46,6 +46,9 @@ std::filesystem::path write_megatron(const Folder& folder, const std::string& na
 Dataset samples_by(Schema schema, std::int64_t size,
                    std::function<void(std::int64_t row, Sample& out)> read);
 
+/// 30 sequences of bytes that end in 7. Sequence r has 5000r + 1.
+Dataset ever_longer();
+
 /// Paddings with other options, each with the stored field that it suits, and a name.
 struct PaddingCase {
   std::string name;

@@ -82,17 +82,20 @@ void ModelJob::choose_draws() {
 
 void ModelJob::choose_padding() {
   if (stack_.data.has_size() && dice_.one_in(3)) {
-    options_.group_by_length = dice_.between(1, dice_.one_of({10, 100, 2000}));
+    options_.group_by_length = dice_.between(2, dice_.one_of({10, 100, 2000}));
     for (std::int64_t row = 0; row < stack_.size(); ++row) {
       lengths_.push_back(std::ssize(stack_.read(row, {.position = row}).value_or(ModelRow()).data));
     }
   }
-  Padding padding{.value = dice_.one_of({0.0, -100.0}), .none = dice_.one_in(4)};
-  if (!padding.none) padding.multiple = dice_.one_of({1, 1, 4});
+  Padding padding{.none = true};
+  if (!dice_.one_in(4)) {
+    padding = {.multiple = dice_.one_of({1, 1, 4}), .value = dice_.one_of({0.0, -100.0})};
+  }
   if (!dice_.one_in(3)) {
     padding.truncate = dice_.one_in(2);
-    const std::int64_t limit = dice_.between(padding.truncate ? 1 : 11, 14);
-    (dice_.one_in(3) ? padding.max_length : padding.length) = limit;
+    std::int64_t limit = dice_.between(padding.truncate ? 1 : 11, 14);
+    while (limit % padding.multiple != 0) ++limit;
+    (padding.none || dice_.one_in(3) ? padding.max_length : padding.length) = limit;
     stack_.read = [whole = stack_.read, limit, padding](std::int64_t row, Place place) {
       std::optional<ModelRow> kept = whole(row, place);
       if (!kept || std::ssize(kept->data) <= limit) return kept;
@@ -123,6 +126,9 @@ std::int64_t ModelJob::epoch_size() const {
 
 std::vector<LoaderOptions> ModelJob::start_leg() {
   options_.batch_size = dice_.between(1, dice_.one_of({4, 30, 30, 300}));
+  if (options_.group_by_length > 0) {
+    options_.batch_size = std::min(options_.batch_size, options_.group_by_length - 1);
+  }
   options_.shard.world_size = dice_.one_of({1, 1, 2, 3});
   const bool may_drop = options_.batch_size * options_.shard.world_size <= epoch_size();
   options_.last_batch =

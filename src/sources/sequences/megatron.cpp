@@ -86,16 +86,20 @@ class Megatron final : public RandomAccessSource {
     }
   }
 
-  SourcePtr items() const override {
-    if (values_.bytes.empty()) return nullptr;
+  SourcePtr items(std::int64_t begin, std::int64_t end) const override {
+    if (begin == end) return nullptr;
     if (index_.file != nullptr) index_.file->require_whole();
     // Megatron's writer leaves no gaps. One that does would show in some of these.
     constexpr std::int64_t kChecked = 256;
-    for (std::int64_t row = 0; row < *size_; row += divide_up(*size_, kChecked)) {
+    for (std::int64_t row = begin; row < end; row += divide_up(end - begin, kChecked)) {
       if (!is_sound(row)) return nullptr;
     }
-    const auto count = static_cast<std::int64_t>(values_.bytes.size() / width_);
-    return source_of(array_dataset(values_, {schema_[0].dtype, count}, describe()));
+    if (!is_sound(end - 1) || entry(begin).start >= entry(end - 1).end) return nullptr;
+    const auto item_at = [&](std::size_t byte) { return static_cast<std::int64_t>(byte / width_); };
+    const Dataset all =
+        array_dataset(values_, {schema_[0].dtype, item_at(values_.bytes.size())}, describe());
+    if (end - begin == size_) return source_of(all);
+    return source_of(all.slice(item_at(entry(begin).start), item_at(entry(end - 1).end)));
   }
 
   void read(RowNumbers rows, RowRefs out) const override {

@@ -21,8 +21,10 @@ class RaggedArray final : public RandomAccessSource {
 
   std::string describe() const override { return "sequences in memory"; }
   Storage storage() const override { return {.cheap = true}; }
-  SourcePtr items() const override {
-    return values_.bytes().empty() ? nullptr : source_of(from_arrays({values_}));
+  SourcePtr items(std::int64_t begin, std::int64_t end) const override {
+    if (offsets_[begin] == offsets_[end]) return nullptr;
+    const Dataset all = from_arrays({values_});
+    return source_of(end - begin == size_ ? all : all.slice(offsets_[begin], offsets_[end]));
   }
 
   void read(RowNumbers rows, RowRefs out) const override {

@@ -36,6 +36,16 @@ Dataset read_llmc(InputFile file) {
                        formatted("llm.c tokens {}", file.name()));
 }
 
+// Values can start as gzip does by chance, but then do not unpack.
+InputFile open_bare(const std::filesystem::path& path) {
+  try {
+    return InputFile(path);
+  } catch (const DataError&) {
+    if (std::error_code error; path.extension() == ".gz" || !is_regular_file(path, error)) throw;
+    return InputFile(path, InputFile::Gzip::ignore);
+  }
+}
+
 // A header would pass for values.
 void require_bare(InputFile& file) {
   const Signature found = signature_of(file.head());
@@ -88,7 +98,7 @@ Dataset open_raw(const std::filesystem::path& path, Field field, std::int64_t of
         "open_raw: the field is {} and the offset {}. Give a fixed shape, and an offset from 0.",
         field, offset);
   }
-  InputFile file(path);
+  InputFile file = open_bare(path);
   if (offset == 0) require_bare(file);
   const SharedBytes contents = file.whole();
   const std::size_t bytes =
