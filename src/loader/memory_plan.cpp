@@ -255,9 +255,17 @@ class Planner {
   [[nodiscard]] SlotLayout fitting_layout(std::int64_t resident_rows) const {
     const bool partly = resident_rows > 0 && resident_rows < rows_;
     const std::size_t spare = soft_limit() - std::min(soft_limit(), fixed_bytes(resident_rows));
-    // Half of what is spare is left for the ring to grow into.
-    return layout_within(partly ? std::min(spare, budget_beside_resident_rows()) : spare / 2,
-                         resident_rows);
+    if (partly) return layout_within(std::min(spare, budget_beside_resident_rows()), resident_rows);
+    // Room is left for the ring to grow into. Where all batches of a run could be far longer than
+    // usual, short runs are better than an error.
+    const bool may_swell = has_sequences(schema_) && !plans_for_longest(resident_rows);
+    return layout_within(spare / (may_swell ? 32 : 2), resident_rows);
+  }
+
+  // Resident rows may take all of a limit, and leave a slot no room to grow. With a bound on
+  // lengths, a limit that is too small shows now and not hours later.
+  [[nodiscard]] bool plans_for_longest(std::int64_t resident_rows) const {
+    return limit_given() && (resident_rows > 0 || has_bounded_sequences(needs_.transforms));
   }
 
   [[nodiscard]] std::int64_t steps_in(std::size_t run_bytes, std::size_t row_bytes) const {
@@ -303,10 +311,7 @@ class Planner {
     }
     if (resident_rows < rows_ || host_lays_out_) {
       add_staging(slot, resident_rows > 0);
-      // Resident rows may take all of a limit, and leave a slot no room to grow. With a bound on
-      // lengths, a limit that is too small shows now and not hours later.
-      const SequenceRoom room = sequence_room(
-          limit_given() && (resident_rows > 0 || has_bounded_sequences(needs_.transforms)));
+      const SequenceRoom room = sequence_room(plans_for_longest(resident_rows));
       const bool stages = resident_rows < rows_ || options_.on_bad_row == OnBadRow::replace;
       slot.step_value_bytes = stages ? room.values : 0;
       slot.step_varying_bytes = room.varying;
