@@ -155,6 +155,7 @@ def test_pipes_and_gzip(tmp_path, storage):
         ("data/data", "data/target", []),
         ("train_set_x", "train_set_y", ["test_set_x", "test_set_y", "list_classes"]),
         ("X_train_data", "y_train_data", ["X_test_data", "y_test_data"]),
+        ("train/a/x", "train/a/y", ["test/x", "test/y"]),
         ("run/7/inputs", "run/7/targets", ["run/notes"]),
     ],
 )

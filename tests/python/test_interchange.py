@@ -57,6 +57,29 @@ def test_npz_as_keras_ships_it(tmp_path, save):
     assert "damaged" in complaint("cat", path, "--data", "first")
 
 
+@pytest.mark.parametrize(
+    ("data", "label", "others"),
+    [
+        ("arr_0", "arr_1", []),
+        ("Images", "Labels", ["mean"]),
+        ("train_set_x", "train_set_y", ["test_x", "test_y"]),
+        ("x_training", "y_training", ["x_test", "y_test"]),
+        ("x_test", "y_test", ["x_val", "y_val"]),
+    ],
+)
+def test_the_usual_names_of_members(tmp_path, data, label, others):
+    np.savez(tmp_path / "a.npz", **dict.fromkeys(others, LABELS), **{data: PIXELS, label: LABELS})
+    for flags in [], ["--data", data], ["--label", label]:
+        assert_array_equal(cat(tmp_path / "a.npz", *flags), table(PIXELS, LABELS))
+
+
+def test_a_label_takes_its_own_features_and_unnamed_members_none(tmp_path):
+    np.savez(tmp_path / "a.npz", data=[1], label=[2], input=[3], target=[4])
+    assert cat(tmp_path / "a.npz", "--label", "target").tolist() == [[3, 4]]
+    np.savez(tmp_path / "a.npz", [1], [2], [3])
+    assert "--data" in complaint("cat", tmp_path / "a.npz")
+
+
 def test_text_from_savetxt(tmp_path):
     np.savetxt(tmp_path / "x", REALS)
     np.savetxt(tmp_path / "y", LABELS)

@@ -1,24 +1,13 @@
 #include <algorithm>
-#include <array>
 
 #include "core/messages.hpp"
 #include "io/zip_archive.hpp"
 #include "sources/formats.hpp"
 #include "sources/numpy/npy.hpp"
+#include "sources/usual_names.hpp"
 
 namespace stoker {
 namespace {
-
-// The usual names of features and their labels, in lower case. Earlier pairs win.
-constexpr auto kPairs = std::to_array<std::array<std::string_view, 2>>({{"data", "label"},
-                                                                        {"data", "target"},
-                                                                        {"x", "y"},
-                                                                        {"image", "label"},
-                                                                        {"feature", "label"},
-                                                                        {"feature", "target"},
-                                                                        {"input", "target"},
-                                                                        {"input", "label"},
-                                                                        {"arr_0", "arr_1"}});
 
 class Archive {
  public:
@@ -36,11 +25,20 @@ class Archive {
     }
   }
 
-  [[nodiscard]] const std::vector<ZipMember>& members() const { return members_; }
+  [[nodiscard]] std::vector<std::string> names() const {
+    std::vector<std::string> all(members_.size());
+    std::ranges::transform(members_, all.begin(), &ZipMember::name);
+    return all;
+  }
+
+  /// Null if there is none.
+  [[nodiscard]] const ZipMember* find(std::string_view name) const {
+    const auto found = std::ranges::find(members_, name, &ZipMember::name);
+    return found != members_.end() ? &*found : nullptr;
+  }
 
   [[nodiscard]] const ZipMember& member(std::string_view name, std::string_view option) const {
-    const auto found = std::ranges::find(members_, name, &ZipMember::name);
-    if (found != members_.end()) return *found;
+    if (const ZipMember* const found = find(name)) return *found;
     throw option_error("{} has no member {} for {}. Its members are {}.", name_, in_quotes(name),
                        Option(option), listing());
   }
@@ -105,50 +103,23 @@ class Archive {
   std::vector<ZipMember> members_;
 };
 
-// A member's name as `stem` with something around it: "X_train" is "x" with "*_train".
-std::optional<std::string> pattern_of(const ZipMember& member, std::string_view stem) {
-  const std::string name = lower_case(member.name);
-  const std::size_t at = name.starts_with(stem) ? 0 : name.rfind(formatted("_{}", stem)) + 1;
-  if (name.compare(at, stem.size(), stem) != 0) return std::nullopt;
-  std::string_view after = std::string_view(name).substr(at + stem.size());
-  if (after.starts_with('s')) after.remove_prefix(1);
-  if (!after.empty() && !after.starts_with('_')) return std::nullopt;
-  return formatted("{}*{}", name.substr(0, at), after);
-}
-
-const ZipMember* find_named(const Archive& archive, std::string_view stem,
-                            std::string_view pattern) {
-  const auto found = std::ranges::find_if(archive.members(), [&](const ZipMember& member) {
-    return pattern_of(member, stem) == pattern;
-  });
-  return found == archive.members().end() ? nullptr : &*found;
-}
-
-const ZipMember* usual_label_for(const Archive& archive, const ZipMember& data) {
-  for (const auto& [features, labels] : kPairs) {
-    const std::optional<std::string> pattern = pattern_of(data, features);
-    const ZipMember* label = pattern ? find_named(archive, labels, *pattern) : nullptr;
-    if (label != nullptr) return label;
-  }
-  return nullptr;
+// NumPy calls arrays that were saved without names arr_0, arr_1 and so on.
+const ZipMember* guess_label(const Archive& archive, const ZipMember& data) {
+  if (data.name == "arr_0") return archive.find("arr_1");
+  const std::optional<std::string> name = usual_label(archive.names(), data.name);
+  return name ? archive.find(*name) : nullptr;
 }
 
 const ZipMember* guess_data(const Archive& archive, const ZipMember* label) {
-  std::vector<const ZipMember*> others;
-  for (const ZipMember& member : archive.members()) {
-    if (&member != label) others.push_back(&member);
+  const std::vector<std::string> names = archive.names();
+  if (const auto name = usual_data(names, label != nullptr ? label->name : "")) {
+    return archive.find(*name);
   }
-  if (others.size() == 1) return others[0];
-  for (const std::string_view pattern : {"*", "*_train", "train_*", "*_test", "test_*"}) {
-    for (const auto& pair : kPairs) {
-      const ZipMember* data = find_named(archive, pair[0], pattern);
-      // Unnamed arrays beyond a pair could be in any order.
-      if (data == nullptr || data == label || (pair[0] == "arr_0" && others.size() > 2)) continue;
-      const ZipMember* usual = usual_label_for(archive, *data);
-      if (usual != nullptr && (label == nullptr || usual == label)) return data;
-    }
-  }
-  return nullptr;
+  // Unnamed arrays beyond a pair could be in any order.
+  const ZipMember* const second = archive.find("arr_1");
+  const bool is_pair = label != nullptr ? label == second && names.size() <= 3
+                                        : second != nullptr && names.size() == 2;
+  return is_pair ? archive.find("arr_0") : nullptr;
 }
 
 }  // namespace
@@ -168,10 +139,16 @@ Dataset read_npz(InputFile file, const NpzOptions& options) {
   std::string description = formatted("npz {}", file.name());
   if (!options.data) description += guess_line(Option("data"), "data: {}", in_quotes(data->name));
   if (!options.label) {
-    label = usual_label_for(archive, *data);
+    label = guess_label(archive, *data);
     description += label != nullptr
                        ? guess_line(Option("label"), "label: {}", in_quotes(label->name))
                        : guess_line(Option("label"), "no label");
+  }
+  if (!options.data && data->name == "data" && archive.find("categories") != nullptr) {
+    description += doubt_line(
+        "{} has a member \"categories\" too, which is left out. To read it, open the file again "
+        "with it as {}, and rename and zip that.",
+        file.name(), Option("data"));
   }
   Dataset features = archive.open(*data, description);
   if (label == nullptr) return features;

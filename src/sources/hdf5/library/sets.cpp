@@ -3,7 +3,7 @@
 #include "core/messages.hpp"
 #include "sources/hdf5/library/catalog.hpp"
 #include "sources/hdf5/library/chunked_source.hpp"
-#include "sources/hdf5/usual_names.hpp"
+#include "sources/usual_names.hpp"
 
 namespace stoker::hdf5 {
 namespace {

@@ -1,4 +1,4 @@
-#include "sources/hdf5/usual_names.hpp"
+#include "sources/usual_names.hpp"
 
 #include <algorithm>
 #include <array>
@@ -7,7 +7,7 @@
 
 #include "core/messages.hpp"
 
-namespace stoker::hdf5 {
+namespace stoker {
 namespace {
 
 struct Stems {
@@ -69,16 +69,25 @@ std::vector<Pair> pairs_of(std::span<const std::string> features,
 
 std::optional<std::string> usual_data(std::span<const std::string> names, std::string_view label) {
   std::vector<std::string> others(names.begin(), names.end());
-  std::erase(others, label);
+  if (!label.empty()) std::erase(others, label);
   if (others.size() == 1) return others[0];
+  std::vector<Pair> pairs = pairs_of(others, names);
   const std::array named = {std::string(label)};
-  std::vector<Pair> pairs = pairs_of(others, label.empty() ? names : named);
+  if (!label.empty()) {
+    // Features that would take this label unasked come before those that merely could.
+    std::erase_if(pairs, [&](const Pair& pair) { return pair.label != label; });
+    if (pairs.empty()) pairs = pairs_of(others, named);
+  }
+  const auto is_training = [](const Pair& pair) {
+    return around("train", pair.pattern) || around("training", pair.pattern);
+  };
+  if (std::ranges::any_of(pairs, is_training)) {
+    std::erase_if(pairs,
+                  [&](const Pair& pair) { return pair.pattern != "*" && !is_training(pair); });
+  }
   for (const std::string_view pattern : {"*", "*_train", "train_*", "*_test", "test_*"}) {
     const auto found = std::ranges::find(pairs, pattern, &Pair::pattern);
     if (found != pairs.end()) return std::string(found->data);
-  }
-  if (pairs.size() > 1) {
-    std::erase_if(pairs, [](const Pair& pair) { return !around("train", pair.pattern); });
   }
   return pairs.size() == 1 ? std::optional<std::string>(pairs[0].data) : std::nullopt;
 }
@@ -89,4 +98,4 @@ std::optional<std::string> usual_label(std::span<const std::string> names, std::
   return pairs.empty() ? std::nullopt : std::optional<std::string>(pairs[0].label);
 }
 
-}  // namespace stoker::hdf5
+}  // namespace stoker
