@@ -42,7 +42,7 @@ constexpr auto kMagics = std::to_array<Magic>({
      {Format::foreign, "an index of Megatron's old kind",
       "Run its preprocessing again, with mmap."}},
     {0, "GIF89a", {Format::foreign, "a GIF file", "Convert it to PNG."}},
-    {0, "\x89HDF\r\n", {Format::foreign, "an HDF5 file", kExport}},
+    {0, "\x89HDF\r\n", {Format::foreign, "an HDF5 file", "Use open_hdf5."}},
     {0, "PAR1\x15", kParquet},
     {0, "ARROW1\0"sv, {Format::arrow, "an Arrow file", "Use open_arrow."}},
     {0, "SQLite format 3\0"sv, {Format::foreign, "an SQLite database", kExport}},

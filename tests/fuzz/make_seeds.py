@@ -144,6 +144,12 @@ def seeds() -> dict[str, list[bytes]]:
     ]
     return {
         "cifar": [bytes(3073), b"\1\x63" + bytes(3072), gzip.compress(bytes(3073 * 3))],
+        "hdf5_list": [
+            b'a.h5\r\n# b.h5\n\n "/c d.hdf5"\t\r\xef\xbb\xbfe',
+            "a.h5\n猫.he5\n".encode("utf-16"),
+            gzip.compress(b"a.h5\n", mtime=0),
+            *(bytes(user_block) + b"\x89HDF\r\n\x1a\n" for user_block in (0, 512, 2048)),
+        ],
         "idx": [idx, gzip.compress(idx)],
         "list": [b'0a b.jpg 7\r\n#\n"c.png",-1', b"1a.jpg\tbig dog\n", b"2a.jpg\nb.jpg"],
         "lmdb": [bytes([choice]) + lmdb(header) for header in (16, 24) for choice in range(4)],

@@ -122,6 +122,8 @@ TEST_F(Dense, NpzNamesAreWrittenAsUtf8) {
 TEST_F(Dense, AWrongFileIsCalledWhatItSeemsToBe) {
   EXPECT_THAT(opening(""), fails_with<DataError>("is empty"));
   EXPECT_THAT(opening("\x89HDF\r\n\x1a\n"), fails_with<DataError>("HDF5"));
+  EXPECT_THAT([&] { return open_npy(folder_.write("h5", "\x89HDF\r\n\x1a\n")); },
+              fails_with<DataError>("an HDF5 file", "Use open_hdf5."));
   EXPECT_THAT(opening("\x80\4\x95xyz"), fails_with<DataError>("pickle"));
   EXPECT_THAT(opening("<!DOCTYPE html>"), fails_with<DataError>("download failed"));
   EXPECT_THAT([&] { return open_idx(folder_.write("text", "1,2\n")); },
