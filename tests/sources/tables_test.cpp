@@ -148,6 +148,8 @@ TEST(Tables, NameTheRowColumnAndRemedyOfABadCell) {
   expect(reals("x", {1, 1.5, 3}), {.dtype = DType::i32}, "1.5 does not fit i32", "`dtype`");
   expect(reals("x", {1, 1e39, INFINITY}), {}, "1e+39 does not fit f32", "`dtype`");
   expect(lists("x", {0, 2, 3, 5}, counting("", 0, 5)), {.shape = {2}}, "has 1 values", "`shape`");
+  expect(lists("x", {0, 1, 2, 3}, lists("", {0, 2, 3, 5}, counting("", 0, 5))), {}, "has 1 values",
+         "pad those within");
   expect(lists("x", {0, 2, 3, 5}, counting("", 0, 5)).with_nulls({1}), {}, "is missing",
          "`missing`");
   expect(lists("x", {0, 2, 3, 5}, counting("", 0, 5).with_nulls({2})), {}, "is missing",
@@ -186,6 +188,29 @@ TEST(Tables, DoubtAWholeNumberThatIsRounded) {
   EXPECT_THAT(one_column(ints("id", {1 << 30, 16777217})).doubts(),
               ElementsAre(HasSubstr("row 1, column 0 (\"id\"): 16777217 is rounded")));
   EXPECT_THAT(one_column(ints("id", {16777217}), {.dtype = DType::f64}).doubts(), IsEmpty());
+}
+
+TEST(Tables, DoubtTwoSpellingsOfOneName) {
+  const Node people = batch({texts("town", {"Bonn", "bonn"}), texts("y", {"yes", "Yes."})});
+  EXPECT_THAT(table_of({people}, {.categorical = {"town"}}).doubts(),
+              ElementsAre(HasSubstr("(\"town\"): the categories \"Bonn\" and \"bonn\""),
+                          HasSubstr("(\"y\"): the classes \"Yes.\" and \"yes\"")));
+  EXPECT_THAT(table_of({people}, {.categorical = {"town"},
+                                  .classes = {"yes", "Yes."},
+                                  .vocabularies = {{"Bonn", "bonn"}}})
+                  .doubts(),
+              IsEmpty());
+}
+
+TEST(Tables, DoubtALastColumnThatIsTheSameInEveryRow) {
+  const auto rows = [](int last) {
+    return batch({counting("digit", 0, 6), ints("pixel", {0, 0, 0, 0, 0, last})});
+  };
+  EXPECT_THAT(
+      table_of({rows(0), rows(0)}).doubts(),
+      ElementsAre(HasSubstr("(\"pixel\") was taken for the label, but it is \"0\" in all 12")));
+  EXPECT_THAT(table_of({rows(0), rows(1)}).doubts(), IsEmpty());
+  EXPECT_THAT(table_of({rows(0), rows(0)}, {.label = "pixel"}).doubts(), IsEmpty());
 }
 
 TEST(Tables, MakeVectorsOfListsOfOneLength) {

@@ -122,8 +122,9 @@ Choice choose_columns(const Table& table, const TableOptions& options) {
   chosen.insert(chosen.end(), categories.begin(), categories.end());
   chosen.insert(chosen.end(), labels.begin(), labels.end());
   if (chosen.empty()) {
-    throw option_error("{}: every column is skipped. Take some out of {}.", table.name,
-                       Option("skip"));
+    throw option_error(
+        "{}: every column is skipped or a pandas index. Take some out of {}, or choose with {}.",
+        table.name, Option("skip"), Option("data"));
   }
 
   for (const Part& part : table.parts) choice.places.push_back(places_in(part, first, chosen));

@@ -9,6 +9,13 @@ Option dtype_option(const FieldPlan& plan) {
   return Option(plan.field.name == "label" ? "label_dtype" : "dtype");
 }
 
+std::string remedy_for_length(const FieldPlan& plan) {
+  if (plan.form == Form::sequence) return "Only the outermost list may vary, so pad those within.";
+  return formatted(
+      "Mend the cell, or if the lengths vary, make it the only column of {}, with no {}.",
+      Option(plan.field.name), Option("shape"));
+}
+
 }  // namespace
 
 std::string RowDecoder::place_of(const OddCell& cell) const {
@@ -48,11 +55,8 @@ Fault RowDecoder::fault_of(const OddCell& cell) const {
                         plan.field.dtype, dtype_option(plan));
       break;
     case Flaw::other_length:
-      cause = formatted(
-          "a list has {} values, but the shape must be {}. Mend the cell, or if the lengths vary, "
-          "make it the only column of {}, with no {}.",
-          cell.value, plan.shapes[cell.column - plan.first_column], Option(plan.field.name),
-          Option("shape"));
+      cause = formatted("a list has {} values, but the shape must be {}. {}", cell.value,
+                        plan.shapes[cell.column - plan.first_column], remedy_for_length(plan));
       break;
     case Flaw::too_long:
       cause = formatted("a list of {} values is over the limit of {}. Split it.", cell.value,

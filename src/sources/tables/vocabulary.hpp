@@ -17,6 +17,10 @@ namespace stoker {
 inline constexpr std::size_t kMaxVocabularyNames = std::size_t{1} << 24;
 inline constexpr std::size_t kMaxVocabularyBytes = std::size_t{1} << 30;
 
+/// Of categories whose spellings are compared. More are identifiers, which differ in case by
+/// chance.
+inline constexpr std::size_t kMostWords = 1000;
+
 /// Immutable, so several threads may use it at once.
 class Vocabulary {
  public:

@@ -77,8 +77,6 @@ void CategoryScan::count_cells(const Record& record) {
 }
 
 std::string CategoryScan::doubts() const {
-  // More are identifiers, which differ in case by chance.
-  constexpr std::size_t kMostWords = 1000;
   std::string lines;
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     if (const NameCollector& names = columns_[i].names; names.size() <= kMostWords) {
