@@ -77,8 +77,8 @@ OpenOptions options_for(const SourceFlags& flags, const Progress& progress) {
   if (!flags.labels_path.empty()) {
     options.table.classes = {};
     options.table.label_dtype = {};
+    options.pictures.classes = options.tar.pictures.classes = {};
   }
-  if (!flags.labels_path.empty()) options.pictures.classes = options.tar.pictures.classes = {};
   if (!flags.key_prefix.empty() || !flags.skip_keys.empty()) {
     options.lmdb.key_filter = [prefix = flags.key_prefix,
                                skipped = flags.skip_keys](std::string_view key) {
@@ -135,14 +135,19 @@ OpenOptions label_options_for(const SourceFlags& flags, const Dataset& data) {
 // Two tables may or may not share a column of identifiers, and a header.
 void share_what_fits(OpenOptions& options, const SourceFlags& flags, const Dataset& data) {
   std::error_code ignored;
-  if (!is_text(data) || !std::filesystem::is_regular_file(flags.labels_path, ignored)) return;
+  if (!is_text(data) && !is_table(data)) return;
+  if (!std::filesystem::is_regular_file(flags.labels_path, ignored)) return;
   for (const Column& column : columns_of(flags.skip)) {
     if (flags.label.empty() || !std::holds_alternative<std::string>(column.id)) continue;
     options.csv.skip.push_back(column);
+    options.table.skip.push_back(column);
     try {
       static_cast<void>(open(flags.labels_path, options));
     } catch (const OptionError&) {
       options.csv.skip.pop_back();
+      options.table.skip.pop_back();
+    } catch (const DataError&) {
+      continue;  // a later name may settle it, and else it is thrown again
     }
   }
   const std::optional<bool> header = flags.options.csv.header;
@@ -229,10 +234,10 @@ Dataset open_source(const SourceFlags& flags) {
   if (!flags.save_vocabularies_path.empty()) save_vocabularies(data, flags.save_vocabularies_path);
   if (wants_no_label(flags)) data = without_label(data);
   if (!flags.labels_path.empty()) data = zip(data, labels);
-  if (!has_field(data, "data")) return data;
   if (!flags.shape.empty()) data = data.reshape(flags.shape);
   if (flags.will_resize() && !flags.resizes_later) data = resized(data, flags.resize);
   if (flags.windows) data = data.windows(*flags.windows);
+  if (!has_field(data, "data")) return data;
   const bool converts_later = flags.converts_pictures && varies(data.select({"data"}).schema()[0]);
   return flags.dtype && !converts_later ? data.cast(*flags.dtype) : data;
 }
