@@ -1,5 +1,6 @@
 """Parquet and Arrow files as pyarrow writes them."""
 
+import base64
 import decimal
 import gzip
 import io
@@ -151,6 +152,68 @@ def test_parts_that_disagree(tmp_path):
     assert 'column "z"' in info(tmp_path)["doubts"][0]
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "dtype"),
+    [(pa.array([1], pa.float32()), 0.123456789012, "f64"), ([1], 2.5, "f64"), ([None], 7, "i64")],
+)
+def test_a_label_holds_the_numbers_of_every_part(tmp_path, first, second, dtype):
+    write_parquet(tmp_path / "a.parquet", {"x": [1], "y": first})
+    write_parquet(tmp_path / "b.parquet", {"x": [2], "y": [second]})
+    assert lines(tmp_path, "--missing", 1) == ["1,1", f"2,{second}"]
+    assert info(tmp_path, "--missing", 1)["fields"][1]["dtype"] == dtype
+
+
+@pytest.mark.parametrize("first", [[[]], pa.array([[]], pa.list_(pa.int8()))])
+def test_a_sequence_holds_the_numbers_of_every_part(tmp_path, first):
+    write_parquet(tmp_path / "a.parquet", {"ids": first, "y": [1]})
+    write_parquet(tmp_path / "b.parquet", {"ids": [[2**24 + 1]], "y": [2]})
+    assert lines(tmp_path) == ["1", "16777217,2"]
+
+
+def test_parts_that_are_named_for_their_codec(tmp_path):
+    write_parquet(tmp_path / "a.parquet.gzip", {"x": [1], "y": [2]}, compression="gzip")
+    plain = write_parquet(tmp_path / "b.parquet", {"x": [3], "y": [4]})
+    for name in "b.parquet.gz", "c.parquet.gz":
+        (tmp_path / name).write_bytes(gzip.compress(plain.read_bytes()))
+    assert lines(tmp_path) == ["1,2", "3,4", "3,4"]
+
+
+def test_links_never_repeat_rows(tmp_path):
+    folder = write_parquet(tmp_path / "t" / "v2" / "a.parquet", {"x": [1], "y": [2]}).parents[1]
+    (folder / "more").symlink_to(write_parquet(tmp_path / "u" / "b", {"x": [3], "y": [4]}).parent)
+    (folder / "notes").mkdir()
+    (folder / "notes" / "circle").symlink_to(".")
+    assert lines(folder) == ["3,4", "1,2"]
+    for target in "v2", ".":
+        (folder / "latest").symlink_to(target)
+        assert "rows would come twice" in complaint("cat", folder)
+        (folder / "latest").unlink()
+
+
+def test_words_for_splits_that_name_none(tmp_path):
+    for name in "stage=a_dev/latest_train.parquet", "stage=a_test/values_train.parquet":
+        write_parquet(tmp_path / name, {"x": [1], "y": [2]})
+    assert lines(tmp_path, "--categorical", "stage") == ["1,1,2", "1,2,2"]
+
+
+def test_missing_parts_are_doubted(tmp_path):
+    write_parquet(tmp_path / "train-00001-of-00002.parquet", {"x": [1], "y": [2]})
+    assert "only 1 of the 2 parts" in info(tmp_path)["doubts"][0]
+    write_parquet(tmp_path / "train-00000-of-00002.parquet", {"x": [1], "y": [2]})
+    assert info(tmp_path)["doubts"] == []
+
+
+def test_a_null_vector_in_parquet_is_not_called_damage(tmp_path):
+    vectors = pa.array([[1, 2], None], pa.list_(pa.int8(), 2))
+    stored = pa.table({"x": vectors.cast(pa.list_(pa.int8()))})
+    schema = base64.b64encode(pa.schema({"x": vectors.type}).serialize())
+    with pq.ParquetWriter(tmp_path / "t", stored.schema, store_schema=False) as writer:
+        writer.write_table(stored)
+        writer.add_key_value_metadata({"ARROW:schema": schema})
+    done = stoker("cat", tmp_path / "t", "--missing", 0, status=None)
+    assert done.stdout == b"1,2\n0,0\n" or b"as plain lists" in done.stderr
+
+
 def test_folders_name_columns(tmp_path):
     for x, folder in enumerate(
         ["year=2023/class=a%2Fb", "year=2024/class=7", "year=__HIVE_DEFAULT_PARTITION__/class=7"]
@@ -166,7 +229,10 @@ def test_folders_name_columns(tmp_path):
     ("other", "cause"),
     [
         ("test-0.parquet", "different splits"),
+        ("houses_test.parquet", "different splits"),
+        ("2024/Eval1.parquet", "different splits"),
         ("_delta_log/0.json", "Delta"),
+        ("metadata/v1.metadata.json", "Iceberg"),
         ("dataset_dict.json", "Open one"),
         ("b.arrow", "both"),
     ],
@@ -210,6 +276,16 @@ def test_labels_from_a_table(tmp_path):
     assert lines(tmp_path / "x.npy", "--labels", labels) == ["5,1", "6,0"]
 
 
+def test_labels_share_the_skipped_columns_that_they_have(tmp_path):
+    names = {"id": ["p", "q"], "day": ["r", "s"]}
+    data = write_parquet(tmp_path / "x", names | {"note": ["", ""], "x": [5, 6]})
+    labels = write_parquet(tmp_path / "y", names | {"y": [7, 8]})
+    (tmp_path / "y.csv").write_text("id,y\np,7\nq,8\n")
+    for path in labels, tmp_path / "y.csv":
+        flags = ["--skip", "id,note,day", "--labels", path, "--label", "y"]
+        assert lines(data, *flags) == ["5,7", "6,8"]
+
+
 @pytest.mark.parametrize(("value", "dtype"), [(0.5, np.float32), (0.1, np.float64)])
 def test_convert_loses_no_digit(tmp_path, value, dtype):
     path = write_parquet(tmp_path / "t", {"x": [value, 1], "c": ["b", "a"], "y": [0, 1]})
@@ -236,6 +312,12 @@ def test_sequences_that_are_not_compressed_stay_in_their_file(tmp_path):
         path = write_ipc(tmp_path / "t", table, compression=compression, rows=1000)
         found = json.loads(stoker("info", "--json", path, preexec_fn=capped).stdout)
         assert (found["format"], found["samples"]) == (expected, 300 << 7)
+
+
+def test_long_text_that_repeats_is_unpacked_a_little_at_a_time(tmp_path):
+    names = pa.table({"c": ["a" * 30_000, "b" * 30_000] * 50})
+    path = write_parquet(tmp_path / "t", pa.concat_tables([names] * 200))
+    assert lines(path, "--categorical", "c", preexec_fn=capped) == ["1", "2"] * 10_000
 
 
 def test_a_table_larger_than_memory(tmp_path):

@@ -1,6 +1,9 @@
 // Which files make up a table.
 #include <algorithm>
 #include <array>
+#include <charconv>
+#include <map>
+#include <set>
 
 #include "core/messages.hpp"
 #include "sources/pictures/shard_names.hpp"
@@ -17,8 +20,16 @@ bool has_entry(const fs::path& path) {
   return fs::exists(path, ignored);
 }
 
+// As in a.parquet.gzip, which is what pandas' manual calls a Parquet file with gzipped pages.
+bool ends_with_codec(const fs::path& path) {
+  constexpr auto kCodecs =
+      std::to_array<std::string_view>({".gzip", ".gz", ".snappy", ".zstd", ".zst", ".lz4", ".br"});
+  return std::ranges::count(kCodecs, lower_case(path.extension().native())) > 0;
+}
+
 std::optional<Format> format_by_ending(const fs::path& path) {
-  const std::string ending = lower_case(path.extension().native());
+  const fs::path name = ends_with_codec(path) ? path.stem() : path;
+  const std::string ending = lower_case(name.extension().native());
   if (ending == ".parquet" || ending == ".parq" || ending == ".pq") return Format::parquet;
   if (ending == ".arrow" || ending == ".arrows" || ending == ".feather" || ending == ".ipc") {
     return Format::arrow;
@@ -38,9 +49,37 @@ struct FoundParts {
   std::vector<fs::path> arrow;
 };
 
+// Links can lead to one folder by several ways, or in a circle.
+class VisitedFolders {
+ public:
+  bool is_new(const fs::path& folder) {
+    std::error_code error;
+    const auto [first, added] = names_.emplace(fs::canonical(folder, error), folder);
+    if (added || error) return true;
+    aliases_.emplace(first->second, folder);
+    return false;
+  }
+
+  void require_one_way_to(const fs::path& part) const {
+    for (const auto& [folder, alias] : aliases_) {
+      if (!part.native().starts_with((folder / "").native())) continue;
+      throw data_error(
+          "{} and {} are one folder, whose rows would come twice. Remove the link, or open a "
+          "subfolder.",
+          quoted_path(folder), quoted_path(alias));
+    }
+  }
+
+ private:
+  std::map<fs::path, fs::path> names_;  // as first met, by the canonical ones
+  std::map<fs::path, fs::path> aliases_;
+};
+
 // As Arrow and Spark do, this passes over names that start with a dot or an underscore.
 FoundParts walk(const fs::path& folder) {
   FoundParts found;
+  VisitedFolders visited;
+  visited.is_new(folder);
   std::error_code error;
   for (fs::recursive_directory_iterator next(
            folder, fs::directory_options::follow_directory_symlink, error);
@@ -51,8 +90,13 @@ FoundParts walk(const fs::path& folder) {
       next.disable_recursion_pending();
       continue;
     }
-    if (std::error_code ignored; next->is_directory(ignored)) continue;
+    if (std::error_code ignored; next->is_directory(ignored)) {
+      if (!visited.is_new(path)) next.disable_recursion_pending();
+      continue;
+    }
     const std::optional<Format> format = format_by_ending(path);
+    // An archive often stays beside what was unpacked from it.
+    if (format && ends_with_codec(path) && has_entry(path.parent_path() / path.stem())) continue;
     if (format == Format::arrow) found.arrow.push_back(path);
     if (format == Format::parquet || is_bare_parquet(*next)) found.parquet.push_back(path);
     if (std::max(found.parquet.size(), found.arrow.size()) > kMostShards) {
@@ -62,6 +106,8 @@ FoundParts walk(const fs::path& folder) {
     }
   }
   if (error) throw_system_error("list", quoted_path(folder), error.value());
+  for (const fs::path& part : found.parquet) visited.require_one_way_to(part);
+  for (const fs::path& part : found.arrow) visited.require_one_way_to(part);
   return found;
 }
 
@@ -81,41 +127,85 @@ std::vector<fs::path> saved_by_hugging_face(const fs::path& folder) {
   return files;
 }
 
-// The split that a part's path names, as in test/0.parquet or data/train-00000-of-00001.parquet.
-std::string split_of(const fs::path& relative) {
-  constexpr auto kSplits =
-      std::to_array<std::string_view>({"train", "test", "validation", "valid", "val", "dev"});
+// The splits that a part's path names, as in test/0.parquet, train-00000-of-00001.parquet or
+// houses_test.parquet. A folder such as `stage=dev_1` names a value instead.
+std::set<std::string> splits_in(const fs::path& relative) {
+  constexpr auto kSplits = std::to_array<std::string_view>(
+      {"train", "training", "test", "testing", "validation", "valid", "val", "dev", "eval"});
+  std::set<std::string> splits;
   for (const fs::path& step : relative) {
-    std::string word = lower_case(step.native().substr(0, step.native().find_first_of("-_.")));
-    if (std::ranges::count(kSplits, word) > 0) return word;
+    if (step.native().find('=') != std::string::npos) continue;
+    std::string word;
+    for (const char letter : lower_case(step.native()) + '.') {
+      if (letter >= 'a' && letter <= 'z') {
+        word += letter;
+        continue;
+      }
+      if (std::ranges::count(kSplits, word) > 0) splits.insert(word);
+      word.clear();
+    }
   }
-  return {};
+  return splits;
+}
+
+void refuse_several_splits(const PartList& list) {
+  std::set<std::string> splits;
+  fs::path first;
+  for (const fs::path& file : list.files) {
+    const fs::path relative = file.lexically_relative(list.path);
+    const std::set<std::string> named = splits_in(relative);
+    if (named.empty() || named == splits) continue;
+    if (!splits.empty()) {
+      throw data_error(
+          "{} has the parts {} and {}, which seem to be different splits. Open one file or "
+          "subfolder, or name the parts by a pattern such as "
+          "train-{{00000..00003}}-of-00004.parquet.",
+          quoted_path(list.path), quoted_path(first), quoted_path(relative));
+    }
+    splits = named;
+    first = relative;
+  }
+}
+
+bool is_iceberg_table(const fs::path& folder) {
+  std::error_code error;
+  for (fs::directory_iterator next(folder / "metadata", error);
+       !error && next != fs::directory_iterator(); next.increment(error)) {
+    if (next->path().native().ends_with(".metadata.json")) return true;
+  }
+  return false;
 }
 
 // Folders whose parts, taken together, would give wrong rows without a word.
 void refuse_mixed_folder(const PartList& list) {
   const std::string name = quoted_path(list.path);
-  if (has_entry(list.path / "_delta_log") || has_entry(list.path / ".hoodie")) {
+  if (has_entry(list.path / "_delta_log") || has_entry(list.path / ".hoodie") ||
+      is_iceberg_table(list.path)) {
     throw data_error(
-        "{} is a Delta or Hudi table, which keeps parts that were deleted. Export it as plain "
-        "Parquet.",
+        "{} is a Delta, Hudi or Iceberg table, which keeps parts that were deleted. Export it as "
+        "plain Parquet.",
         name);
   }
   if (has_entry(list.path / "dataset_dict.json")) {
     throw data_error("{} holds the splits of a data set. Open one, such as {}.", name,
                      quoted_path(list.files.back().parent_path()));
   }
-  std::string first;
-  for (const fs::path& file : list.files) {
-    const std::string split = split_of(file.lexically_relative(list.path));
-    if (first.empty()) first = split;
-    if (split.empty() || split == first) continue;
-    throw data_error(
-        "{} has parts named {} and {}, which seem to be different splits. Open one file or "
-        "subfolder, or name the parts by a pattern such as "
-        "train-{{00000..00003}}-of-00004.parquet.",
-        name, first, split);
-  }
+  refuse_several_splits(list);
+}
+
+// As after a download that broke off, with names such as train-00000-of-00004.parquet.
+std::string doubt_missing_parts(const PartList& list) {
+  constexpr std::string_view kOf = "-of-";
+  const std::string name = list.files[0].filename();
+  const std::size_t at = name.rfind(kOf);
+  if (at == std::string::npos || at == 0 || name[at - 1] < '0' || name[at - 1] > '9') return {};
+  std::size_t total = 0;
+  std::from_chars(name.data() + at + kOf.size(), name.data() + name.size(), total);
+  if (total <= list.files.size()) return {};
+  return doubt_line(
+      "{} has only {} of the {} parts that the name {} tells of. Fetch the others, or name those "
+      "that you want by a pattern.",
+      quoted_path(list.path), list.files.size(), total, in_quotes(name));
 }
 
 std::optional<PartList> list_folder_parts(const fs::path& folder, std::optional<Format> format) {
@@ -134,6 +224,7 @@ std::optional<PartList> list_folder_parts(const fs::path& folder, std::optional<
   if (list.format == Format::arrow) {
     if (auto saved = saved_by_hugging_face(folder); !saved.empty()) list.files = std::move(saved);
   }
+  list.doubts = doubt_missing_parts(list);
   return list;
 }
 

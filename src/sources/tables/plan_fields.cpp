@@ -11,6 +11,12 @@ const ColumnType& innermost(const ColumnType& type) {
   return type.is_list() ? innermost(type.children[0]) : type.plain();
 }
 
+// One for the numbers of both.
+DType common_dtype(DType left, DType right) {
+  if (left == right) return left;
+  return is_integer(left) && is_integer(right) ? DType::i64 : DType::f64;
+}
+
 // The length of a cell that is a list or a Spark vector.
 std::int64_t length_of(const Cells& cells, std::int64_t i) {
   if (cells.type().kind != Kind::spark_vector) return cells.elements(i).count;
@@ -53,7 +59,7 @@ class FieldPlanner {
         values({"data", options_.dtype.value_or(DType::f32), {}}, 0, choice_.data, options_.shape);
     Field& field = plan.field;
     if (plan.form == Form::sequence) {
-      field.dtype = options_.dtype.value_or(innermost(type_at(0)).dtype);
+      field.dtype = options_.dtype.value_or(stored_dtype(0, 1));
     }
     if (plan.form != Form::numbers) return plan;
     if (field.shape.empty()) field.shape = {1};
@@ -90,19 +96,15 @@ class FieldPlanner {
               first,
               {Shape()}};
     }
-    DType dtype = DType::i64;
     for (std::size_t column = first; column < first + count; ++column) {
       if (type_at(column).is_text()) {
         refuse(column, formatted("Make it the only {}.", Option("label")));
       }
-      const DType stored = innermost(type_at(column)).dtype;
-      if (!is_integer(stored)) dtype = column == first || stored == dtype ? stored : DType::f64;
-      if (is_integer(stored) && !is_integer(dtype)) dtype = DType::f64;
     }
+    const DType stored = stored_dtype(first, count);
+    const DType dtype = is_integer(stored) ? DType::i64 : stored;
     FieldPlan plan = values({"label", options_.label_dtype.value_or(dtype), {}}, first, count, {});
-    if (plan.form == Form::sequence) {
-      plan.field.dtype = options_.label_dtype.value_or(innermost(type).dtype);
-    }
+    if (plan.form == Form::sequence) plan.field.dtype = options_.label_dtype.value_or(stored);
     return plan;
   }
 
@@ -111,6 +113,18 @@ class FieldPlanner {
  private:
   [[nodiscard]] const ColumnType& type_at(std::size_t column) const {
     return choice_.columns[column].column->type;
+  }
+
+  // Of the numbers in `count` columns, in whichever parts have any.
+  [[nodiscard]] DType stored_dtype(std::size_t first, std::size_t count) const {
+    std::optional<DType> dtype;
+    for (std::size_t part = 0; part < table_.parts.size(); ++part) {
+      for (const std::size_t place : std::span(choice_.places[part]).subspan(first, count)) {
+        const ColumnType& type = innermost(table_.parts[part].columns[place].type);
+        if (type.kind != Kind::null) dtype = common_dtype(dtype.value_or(type.dtype), type.dtype);
+      }
+    }
+    return dtype.value_or(DType::f32);
   }
 
   [[noreturn]] void refuse(std::size_t column, std::string_view remedy) const {

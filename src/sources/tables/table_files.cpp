@@ -71,7 +71,7 @@ Dataset open_parts(const PartList& list, const TableOptions& options) {
     table.parts[i] = examine_part(InputFile(list.files[i]), list.format);
   });
   add_partition_columns(list, table.parts);
-  table.notes = formatted("\n  parts: {}", table.parts.size());
+  table.notes = formatted("\n  parts: {}{}", table.parts.size(), list.doubts);
   return open_examined(std::move(table), list.format, options);
 }
 

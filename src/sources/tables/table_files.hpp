@@ -17,6 +17,7 @@ struct PartList {
   std::filesystem::path path;    ///< As it was given.
   std::filesystem::path folder;  ///< Below which folders may name columns.
   std::vector<std::filesystem::path> files{};
+  std::string doubts{};  ///< Lines for the description.
 };
 
 /// Those of a folder or a pattern, in `format` or else in whichever it has. Nothing if it has none.

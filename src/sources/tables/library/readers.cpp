@@ -8,6 +8,7 @@
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
 #include <parquet/exception.h>
+#include <parquet/size_statistics.h>
 
 #include "core/fault.hpp"
 #include "core/messages.hpp"
@@ -91,6 +92,11 @@ class ArrowInput {
     if (cause.find("crypt") != std::string_view::npos) {
       remedy = "If it is encrypted, write it again without that.";
     }
+    if (cause.starts_with("Expected all lists to be of size")) {
+      remedy =
+          "This Arrow cannot read a null fixed-size list from Parquet. Store that column as plain "
+          "lists, leave it out, or write an Arrow file.";
+    }
     throw StorageError(
         formatted("{} cannot be read: {}. {}", name_, in_quotes(cause, 300), remedy));
   }
@@ -122,7 +128,10 @@ std::int64_t rows_in_a_batch(const parquet::RowGroupMetaData& group,
   double bytes = 1;
   for (const int leaf : leaves) {
     const auto chunk = group.ColumnChunk(leaf);
-    bytes += std::max(static_cast<double>(chunk->total_uncompressed_size()),
+    // Text that repeats is stored once, and then only these tell what it unpacks to.
+    const auto sizes = chunk->size_statistics();
+    const std::int64_t text = sizes ? sizes->unencoded_byte_array_data_bytes.value_or(0) : 0;
+    bytes += std::max(static_cast<double>(std::max(chunk->total_uncompressed_size(), text)),
                       4 * static_cast<double>(chunk->num_values()));
   }
   // Each column costs some calls for each batch, which in a wide table must not be of a row or two.
