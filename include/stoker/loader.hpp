@@ -80,7 +80,8 @@ class STOKER_API Loader {
 
   /// Continues from a saved state. Batch size, world size, threads and device may have changed.
   /// Errors: DataError if the state is damaged or is of other data, another split or other rows
-  ///   of it, or another seed, order, mixture, `weights`, `epoch_size` or `group_by_length`.
+  ///   of it, or another seed, order, mixture, `weights`, `epoch_size`, `group_by_length` or
+  ///   vocabulary.
   void load_state(std::string_view state);
 
   /// The rows that were replaced in the batches that this loader has delivered, each once, in the

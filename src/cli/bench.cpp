@@ -101,8 +101,9 @@ void measure_placements(const Dataset& data, LoaderOptions options, double secon
 
 // A model looks tokens up, so they go as i64 and not as floats.
 void widen_tokens(const Dataset& data, bool are_raw, std::vector<Transform>& transforms) {
-  if (!has_field(data, "data") || !transforms[0].mean.empty() || !transforms[0].scale.empty())
+  if (!has_field(data, "data") || !transforms[0].mean.empty() || !transforms[0].scale.empty()) {
     return;
+  }
   const Field tokens = data.select({"data"}).schema()[0];
   const bool are_tokens = are_raw || is_sequence(tokens) || format_of(data).ends_with("tokens");
   if (!are_tokens || tokens.dtype > DType::i64) return;

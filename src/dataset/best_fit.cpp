@@ -27,7 +27,8 @@ class NumberSet {
 
   void erase(std::size_t number) {
     for (std::vector<std::uint64_t>& words : levels_) {
-      if ((words[number / 64] &= ~(std::uint64_t{1} << number % 64)) != 0) return;
+      words[number / 64] &= ~(std::uint64_t{1} << number % 64);
+      if (words[number / 64] != 0) return;
       number /= 64;
     }
   }

@@ -29,8 +29,8 @@ class Windowed final : public PlainView {
     if (items_) schema_[0] = item_of(schema_[0]);
     for (std::size_t field = 0; field < schema_.size(); ++field) {
       row_bytes_.push_back(size_of(schema_[field]));
-      if (field != label_)
-        schema_[field].shape.insert(schema_[field].shape.begin(), windows.length);
+      Shape& shape = schema_[field].shape;
+      if (field != label_) shape.insert(shape.begin(), windows.length);
     }
     if (!label_ && windows.shift > 0) {
       moved_ = require_field(schema_, "data", "windows");
@@ -190,8 +190,9 @@ std::int64_t selection_of(const RowSource& sequences) {
   const std::int64_t size = *sequences.size();
   std::uint64_t hash = 0;
   for (std::int64_t row = 0; row < size; row += divide_up(size, kMostRows)) {
-    if (const std::int64_t stored = sequences.stored_row(row); stored != row)
+    if (const std::int64_t stored = sequences.stored_row(row); stored != row) {
       hash = draw(hash, stored);
+    }
   }
   return static_cast<std::int64_t>(hash >> 1);
 }

@@ -75,8 +75,9 @@ LoaderOptions as_resident(const Dataset& data, LoaderOptions options) {
   }
   for (const Output& output : outputs_of(data.schema(), options.transforms)) {
     const Padding& padding = output.transform.padding;
-    if (!is_sequence(data.schema()[output.field]) || (padding.length > 0 && !padding.none))
+    if (!is_sequence(data.schema()[output.field]) || padding.length > 0) {
       continue;
+    }
     throw option_error(
         "GraphLoader: a graph's batches have one shape, but {} varies in length. Give it a {} with "
         "a {}, pack it, or use a Loader.",

@@ -28,10 +28,11 @@ GrowingMemory::Room GrowingMemory::take(std::size_t bytes) {
   const std::scoped_lock lock(mutex_);
   if (std::exchange(is_clear_, false) && grown_ > share()) free_unused();
   // The newest is as a rule the largest, and then holds a whole run.
-  const auto found = std::find_if(blocks_.rbegin(), blocks_.rend(), [=](const Block& block) {
-    return block.size - block.used >= bytes;
-  });
-  Block& block = found != blocks_.rend() ? *found : grow(bytes);
+  Block* found = nullptr;
+  for (Block& each : blocks_) {
+    if (each.size - each.used >= bytes) found = &each;
+  }
+  Block& block = found != nullptr ? *found : grow(bytes);
   const std::size_t at = std::exchange(block.used, block.used + bytes);
   return {(pinned_ ? block.pinned : block.device).get() + at,
           (on_device_ ? block.device : block.pinned).get() + at};
@@ -50,8 +51,9 @@ void GrowingMemory::free_unused() {
   if (std::none_of(grown, blocks_.end(), is_spare)) return;
   await_readers_();
   std::size_t freed = 0;
-  for (const Block& block : std::span(grown, blocks_.end()))
+  for (const Block& block : std::span(grown, blocks_.end())) {
     freed += is_spare(block) ? block.size : 0;
+  }
   blocks_.erase(std::remove_if(grown, blocks_.end(), is_spare), blocks_.end());
   grown_ -= freed;
   RingBytes& tally = context_.ring_bytes;

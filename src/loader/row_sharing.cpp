@@ -9,8 +9,9 @@ namespace stoker {
 RowSharing::RowSharing(const Dataset& data, const LoaderOptions& options) {
   if (!options.device.is_cuda() || options.placement == Placement::streamed) return;
   if (source_of(data)->storage().may_vary) return;
-  if (std::ranges::any_of(data.schema(), is_variable))
+  if (std::ranges::any_of(data.schema(), is_variable)) {
     return;  // each loader cuts or lays out its own
+  }
   shelf_ = &DatasetAccess::shelves(data).of_gpu(options.device.index());
   lock_ = std::unique_lock(shelf_->mutex);
   found_ = shelf_->rows.lock();

@@ -58,6 +58,15 @@ std::string spell(const std::vector<double>& weights) {
   return weights.empty() ? std::string(kUnset) : formatted("{:016x}", hash);
 }
 
+std::string spell(const Vocabularies& vocabularies) {
+  std::string text;
+  for (const std::vector<std::string>& names : vocabularies) {
+    for (const std::string& name : names) text += formatted("{}:{}", name.size(), name);
+    text += ';';
+  }
+  return vocabularies.empty() ? std::string(kUnset) : digest(text);
+}
+
 std::string spell_epoch_size(const Dataset& data, const LoaderOptions& options) {
   const bool usual = !data.has_size() || epoch_size_of(data, options) == data.size();
   return usual ? std::string(kUnset) : std::to_string(options.epoch_size);
@@ -128,13 +137,18 @@ const std::string& StateFormat::selection() const {
   return selection_ = moved.empty() ? "all" : digest(moved);
 }
 
+const std::string& StateFormat::vocabularies() const {
+  if (vocabularies_.empty()) vocabularies_ = spell(source_->vocabularies());
+  return vocabularies_;
+}
+
 std::string StateFormat::write(Position position) const {
   const std::string body =
-      formatted("{}{} rows={} schema={} selection={} seed={} order={}{}{}{}{} epoch={} sample={}",
+      formatted("{}{} rows={} schema={} selection={} seed={} order={}{}{}{}{}{} epoch={} sample={}",
                 kStateMagic, kVersion, rows_, schema_, selection(), seed_, order_,
                 key_if_set("mixture", mixture_), key_if_set("weights", weights_),
                 key_if_set("epoch_size", epoch_size_), key_if_set("group_by_length", grouping_),
-                position.epoch, position.sample);
+                key_if_set("vocabularies", vocabularies()), position.epoch, position.sample);
   return formatted("{}{}{}", body, kCheck, digest(body));
 }
 
@@ -170,6 +184,9 @@ Position StateFormat::read(std::string_view state) const {
                formatted("Set {} to match.", Option("epoch_size")));
   require_same(state, "group_by_length", grouping_,
                formatted("Set {} to match.", Option("group_by_length")));
+  require_same(state, "vocabularies", vocabularies(),
+               formatted("Give {} and {} as they were, or the model would get other numbers.",
+                         Option("categorical"), Option("vocabularies")));
   return {count_of(state, "epoch"), count_of(state, "sample")};
 }
 

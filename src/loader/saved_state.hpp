@@ -20,9 +20,11 @@ class StateFormat {
 
  private:
   [[nodiscard]] const std::string& selection() const;
+  [[nodiscard]] const std::string& vocabularies() const;
 
   SourcePtr source_;
-  mutable std::string selection_;  // once it has been needed
+  mutable std::string selection_;     // once it has been needed
+  mutable std::string vocabularies_;  // likewise
   std::string rows_;
   std::string schema_;
   std::string seed_;

@@ -68,8 +68,9 @@ void Slot::finish_sequences(std::int32_t step) {
     const std::scoped_lock lock(mutex_);
     if (failures_[step].error) return;
   }
-  if (auto error = error_of([&] { sequences_->finish(run_, step); }))
+  if (auto error = error_of([&] { sequences_->finish(run_, step); })) {
     fail(step, 0, std::move(error));
+  }
 }
 
 void Slot::reclaim() {

@@ -17,6 +17,28 @@ TableOptions table_options(const OpenOptions& options) {
   return table;
 }
 
+// A chart or a preview beside a table must not pass for the data.
+void require_no_parts_beside(const std::filesystem::path& path, std::size_t pictures) {
+  constexpr std::size_t kMostStrayPictures = 20;
+  if (pictures > kMostStrayPictures) return;
+  const auto parts = tables::list_parts(path);
+  if (!parts) return;
+  throw data_error(
+      "{} has {} parts of a table and {} pictures, and either could be the data. Move one kind "
+      "away, or name the parts by a pattern such as a-{{0..3}}.parquet.",
+      quoted_path(path), parts->files.size(), pictures);
+}
+
+void require_no_hdf5_in(const std::filesystem::path& folder) {
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
+    if (entry.path().extension() != ".h5" && entry.path().extension() != ".hdf5") continue;
+    throw data_error(
+        "{} is a folder of HDF5 files. Open one, or a text file that lists them, one a line.",
+        quoted_path(folder));
+  }
+}
+
 // Pictures come before shards, since an archive often stays beside what was unpacked from it. Both
 // come before tables, which often describe them.
 Dataset open_folder(const std::filesystem::path& path, const OpenOptions& options) {
@@ -28,8 +50,11 @@ Dataset open_folder(const std::filesystem::path& path, const OpenOptions& option
   if (listing.entries.empty()) {
     if (shards > 0) return open_tar(path, options.tar);
     const auto parts = tables::list_parts(path);
-    return parts ? open_parts(*parts, table_options(options)) : open_lmdb(path, options.lmdb);
+    if (parts) return open_parts(*parts, table_options(options));
+    require_no_hdf5_in(path);
+    return open_lmdb(path, options.lmdb);
   }
+  require_no_parts_beside(path, listing.entries.size());
   constexpr std::size_t kFewestPicturesInAShard = 10;
   if (listing.entries.size() < shards * kFewestPicturesInAShard) {
     throw data_error(

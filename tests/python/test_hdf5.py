@@ -403,3 +403,8 @@ def test_lists_that_cannot_be_read(parts, rest, says, status):
     save(parts / "bare.h5", {"x": X})
     (parts / "list").write_text("in/a b.h5\n" + rest)
     refused(parts / "list", says=says, status=status)
+
+
+def test_a_folder_needs_a_list(tmp_path):
+    h5py.File(tmp_path / "a.h5", "w").close()
+    assert "a text file that lists them" in complaint("cat", tmp_path)

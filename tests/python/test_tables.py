@@ -243,6 +243,12 @@ def test_folders_that_are_not_one_table(tmp_path, other, cause):
     assert cause in complaint("cat", tmp_path)
 
 
+def test_a_chart_beside_the_parts_is_not_taken_for_the_data(tmp_path):
+    write_parquet(tmp_path / "a.parquet", {"x": [1], "y": [1]})
+    Image.new("L", (2, 2)).save(tmp_path / "chart.png")
+    assert "either could be the data" in complaint("cat", tmp_path)
+
+
 def test_a_folder_from_hugging_face(tmp_path):
     pixels = np.random.default_rng(0).integers(0, 256, (2, 4, 5, 3), np.uint8)
     features = {"image": {"_type": "Image"}, "label": {"_type": "ClassLabel", "names": ["z", "a"]}}

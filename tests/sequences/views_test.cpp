@@ -151,8 +151,9 @@ TEST(Pack, WastesLittleOfAMillionAndCutsNone) {
   for (const std::int32_t capacity : {2048, 70'000}) {
     std::mt19937 engine(capacity);
     std::vector<std::int32_t> lengths(1'000'000);
-    for (std::int32_t& length : lengths)
+    for (std::int32_t& length : lengths) {
       length = static_cast<std::int32_t>(1 + engine() % capacity);
+    }
     const Bins bins = fit_best(lengths, capacity, false);
     const std::int64_t rows = std::ssize(bins.starts) - 1;
     const auto items = std::reduce(lengths.begin(), lengths.end(), 0.0);

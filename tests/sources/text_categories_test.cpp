@@ -54,6 +54,22 @@ TEST_F(TextCategories, AreDoubtedIfTwoDifferOnlyInSpelling) {
               testing::IsEmpty());
 }
 
+TEST_F(TextCategories, AreInASavedState) {
+  const auto loader_with = [&](const std::vector<std::vector<std::string>>& vocabularies) {
+    return Loader(
+        table("c,y\na,1\nb,2\n", {.categorical = {"c"}, .vocabularies = vocabularies}).cache(),
+        {.batch_size = 1});
+  };
+  const std::string state = loader_with({}).save_state();
+  EXPECT_THAT(state, testing::HasSubstr(" vocabularies=c072f8e9fd89c285 "));
+  EXPECT_NO_THROW(loader_with({{"a", "b"}}).load_state(state));
+  EXPECT_THAT(
+      [&] {
+        loader_with({{"b", "a"}}).load_state(state);
+      },
+      fails_with<DataError>("vocabularies", "other numbers"));
+}
+
 TEST_F(TextCategories, TellAHeaderFromASampleWhereAllIsText) {
   const std::string rows = "p,x,n\ne,x,y\ne,b,n\np,b,y\n";
   const CsvOptions options{.label = 0, .categorical = {1, 2}};

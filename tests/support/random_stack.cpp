@@ -53,7 +53,7 @@ MaybeRow stirred(ModelRow row, std::int64_t salt, int bad_one_in, bool varies) {
 void stir(const Sample& in, Sample& out, std::int64_t salt, int bad_one_in, bool varies) {
   const std::span values = in.get<float>("data");
   const ModelRow row{{values.begin(), values.end()}, in.get<std::int64_t>("label")[0]};
-  const MaybeRow result = stirred(row, salt, bad_one_in, varies);
+  const MaybeRow result = stirred(std::move(row), salt, bad_one_in, varies);
   if (!result) throw DataError("stirred badly");
   set_data(out, result->data);
 }
@@ -219,9 +219,10 @@ class StackBuilder {
     const bool varies = varies_;
     if (dice_.one_in(2)) {
       const auto map = [=](const Sample& in, Sample& out) { stir(in, out, 1, bad_one_in, varies); };
-      return with_values(
-          base, base.data.map(stirred_fields(varies), map), ".map",
-          [=](ModelRow row, Place /*place*/) { return stirred(row, 1, bad_one_in, varies); });
+      return with_values(base, base.data.map(stirred_fields(varies), map), ".map",
+                         [=](ModelRow row, Place /*place*/) {
+                           return stirred(std::move(row), 1, bad_one_in, varies);
+                         });
     }
     const auto augment = [=](const Sample& in, Sample& out, Random& random) {
       stir(in, out, random.below(kValueLimit), bad_one_in, varies);
@@ -229,7 +230,7 @@ class StackBuilder {
     const int number = ++base.augments;
     return with_values(base, base.data.augment(stirred_fields(varies), augment), ".augment",
                        [=](ModelRow row, Place place) {
-                         return stirred(row, random_at(place, number).below(kValueLimit),
+                         return stirred(std::move(row), random_at(place, number).below(kValueLimit),
                                         bad_one_in, varies);
                        });
   }

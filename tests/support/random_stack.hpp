@@ -67,4 +67,12 @@ std::optional<Stack> regrouped(const Stack& base, Dice& dice);
 /// `folder` takes its files.
 Stack random_stack(Dice& dice, const Folder& folder);
 
+/// Those of one length stay in their order.
+template <class T, class LengthOf>
+void sort_longest_first(std::span<T> items, const LengthOf& length_of) {
+  std::multimap<std::int64_t, T, std::greater<>> sorted;
+  for (const T& item : items) sorted.emplace(length_of(item), item);
+  for (std::size_t i = 0; const auto& [length, item] : sorted) items[i++] = item;
+}
+
 }  // namespace stoker::test

@@ -74,7 +74,7 @@ using ModelPiece = std::optional<std::vector<float>>;
 
 std::vector<ModelBin> naive_best_fit(std::vector<ModelPiece> pieces, std::size_t capacity) {
   const auto length_of = [=](const ModelPiece& piece) { return piece ? piece->size() : capacity; };
-  std::ranges::stable_sort(pieces, std::greater(), length_of);
+  sort_longest_first(std::span(pieces), length_of);
   std::vector<ModelBin> bins;
   for (std::size_t turn = 0; turn < pieces.size(); ++turn) {
     const ModelPiece& piece = pieces[turn];

@@ -186,9 +186,8 @@ std::int64_t ModelJob::row_at(std::int64_t position) {
     loader.seek({position_.epoch, 0});
     order = loader.next().rows();
     for (std::int64_t first = 0; group > 0 && first < epoch_size(); first += group) {
-      std::ranges::stable_sort(
-          std::span(order).subspan(first, std::min(group, epoch_size() - first)), std::greater(),
-          [&](std::int64_t row) { return lengths_[row]; });
+      sort_longest_first(std::span(order).subspan(first, std::min(group, epoch_size() - first)),
+                         [&](std::int64_t row) { return lengths_[row]; });
     }
   }
   return order.at(position % epoch_size());
@@ -230,8 +229,9 @@ std::vector<std::vector<float>> ModelJob::samples_in(const Batch& batch) const {
   if (tensor.dtype() == DType::f32) {
     values = values_in<float>(tensor);
   } else {
-    for (const auto value : values_in<std::int64_t>(tensor))
+    for (const auto value : values_in<std::int64_t>(tensor)) {
       values.push_back(static_cast<float>(value));
+    }
   }
   const Padding padding = stack_.has_sequences() ? options_.transforms[0].padding : Padding();
   std::vector<std::vector<float>> samples;

@@ -175,7 +175,7 @@ cudaError_t launch_pad(const AssembleJob& job, const FieldJob& sequences, const 
   const std::int64_t rows = run.rows_in(0);
   const std::int64_t slices = std::max<std::int64_t>(
       1, std::min(divide_up(shapes.widest * sequences.recipe.in_elements, kElementsInASlice),
-                  kMostWarps / rows));
+                  kMostWarps / std::max<std::int64_t>(rows, 1)));
   PadLaunch launch{.run = run,
                    .residency = job.residency,
                    .counter = job.counter,
