@@ -192,10 +192,19 @@ class IndexedFiller final : public SlotFiller {
           gather_rows(rows.bytes(stored), sizeof(SequenceRef), scratch.at(stored, 0), nullptr);
           continue;
         }
-        assemble_on_host(fields[i].recipe,
-                         {rows.bytes(stored), run.augmentation_key, context.first_position,
-                          fields[i].output_of(piece.step, piece.index), rows.field_after(stored),
-                          &context.scratch});
+        const Recipe& recipe = fields[i].recipe;
+        const HostRows host_rows{
+            rows.bytes(stored),       run.augmentation_key,
+            context.first_position,   fields[i].output_of(piece.step, piece.index),
+            rows.field_after(stored), &context.scratch};
+        if (i + 1 < fields.size() && only_widens(recipe) && only_widens(fields[i + 1].recipe) &&
+            transforms[i + 1].stored_field() == stored + 1) {
+          const FieldJob& next = fields[++i];
+          widen_both_on_host(recipe, host_rows, next.recipe,
+                             next.output_of(piece.step, piece.index));
+        } else {
+          assemble_on_host(recipe, host_rows);
+        }
       }
       if (slot.sequences() == nullptr) return;
       slot.sequences()->note_staged(scratch, rows.count(), item, nullptr,

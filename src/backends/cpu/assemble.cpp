@@ -90,10 +90,23 @@ void assemble_on_host(const Recipe& recipe, const HostRows& rows) {
     gather_rows(rows.stored, recipe.in_bytes, rows.out, rows.next_field);
   } else if (recipe.kind == Recipe::Kind::one_hot) {
     assemble_one_hot(recipe, rows);
-  } else if (recipe.kind == Recipe::Kind::convert && recipe.widens) {
+  } else if (only_widens(recipe)) {
     assemble_widened(recipe, rows);
   } else if (!assemble_with_simd(recipe, rows)) {
     assemble_with_scalars(recipe, rows);
+  }
+}
+
+void widen_both_on_host(const Recipe& recipe, const HostRows& rows, const Recipe& next,
+                        std::byte* next_out) {
+  const Widener first = find_widener(recipe.in, recipe.out);
+  const Widener second = find_widener(next.in, next.out);
+  const RowPrefetcher prefetcher(rows.stored, recipe.in_bytes, nullptr);
+  for (std::size_t i = 0; i < rows.stored.size(); ++i) {
+    const std::byte* const coming = rows.next_field[std::min(i + 2, rows.stored.size() - 1)];
+    first(rows.stored[i], prefetcher.coming(i), rows.out + i * recipe.out_bytes,
+          recipe.in_elements);
+    second(rows.next_field[i], coming, next_out + i * next.out_bytes, next.in_elements);
   }
 }
 

@@ -22,6 +22,15 @@ struct HostRows {
 /// Gathers, augments and converts `rows` in one pass.
 void assemble_on_host(const Recipe& recipe, const HostRows& rows);
 
+inline bool only_widens(const Recipe& recipe) {
+  return recipe.kind == Recipe::Kind::convert && recipe.widens && recipe.resize == nullptr;
+}
+
+/// The same for a field and `rows.next_field`, which both only widen. They take turns, row by row:
+/// next-token labels are in the cache by then, and are written while further rows are fetched.
+void widen_both_on_host(const Recipe& recipe, const HostRows& rows, const Recipe& next,
+                        std::byte* next_out);
+
 /// The same for a whole run.
 void assemble_on_host(const AssembleJob& job);
 
