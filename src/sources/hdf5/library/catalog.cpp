@@ -10,8 +10,8 @@ namespace {
 
 [[noreturn]] void refuse_damaged(std::string_view place, std::string_view cause) {
   throw data_error(
-      "{} cannot be read: {}. The file is truncated or damaged, or needs a later libhdf5 than "
-      "{}.{}. Copy it again, or save it again for this version.",
+      "{} cannot be read as HDF5: {}. The file is truncated or damaged, or needs a later libhdf5 "
+      "than {}.{}. Copy it again, or save it again for this version.",
       place, cause, H5_VERS_MAJOR, H5_VERS_MINOR);
 }
 
