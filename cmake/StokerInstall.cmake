@@ -9,12 +9,15 @@ install(TARGETS stoker EXPORT stoker-targets)
 install(DIRECTORY include/stoker TYPE INCLUDE)
 install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
-# Libraries outside the loader's own path, such as CUDA's, are still found once installed.
-set_target_properties(stoker PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+# Libraries outside the loader's own path, such as CUDA's, are still found once installed. CMake
+# leaves out those within the project, where a conda environment with Arrow may well be.
+set_target_properties(stoker PROPERTIES
+  INSTALL_RPATH "${stoker_arrow_dir}" INSTALL_RPATH_USE_LINK_PATH ON)
 if(STOKER_BUILD_CLI)
   file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
   set_target_properties(stoker_cli PROPERTIES
     INSTALL_RPATH $ORIGIN/${bin_to_lib} INSTALL_RPATH_USE_LINK_PATH ON)
+  set_property(TARGET stoker_cli APPEND PROPERTY INSTALL_RPATH ${stoker_arrow_dir})
   install(TARGETS stoker_cli)
 endif()
 
