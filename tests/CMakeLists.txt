@@ -23,6 +23,7 @@ list(FILTER support_sources EXCLUDE REGEX "late_backend")  # it is made of the l
 add_library(test_support STATIC ${support_sources})
 target_link_libraries(test_support PUBLIC stoker::stoker GTest::gmock)
 stoker_configure_test(test_support)
+target_compile_options(test_support PRIVATE -O1)  # the naive models take most of the time
 
 file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
 list(FILTER host_sources EXCLUDE REGEX "^(driver|examples|gpu)/|/(jpeg|resources|torch)_test")

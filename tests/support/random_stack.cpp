@@ -53,7 +53,7 @@ MaybeRow stirred(ModelRow row, std::int64_t salt, int bad_one_in, bool varies) {
 void stir(const Sample& in, Sample& out, std::int64_t salt, int bad_one_in, bool varies) {
   const std::span values = in.get<float>("data");
   const ModelRow row{{values.begin(), values.end()}, in.get<std::int64_t>("label")[0]};
-  const MaybeRow result = stirred(std::move(row), salt, bad_one_in, varies);
+  const MaybeRow result = stirred(row, salt, bad_one_in, varies);
   if (!result) throw DataError("stirred badly");
   set_data(out, result->data);
 }
