@@ -42,22 +42,11 @@ TEST(GpuPictures, OfAnySizesGiveTheCpusViews) {
 
 TEST(GpuPictures, AreResizedInAGraphWhicheverFieldComesLast) {
   const Dataset data = random_bits({"data", DType::u8, {3, 9, 9}}, 12);
-  const auto stream = make_stream();
+  const LoaderOptions options{
+      .batch_size = 4,
+      .transforms = {{.flip = true, .resize = {.height = 33, .width = 8, .random = true}}}};
   for (const Dataset& fields : {data, data.select({"label", "data"}), data.select({"data"})}) {
-    LoaderOptions options{
-        .batch_size = 4,
-        .transforms = {{.flip = true, .resize = {.height = 33, .width = 8, .random = true}}}};
-    Loader reference(fields, options);
-    options.device = Device::cuda();
-    options.stream = stream.get();
-    GraphLoader loader(fields, options);
-    const auto graph = capture(stream.get(), [&] { loader.enqueue(stream.get()); });
-    for (int step = 0; step < 5; ++step) {
-      check(cudaGraphLaunch(graph.get(), stream.get()));
-      check(cudaStreamSynchronize(stream.get()));
-      const Batch expected = reference.next();
-      ASSERT_EQ(elements<char>(loader["data"]), elements<char>(expected["data"]));
-    }
+    expect_graph_as_on_the_cpu(fields, options, {"data"});
   }
 }
 

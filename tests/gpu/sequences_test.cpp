@@ -51,29 +51,13 @@ TEST(GpuSequences, OfOneLengthGoInAGraph) {
   const Dataset data = zip(ragged(counting({3, 0, 70, 5, 9, 1})), numbered(6).select({"label"}));
   const Transform fixed{.dtype = DType::i64,
                         .padding = {.length = 40, .value = -100, .truncate = true}};
-  const auto stream = make_stream();
-  LoaderOptions options{.batch_size = 3, .transforms = {fixed}};
   // Whichever field is last moves the counter on.
   for (const Dataset& fields : {data, data.select({"label", "data"})}) {
-    options.device = Device::cpu();
-    Loader expected(fields, options);
-    options.device = Device::cuda();
-    options.stream = stream.get();
-    GraphLoader loader(fields, options);
-    const auto graph = capture(stream.get(), [&] { loader.enqueue(stream.get()); });
-    for (int step = 0; step < 5; ++step) {
-      check(cudaGraphLaunch(graph.get(), stream.get()));
-      check(cudaStreamSynchronize(stream.get()));
-      const Batch batch = expected.next();
-      for (const char* field : {"data", "data_length", "label"}) {
-        std::vector<std::uint8_t> bytes(loader[field].bytes().size());
-        check(cudaMemcpy(bytes.data(), loader[field].bytes().data(), bytes.size(),
-                         cudaMemcpyDefault));
-        EXPECT_EQ(bytes, elements<std::uint8_t>(batch[field])) << field;
-      }
-    }
+    expect_graph_as_on_the_cpu(fields, {.batch_size = 3, .transforms = {fixed}},
+                               {"data", "data_length", "label"});
   }
-  options.transforms = {};
+  const auto stream = make_stream();
+  const LoaderOptions options{.batch_size = 3, .device = Device::cuda(), .stream = stream.get()};
   EXPECT_THAT([&] { GraphLoader(data, options); }, fails_with<OptionError>("one shape", "padding"));
 }
 

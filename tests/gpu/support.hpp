@@ -58,6 +58,25 @@ inline void expect_as_on_the_cpu(const Dataset& data, LoaderOptions options,
   EXPECT_TRUE(delivered_bytes(data, options) == expected) << name;
 }
 
+/// Fails the test unless five launches of a GraphLoader give the CPU's batches in `fields`.
+inline void expect_graph_as_on_the_cpu(const Dataset& data, LoaderOptions options,
+                                       const std::vector<std::string>& fields) {
+  Loader reference(data, options);
+  const auto stream = make_stream();
+  options.device = Device::cuda();
+  options.stream = stream.get();
+  GraphLoader loader(data, options);
+  const auto graph = capture(stream.get(), [&] { loader.enqueue(stream.get()); });
+  for (int step = 0; step < 5; ++step) {
+    check(cudaGraphLaunch(graph.get(), stream.get()));
+    check(cudaStreamSynchronize(stream.get()));
+    const Batch expected = reference.next();
+    for (const std::string& field : fields) {
+      ASSERT_EQ(elements<char>(loader[field]), elements<char>(expected[field])) << field;
+    }
+  }
+}
+
 /// Room on the GPU for labels, which stands in for what a model would compute from them.
 class DeviceRows {
  public:
