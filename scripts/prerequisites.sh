@@ -6,7 +6,7 @@ build_packages=(g++ cmake ninja-build liblmdb-dev libprotozero-dev libhwy-dev li
   libcli11-dev nlohmann-json3-dev)
 test_packages=(libgmock-dev libbenchmark-dev libdlpack-dev libopenmpi-dev openmpi-bin curl procps
   python3-pytest python3-numpy python3-pil python3-lmdb python3-protobuf libhdf5-dev python3-h5py
-  pkg-config)
+  pkg-config python3-dev python3-venv)
 
 # Installs those of the Debian packages named that are missing. A conda environment made from
 # environment.yml has them all. Elsewhere, CMake says which of them it cannot find.
@@ -33,3 +33,17 @@ require_packages() {
     return 1
   fi
 }
+
+# require_environment FOLDER PACKAGE...: makes a Python environment there, with those from PyPI.
+# STOKER_PYTHON names the interpreter, if it is not python3.
+require_environment() {
+  local folder=$1 wanted="${STOKER_PYTHON:-python3} ${*:2}"
+  [[ $(cat "$folder/installed" 2> /dev/null) != "$wanted" ]] || return 0
+  echo "Installing ${*:2} in $folder" >&2
+  "${STOKER_PYTHON:-python3}" -m venv --clear "$folder"
+  "$folder/bin/python" -m pip install -q --disable-pip-version-check --no-compile "${@:2}" >&2
+  echo "$wanted" > "$folder/installed"
+}
+
+# What building and testing the Python package takes.
+python_packages=('nanobind>=3.1,<4' 'numpy>=2.1' pandas pillow polars pyarrow pytest)

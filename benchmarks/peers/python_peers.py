@@ -10,12 +10,13 @@ import sys
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from picture_peers import Batches, dali_folder, mlx_folder, torchvision_folder
 from sequence_peers import numpy_padded, numpy_windows
-from workloads import DEVIATION, MEAN, PAD, WORKLOADS, Workload
+from stoker_peer import stoker_loader
+from workloads import DEVIATION, MEAN, PAD, WORKLOADS, Workload, arrays_in
 
 SCALE = np.float32(1 / 256)
 RANDOM = np.random.default_rng()
@@ -97,6 +98,15 @@ def torch_loader(job: Job) -> Batches:
     while True:
         for data, labels in loader:
             yield (data / 256 if job.work.name == "memory" else data), labels
+
+
+def stoker_to(framework: Literal["numpy", "torch"]) -> Callable[[Job], Batches]:
+    def batches(job: Job) -> Batches:
+        loader = stoker_loader(job.work, job.path, job.data, job.labels, framework)
+        while True:
+            yield from loader
+
+    return batches
 
 
 def py_lmdb(job: Job) -> Batches:
@@ -203,6 +213,8 @@ class Peer(NamedTuple):
 
 TEXT, JPEG = "csv-int text-18e csv-6g", "jpeg-train jpeg-val"
 PEERS = {
+    "Stoker to NumPy": Peer(stoker_to("numpy"), "stoker", "memory tabular jpeg-train"),
+    "Stoker to PyTorch": Peer(stoker_to("torch"), "stoker torch", "memory tabular jpeg-train"),
     "NumPy take": Peer(numpy_take, "numpy", "memory tabular"),
     "NumPy": Peer(numpy_by_workload, "numpy", "augment tokens ragged"),
     "torch index_select": Peer(torch_index, "torch", "memory tabular"),
@@ -234,11 +246,7 @@ def digest(epoch: Iterable[tuple[Any, Any]], work: Workload) -> list[float]:
 def main(peer: Peer, mode: str, work: Workload, path: Path) -> list[float]:
     for module in peer.modules.split():
         importlib.import_module(module)
-    data = labels = None
-    if path.suffix == ".bin":
-        data = np.fromfile(path, work.dtype).reshape(-1, *work.shape)
-        labels = np.fromfile(path.with_suffix(".labels"), np.int64)
-    batches = peer.batches(Job(work, str(path), data, labels))
+    batches = peer.batches(Job(work, str(path), *arrays_in(path, work)))
     steps = range(0, work.rows, work.batch_size)
     if mode == "digest":
         return digest((next(batches) for _ in steps), work)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 STOKER, CACHED, BARE = "Stoker", "Stoker, cached", "bare loop"
-COLOURS = {STOKER: "#d9480f", CACHED: "#d9480f", BARE: "#ced4da"}
+COLOURS = {"Stoker": "#d9480f", "bare": "#ced4da"}  # by a name's first word
 
 
 class Rates(NamedTuple):
@@ -48,7 +48,7 @@ def draw_chart(results: Results, path: Path) -> None:
     for place, (workload, rates) in enumerate(results.items(), 1):
         axes = figure.add_subplot(rows, 2, place)
         entries = ranked(rates)[::-1]
-        colours = [COLOURS.get(name, "#748ffc") for name, _ in entries]
+        colours = [COLOURS.get(name.split()[0].rstrip(","), "#748ffc") for name, _ in entries]
         bars = axes.barh(
             [name for name, _ in entries], [r.from_open / 1e3 for _, r in entries], color=colours
         )

@@ -48,6 +48,14 @@ WORKLOADS = {
 }
 
 
+def arrays_in(path: Path, work: Workload) -> tuple[Any, Any]:
+    """The data and the labels, if the workload starts with them in memory."""
+    if path.suffix != ".bin":
+        return None, None
+    data = np.fromfile(path, work.dtype).reshape(-1, *work.shape)
+    return data, np.fromfile(path.with_suffix(".labels"), np.int64)
+
+
 def write_files(folder: Path) -> None:
     """Writes all but the LMDB, and mnist.npz to convert to that."""
 

@@ -188,6 +188,7 @@ class STOKER_API Dataset {
 /// each part of a mixture. It reads every row.
 /// Errors: RowError for a bad row; OptionError after `augment`, and unless there is a size and a
 ///   label of one integer.
-[[nodiscard]] STOKER_API std::vector<double> balanced_weights(const Dataset& data);
+[[nodiscard]] STOKER_API std::vector<double> balanced_weights(const Dataset& data,
+                                                              const Progress& progress = {});
 
 }  // namespace stoker

@@ -67,7 +67,7 @@ Managed* export_tensor(const Batch& batch, std::string_view field) {
   held->strides = packed_strides(tensor.shape());
 
   DLTensor& out = held->managed.dl_tensor;
-  out.data = batch.size() > 0 ? const_cast<std::byte*>(tensor.bytes().data()) : nullptr;
+  out.data = tensor.bytes().empty() ? nullptr : const_cast<std::byte*>(tensor.bytes().data());
   out.device.device_type = device.is_cuda() ? kDLCUDA : kDLCPU;
   out.device.device_id = device.is_cuda() ? device.index() : 0;
   out.ndim = static_cast<int>(held->extents.size());

@@ -59,6 +59,9 @@ class STOKER_API Loader {
   bool wait_for(std::chrono::milliseconds most);
   /// The same on every rank. Throws OptionError for a sequential source.
   [[nodiscard]] std::int64_t steps_per_epoch() const;
+  /// The names of every batch's fields, in the data set's order. What a field's transforms deliver
+  /// stands in its place, and a sequence's lengths or offsets follow it.
+  [[nodiscard]] std::vector<std::string> fields() const;
 
   /// The rest of the current epoch, for a range-based `for`. Must not outlive the Loader.
   [[nodiscard]] Epoch epoch() &;

@@ -35,7 +35,8 @@ class STOKER_API Sample {
 
   /// The values to fill in, which start as zeros. A sequence needs its `shape` in this sample, and
   /// is a DataError past 256 MiB; set to another length, it keeps its first values in a new span.
-  /// For any other field `shape` must be the field's, or left out.
+  /// So does a picture of any size, which starts anew at another, and is a DataError without
+  /// pixels. For any other field `shape` must be the field's, or left out.
   template <class T>
   std::span<T> set(std::string_view field, std::initializer_list<std::int64_t> shape = {}) & {
     return typed<T>(bytes_to_set(field, dtype_of<T>(), shape));

@@ -66,7 +66,7 @@ template <class T>
 using Shape = std::vector<std::int64_t>;
 
 /// In a Field's shape: an extent that differs between samples: the first, which makes the field a
-/// sequence, or the sides of pictures that Stoker opens.
+/// sequence, or both sides of a picture, which is `{channels, kVariable, kVariable}`.
 inline constexpr std::int64_t kVariable = -1;
 
 /// One named part of every sample.

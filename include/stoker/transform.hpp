@@ -70,6 +70,7 @@ struct Transform {
 /// and values that are not finite are left out.
 /// Errors: those of reading; OptionError if there is no field `data`, or its layout is in doubt.
 [[nodiscard]] STOKER_API Transform standardize(const Dataset& data,
-                                               std::optional<Layout> stored_layout = {});
+                                               std::optional<Layout> stored_layout = {},
+                                               const Progress& progress = {});
 
 }  // namespace stoker

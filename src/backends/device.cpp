@@ -23,8 +23,8 @@ Device Device::cuda(int index) {
   if (index < 0 || index >= count) {
     throw DeviceError(
         formatted("there is no GPU {}: this process sees {}, numbered from 0. Check "
-                  "CUDA_VISIBLE_DEVICES, or use Device::best().",
-                  index, count));
+                  "CUDA_VISIBLE_DEVICES, or use {}.",
+                  index, count, Option("Device::best()")));
   }
   return Device(index);
 }

@@ -31,6 +31,7 @@ std::string flag_for(std::string_view name) {
                                                       {"memory", "the loader's memory limit"},
                                                       {"depth", "the loader's depth"}};
   if (const auto found = renamed.find(option); found != renamed.end()) return found->second;
+  if (option.find("::") != std::string::npos) return option;  // only C++ has it
   std::ranges::replace(option, '_', '-');
   return "--" + option;
 }

@@ -6,8 +6,8 @@
 
 namespace stoker {
 
-/// One thread's memory for the values of sequences that a read makes. They last until that thread
-/// begins another read. It keeps what it has grown to.
+/// One thread's memory for the sequences and pictures that a read makes. They last until that
+/// thread begins another read. It keeps what it has grown to.
 class Arena {
  public:
   /// Gives back, at its end, what was taken during its life.

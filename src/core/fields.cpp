@@ -62,13 +62,16 @@ void check_schema(const Schema& schema, bool has_pictures) {
     if (find_field(schema, field.name) != i) {
       throw option_error("two fields are named {}. Rename one.", in_quotes(field.name));
     }
-    if (has_pictures && is_picture_field(field)) continue;
-    const Field fixed = is_sequence(field) ? item_of(field) : field;
+    Field fixed = is_sequence(field) ? item_of(field) : field;
+    if (has_pictures && is_picture_field(field) &&
+        field.shape == Shape{field.shape[0], kVariable, kVariable}) {
+      fixed.shape.resize(1);
+    }
     if (is_variable(fixed)) {
       throw option_error(
-          "field {}: every extent but the first must be at least 1. Only the pictures that Stoker "
-          "opens vary in others; to change those, first give them one size with {}.",
-          field, Option("resize"));
+          "field {}: every extent but the first must be at least 1. Only pictures vary in "
+          "others: in both sides after their channels, if they are opened or set one at a time.",
+          field);
     }
     if (const auto objection = objection_to(fixed.dtype, fixed.shape)) {
       throw option_error("field {}: {}.", in_quotes(field.name), *objection);

@@ -8,13 +8,13 @@ namespace stoker {
 namespace {
 
 // Their bits, which is enough to tell them apart.
-std::vector<std::uint64_t> labels_of(const Dataset& data) {
+std::vector<std::uint64_t> labels_of(const Dataset& data, const Progress& progress) {
   const Dataset labels = data.select({"label"});
   std::vector<std::uint64_t> all(data.size());
   ParallelPass pass(*source_of(labels), data.size());
   const RowBuffer buffer(labels.schema(), pass.most_rows_in_a_load());
   const ColumnSet& column = buffer.columns();
-  pass.for_each_load({}, [&](ParallelPass::Load load) {
+  pass.for_each_load(progress, [&](ParallelPass::Load load) {
     pass.read(load, column,
               [](Faults& faults) { faults.begin()->second.raise(faults.begin()->first); });
     for (std::int64_t i = 0; i < load.count; ++i) {
@@ -26,7 +26,7 @@ std::vector<std::uint64_t> labels_of(const Dataset& data) {
 
 }  // namespace
 
-std::vector<double> balanced_weights(const Dataset& data) {
+std::vector<double> balanced_weights(const Dataset& data, const Progress& progress) {
   require_unaugmented(data, "balanced_weights");
   const Field& field = data.schema()[require_field(data.schema(), "label", "balanced_weights")];
   if (!is_integer(field.dtype) || is_variable(field) || elements_of(field) != 1) {
@@ -35,7 +35,7 @@ std::vector<double> balanced_weights(const Dataset& data) {
         "work out the weights yourself.",
         title_of(data), field);
   }
-  const std::vector<std::uint64_t> labels = labels_of(data);
+  const std::vector<std::uint64_t> labels = labels_of(data, progress);
   std::vector<double> weights;
   weights.reserve(labels.size());
   for (const MixturePart& part : parts_to_draw_from(*source_of(data))) {

@@ -179,8 +179,9 @@ class CutPictures final : public PlainView {
     if (!picture || !mask || picture == mask) return;
     throw data_error(
         "{}: the picture is {}x{} and its mask {}x{}, so a random part of one is not that of the "
-        "other. Check that they belong together, or give both one size with Dataset::resize.",
-        origin(row), picture->height, picture->width, mask->height, mask->width);
+        "other. Check that they belong together, or give both one size with {}.",
+        origin(row), picture->height, picture->width, mask->height, mask->width,
+        Option("Dataset::resize"));
   }
 
   // Returns the stored size, and whether it is a mask.

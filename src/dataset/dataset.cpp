@@ -87,7 +87,8 @@ std::string Dataset::origin(std::int64_t row) const {
   return source_->origin(row);
 }
 
-std::int64_t for_each_chunk(const Dataset& data, const std::function<void(const Chunk&)>& use) {
+std::int64_t for_each_chunk(const Dataset& data, const Progress& progress,
+                            const std::function<void(const Chunk&)>& use) {
   constexpr std::size_t kChunkBytes = std::size_t{1} << 20;
   const auto capacity =
       std::clamp<std::int64_t>(kChunkBytes / working_bytes(*source_of(data)), 1,
@@ -101,8 +102,11 @@ std::int64_t for_each_chunk(const Dataset& data, const std::function<void(const 
     ahead.before_reading_in_order(done, capacity, size);
     const std::size_t rows =
         read_packed(*reader, done, std::min(capacity, size - done), buffer.columns(), scratch);
-    if (rows > 0) use({buffer.columns().rows(0, rows), done, rows});
-    if (std::cmp_less(rows, capacity)) return done + static_cast<std::int64_t>(rows);
+    if (rows == 0) return done;
+    use({buffer.columns().rows(0, rows), done, rows});
+    const std::int64_t end = done + static_cast<std::int64_t>(rows);
+    if (progress) progress(end, data.has_size() ? size : 0);
+    if (std::cmp_less(rows, capacity)) return end;
   }
 }
 

@@ -51,6 +51,7 @@ struct Chunk {
 };
 /// Reads everything in order, in constant memory, and returns the number of samples. Throws the
 /// error of the first row with a fault.
-std::int64_t for_each_chunk(const Dataset& data, const std::function<void(const Chunk&)>& use);
+std::int64_t for_each_chunk(const Dataset& data, const Progress& progress,
+                            const std::function<void(const Chunk&)>& use);
 
 }  // namespace stoker

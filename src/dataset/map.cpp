@@ -4,7 +4,6 @@
 
 #include "core/cache_prefetch.hpp"
 #include "core/messages.hpp"
-#include "core/sequences.hpp"
 #include "dataset/sample_frame.hpp"
 #include "dataset/view.hpp"
 #include "order/random.hpp"
@@ -23,7 +22,8 @@ class Mapped final : public View {
         written_(std::move(fields)),
         map_(std::move(map)),
         augment_(std::move(augment)) {
-    if (!written_.empty()) check_schema(written_);
+    if (!written_.empty()) check_schema(written_, true);
+    has_pictures_ |= std::ranges::any_of(written_, is_picture_field);
     for (const Field& field : written_) {
       places_.push_back(find_field(schema_, field.name).value_or(schema_.size()));
       schema_.resize(std::max(schema_.size(), places_.back() + 1));
@@ -49,7 +49,7 @@ class Mapped final : public View {
   Storage storage() const override {
     Storage storage = base_->storage();
     storage.cheap = false;
-    if (has_sequences(written_)) storage.scratch_bytes += kUsualSequenceBytes;
+    storage.scratch_bytes += usual_arena_bytes(written_);
     for (std::size_t field = 0; field < base_->schema().size(); ++field) {
       if (writes(field)) storage.scratch_bytes += held_bytes(base_->schema()[field]);
     }
@@ -107,7 +107,7 @@ class Mapped final : public View {
     const ReadContext& context = out.context();
     const std::uint64_t key = draw(key_for(Purpose::own_code, context.seed, context.epoch), number);
     SampleFrame from(base_->schema(), context.scratch.arena());
-    SampleFrame to(written_, context.scratch.arena());
+    SampleFrame to(written_, context.scratch.arena(), &pictures_);
     const RowPrefetcher prefetcher({in[widest_].bytes, rows.size()}, in[widest_].row_bytes,
                                    in[(widest_ + 1) % in.fields()].bytes);
     std::array<const std::byte* const*, kMaxFields> given;
@@ -117,7 +117,7 @@ class Mapped final : public View {
     for (std::size_t i = 0; i < rows.size(); ++i) {
       prefetcher.before(i);
       for (std::size_t field = 0; field < places_.size(); ++field) {
-        to.point_at_room(field, room[field].claim(i));
+        to.point_at_room(field, room[field].claim(i), rows[i]);
       }
       if (Fault* const fault = out.fault(i)) {
         fault->before_augment |= augment_ && number == 1;
@@ -148,6 +148,7 @@ class Mapped final : public View {
   std::size_t widest_ = 0;           // of the base's fields
   MapFunction map_;
   AugmentFunction augment_;
+  OwnPictures pictures_{*this};
 };
 
 }  // namespace

@@ -4,7 +4,7 @@
 
 #include "core/messages.hpp"
 #include "core/sequences.hpp"
-#include "image/picture_store.hpp"
+#include "image/picture_files.hpp"
 
 namespace stoker {
 
@@ -13,8 +13,16 @@ void refuse_unset(const Field& field) {
                      in_quotes(field.name));
 }
 
-SampleFrame::SampleFrame(const Schema& schema, Arena& arena)
-    : schema_(schema), arena_(arena), sample_({entries_.data(), schema.size()}) {
+std::size_t usual_arena_bytes(const Schema& fields) {
+  if (std::ranges::any_of(fields, is_picture_field)) return kUsualPictureBytes;
+  return has_sequences(fields) ? kUsualSequenceBytes : 0;
+}
+
+SampleFrame::SampleFrame(const Schema& schema, Arena& arena, const OwnPictures* pictures)
+    : schema_(schema),
+      arena_(arena),
+      pictures_(pictures),
+      sample_({entries_.data(), schema.size()}) {
   for (std::size_t i = 0; i < schema.size(); ++i) {
     entries_[i] = {&schema[i], nullptr, held_bytes(schema[i]), false,
                    is_variable(schema[i]) ? this : nullptr};
@@ -42,6 +50,8 @@ const Field& SampleFrame::field_of(const Sample::Entry& entry) {
   Field& field = own_field(entry);
   if (is_sequence(*entry.field)) {
     field.shape[0] = entry.is_set ? static_cast<std::int64_t>(entry.size / item_bytes(field)) : 0;
+  } else if (!entry.is_set) {
+    field.shape = {field.shape[0], 0, 0};
   }
   return field;
 }
@@ -56,6 +66,7 @@ void SampleFrame::decode(Sample::Entry& entry) {
 void SampleFrame::make_room(Sample::Entry& entry, std::span<const std::int64_t> shape) {
   if (shape.empty() && entry.is_set) return;
   const Field& field = *entry.field;
+  if (is_picture_field(field)) return make_room_for_picture(entry, shape);
   const auto longest = static_cast<std::int64_t>(kMaxSampleBytes / item_bytes(field));
   if (shape.empty() || shape[0] < 0 ||
       !std::ranges::equal(shape.subspan(1), std::span(field.shape).subspan(1))) {
@@ -76,6 +87,26 @@ void SampleFrame::make_room(Sample::Entry& entry, std::span<const std::int64_t> 
   }
   entry = {&field, bytes, size, entry.is_set, this, false, entry.ref};
   store(entry.ref, SequenceRef{entry.bytes, shape[0]});
+}
+
+void SampleFrame::make_room_for_picture(Sample::Entry& entry, std::span<const std::int64_t> shape) {
+  Field& field = own_field(entry);
+  if (entry.is_set && std::ranges::equal(shape, field.shape)) return;
+  const Shape given(shape.begin(), shape.end());
+  if (given.size() != 3 || given[0] != field.shape[0]) {
+    throw option_error(
+        "the field {} was set with the shape {}. Give its channels, height and width.",
+        *entry.field, given);
+  }
+  const Sides sides = checked_sides(given[1], given[2]);
+  if (const auto objection = objection_to(field.dtype, given)) {
+    throw data_error("the field {}: {}. Shrink it.", *entry.field, *objection);
+  }
+  field.shape = given;
+  entry = {entry.field, arena_.take(size_of(field)), size_of(field), false, this, false, entry.ref};
+  const Raster planes = Raster::planar(entry.bytes, Box::all_of(sides),
+                                       static_cast<std::int32_t>(given[0]), size_of(field.dtype));
+  store(entry.ref, pictures_->refer_to(planes, row_, arena_));
 }
 
 void SampleFrame::require_all_set() const {

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "core/row_source.hpp"
+#include "dataset/own_pictures.hpp"
 #include "stoker/sample.hpp"
 
 namespace stoker {
@@ -16,14 +17,14 @@ struct Sample::Entry {
   bool is_set;
   SampleFrame* frame = nullptr;  ///< If the field's shape varies.
   bool is_encoded = false;       ///< `bytes` are only a PictureRef.
-  std::byte* ref = nullptr;      ///< Of a sequence that is to be set: room for its SequenceRef.
+  std::byte* ref = nullptr;      ///< If it varies and is to be set: room for what refers to it.
 };
 
 /// A Sample to lend to a user's function, which is pointed at one row after another.
 class SampleFrame {
  public:
-  /// Both must outlive it. `arena` takes the sequences that are set.
-  SampleFrame(const Schema& schema, Arena& arena);
+  /// All must outlive it. `arena` takes what is set and varies in shape; pictures need `pictures`.
+  SampleFrame(const Schema& schema, Arena& arena, const OwnPictures* pictures = nullptr);
   SampleFrame(const SampleFrame&) = delete;
   SampleFrame& operator=(const SampleFrame&) = delete;
 
@@ -35,7 +36,8 @@ class SampleFrame {
     entries_[field].is_set = true;
     if (entries_[field].frame != nullptr) follow_ref(entries_[field]);
   }
-  void point_at_room(std::size_t field, std::byte* room) {
+  void point_at_room(std::size_t field, std::byte* room, std::int64_t row) {
+    row_ = row;
     entries_[field].bytes = entries_[field].ref = room;
     entries_[field].is_set = false;
   }
@@ -43,7 +45,7 @@ class SampleFrame {
   /// Where pictures are decoded to, if they are asked for. It must then be the latest frame.
   void decode_into(Scratch::Frame& memory) { memory_ = &memory; }
   void decode(Sample::Entry& entry);
-  /// Gives a sequence that is to be set room for `shape`, unless it has that. Throws OptionError.
+  /// Gives a field that is to be set room for `shape`, unless it has that. Throws OptionError.
   void make_room(Sample::Entry& entry, std::span<const std::int64_t> shape);
   /// With the shape that it has in this sample.
   [[nodiscard]] const Field& field_of(const Sample::Entry& entry);
@@ -53,10 +55,13 @@ class SampleFrame {
 
  private:
   void follow_ref(Sample::Entry& entry);
+  void make_room_for_picture(Sample::Entry& entry, std::span<const std::int64_t> shape);
   [[nodiscard]] Field& own_field(const Sample::Entry& entry);
 
   const Schema& schema_;
   Arena& arena_;
+  const OwnPictures* pictures_;
+  std::int64_t row_ = 0;
   Schema shapes_;  // of this sample, once a variable one is asked for
   Scratch::Frame* memory_ = nullptr;
   std::array<Sample::Entry, kMaxFields> entries_;
@@ -64,6 +69,9 @@ class SampleFrame {
 };
 
 [[noreturn]] void refuse_unset(const Field& field);
+
+/// For Storage::scratch_bytes: a guess at what setting those of `fields` takes that vary in shape.
+std::size_t usual_arena_bytes(const Schema& fields);
 
 Fault bad_row_in_user_code(const RowSource& source, std::int64_t row, const DataError& error);
 /// Of the exception that is being handled.

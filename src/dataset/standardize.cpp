@@ -42,7 +42,8 @@ void measure(std::span<const std::byte> bytes, DType dtype, std::int64_t run,
 
 }  // namespace
 
-Transform standardize(const Dataset& data, std::optional<Layout> stored_layout) {
+Transform standardize(const Dataset& data, std::optional<Layout> stored_layout,
+                      const Progress& progress) {
   const std::size_t index = require_field(data.schema(), "data", "standardize");
   const bool of_items = is_sequence(data.schema()[index]);
   const Field field = of_items ? item_of(data.schema()[index]) : data.schema()[index];
@@ -52,7 +53,7 @@ Transform standardize(const Dataset& data, std::optional<Layout> stored_layout) 
                                 : channels_of(field, stored_layout.value_or(Layout::chw));
   std::vector<Moments> moments(channels.count);
   Scratch scratch;
-  const std::int64_t rows = for_each_chunk(data, [&](const Chunk& chunk) {
+  const std::int64_t rows = for_each_chunk(data, progress, [&](const Chunk& chunk) {
     if (!is_variable(data.schema()[index])) {
       return measure(Columns(chunk.columns)[index], field.dtype, channels.run, moments);
     }

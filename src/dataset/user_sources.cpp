@@ -1,6 +1,5 @@
 // The public kinds of source, as the library reads them.
 #include "core/messages.hpp"
-#include "core/sequences.hpp"
 #include "dataset/internals.hpp"
 #include "dataset/sample_frame.hpp"
 
@@ -32,11 +31,12 @@ bool fail_and_stop(const RowRefs& out, std::size_t i, std::size_t count, const F
 
 class SampleAdapter final : public Adapter<SampleSource, RandomAccessSource> {
  public:
-  using Adapter::Adapter;
-
-  Storage storage() const override {
-    return {.scratch_bytes = has_sequences(schema_) ? kUsualSequenceBytes : 0};
+  explicit SampleAdapter(const std::shared_ptr<const SampleSource>& source)
+      : Adapter(source, source->size()) {
+    has_pictures_ = std::ranges::any_of(schema_, is_picture_field);
   }
+
+  Storage storage() const override { return {.scratch_bytes = usual_arena_bytes(schema_)}; }
 
   std::string origin(std::int64_t row) const override {
     const std::string own = source_->origin(row);
@@ -44,10 +44,10 @@ class SampleAdapter final : public Adapter<SampleSource, RandomAccessSource> {
   }
 
   void read(RowNumbers rows, RowRefs out) const override {
-    SampleFrame frame(schema_, out.context().scratch.arena());
+    SampleFrame frame(schema_, out.context().scratch.arena(), &pictures_);
     for (std::size_t i = 0; i < rows.size(); ++i) {
       for (std::size_t field = 0; field < out.fields(); ++field) {
-        frame.point_at_room(field, out[field].claim(i));
+        frame.point_at_room(field, out[field].claim(i), rows[i]);
       }
       const auto fault = run_user_code(*this, rows[i], "read", [&] {
         source_->read(rows[i], frame.sample());
@@ -56,6 +56,9 @@ class SampleAdapter final : public Adapter<SampleSource, RandomAccessSource> {
       if (fault && fail_and_stop(out, i, rows.size(), *fault)) return;
     }
   }
+
+ private:
+  OwnPictures pictures_{*this};
 };
 
 class SourceAdapter final : public Adapter<Source, RandomAccessSource> {
@@ -141,9 +144,9 @@ class SequentialAdapter final : public Adapter<SequentialSource, RowSource> {
 };
 
 void require_fixed_shapes(const Schema& schema) {
-  if (!has_sequences(schema)) return;
+  if (std::ranges::none_of(schema, is_variable)) return;
   throw option_error(
-      "Dataset: the fields {} vary in length, but this kind of source fills columns of one shape. "
+      "Dataset: the fields {} vary in shape, but this kind of source fills columns of one shape. "
       "Derive from SampleSource instead.",
       list_of(schema));
 }
@@ -158,7 +161,7 @@ SourcePtr Dataset::adapt(const std::shared_ptr<const Source>& source) {
 
 SourcePtr Dataset::adapt(const std::shared_ptr<const SampleSource>& source) {
   if (!source) throw OptionError("Dataset: the source is a null pointer.");
-  return std::make_shared<SampleAdapter>(source, source->size());
+  return std::make_shared<SampleAdapter>(source);
 }
 
 SourcePtr Dataset::adapt(const std::shared_ptr<const SequentialSource>& source) {

@@ -50,12 +50,13 @@ std::size_t BufferedInput::read(std::span<std::byte> buffer) {
   return count;
 }
 
-SharedBytes spool(Input& input) {
+SharedBytes spool(Input& input, const Progress& progress) {
   const char* folder = std::getenv("TMPDIR");
   const File file = File::create_nameless(folder != nullptr && *folder != 0 ? folder : "/tmp");
   const std::shared_ptr<std::byte> buffer = reserve_memory(kReadBytes, file.name());
   while (const std::size_t count = input.read({buffer.get(), kReadBytes})) {
     file.write({buffer.get(), count});
+    if (progress) progress(0, 0);
   }
   return map_file(file);
 }

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "io/mapping.hpp"
+#include "stoker/progress.hpp"
 
 namespace stoker {
 
@@ -58,7 +59,8 @@ std::unique_ptr<Input> decode(std::unique_ptr<BufferedInput> text, Encoding enco
 /// As UTF-8.
 std::string from_latin1(char letter);
 
-/// Copies what is left of `input` to a nameless file in TMPDIR, and maps that.
-SharedBytes spool(Input& input);
+/// Copies what is left of `input` to a nameless file in TMPDIR, and maps that. `progress` hears
+/// only that nothing is done yet, so that it can cancel.
+SharedBytes spool(Input& input, const Progress& progress);
 
 }  // namespace stoker

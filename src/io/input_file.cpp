@@ -46,11 +46,11 @@ std::string_view InputFile::head() {
   return input_->peek(0).substr(0, kHeadBytes);
 }
 
-SharedBytes InputFile::whole() {
-  if (!is_plain()) return spool(*input_);
+SharedBytes InputFile::whole(const Progress& progress) {
+  if (!is_plain()) return spool(*input_, progress);
   SharedBytes mapped = map_file(*file_);
   // The decoder says where the bad bytes are.
-  return must_be_utf8_ && !is_utf8(as_text(mapped.bytes)) ? spool(*input_) : mapped;
+  return must_be_utf8_ && !is_utf8(as_text(mapped.bytes)) ? spool(*input_, progress) : mapped;
 }
 
 SharedBytes InputFile::exactly(std::size_t size, std::string_view header) {

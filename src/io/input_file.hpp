@@ -49,7 +49,7 @@ class InputFile {
   [[nodiscard]] BufferedInput& input() { return *input_; }
 
   /// Everything: mapped, or spooled first.
-  [[nodiscard]] SharedBytes whole();
+  [[nodiscard]] SharedBytes whole(const Progress& progress = {});
 
   /// Everything, mapped or unpacked into memory. It must be `size` bytes, as `header` implies.
   [[nodiscard]] SharedBytes exactly(std::size_t size, std::string_view header);

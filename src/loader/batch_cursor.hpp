@@ -31,6 +31,7 @@ class BatchCursor {
   void seek(Position target);
 
   [[nodiscard]] const Steps& steps() const { return ring_->context().memory_plan.steps; }
+  [[nodiscard]] const Schema& delivered() const { return ring_->context().assembler.delivered(); }
   [[nodiscard]] Plan plan() const { return ring_->plan(); }
   [[nodiscard]] Stats stats() const;
   [[nodiscard]] std::vector<RowError> bad_rows() const { return replaced_.list(); }

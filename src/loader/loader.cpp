@@ -47,6 +47,12 @@ std::int64_t Loader::steps_per_epoch() const {
       "source, such as open_csv.");
 }
 
+std::vector<std::string> Loader::fields() const {
+  std::vector<std::string> names;
+  for (const Field& field : impl_->cursor.delivered()) names.push_back(field.name);
+  return names;
+}
+
 Position Loader::position() const { return impl_->cursor.position(); }
 void Loader::seek(Position position) { impl_->cursor.seek(position); }
 

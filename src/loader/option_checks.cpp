@@ -129,9 +129,9 @@ void require_a_step(const RowSource& source, std::int64_t size, std::int64_t ste
   if (size == 0) throw data_error("Loader: {} has no samples.", source.title());
   if (last == LastBatch::drop && size < step) {
     throw option_error(
-        "Loader: a step takes {} samples and an epoch of {} has {}, so LastBatch::drop would leave "
+        "Loader: a step takes {} samples and an epoch of {} has {}, so {} would leave "
         "none. Lower {}, or keep or pad.",
-        step, source.title(), size, Option("batch_size"));
+        step, source.title(), size, Option("LastBatch::drop"), Option("batch_size"));
   }
 }
 

@@ -102,8 +102,10 @@ bool Ring::wait_for_front(Lock& lock, Clock::time_point deadline) {
   };
   if (workers_.empty()) {
     while (Task* task = next_task()) work(lock, *task);
-  } else if (context_->memory_plan.caller_helps && deadline == kNever) {
-    for (Task* task = nullptr; !queue_.front().ready && (task = next_task()) != nullptr;) {
+  } else if (context_->memory_plan.caller_helps) {
+    while (!queue_.front().ready && (deadline == kNever || Clock::now() < deadline)) {
+      Task* const task = next_task();
+      if (task == nullptr) break;
       work(lock, *task);
     }
   } else if (is_stream_ && !wait_until(std::min(deadline, Clock::now() + kPatience))) {

@@ -19,9 +19,8 @@ PictureCut take_cut(Output& output, Placement placement) {
   if (placement == Placement::resident && (transform.resize.random || transform.crop.random)) {
     throw option_error(
         "the transform of {}: a random part of pictures of any sizes is taken as they are decoded, "
-        "so they cannot be resident. Stream them, or first give them one size with "
-        "Dataset::resize.",
-        in_quotes(transform.field));
+        "so they cannot be resident. Stream them, or first give them one size with {}.",
+        in_quotes(transform.field), Option("Dataset::resize"));
   }
   transform.stored_layout = Layout::chw;
   return {output.field, output.name, std::exchange(transform.resize, {}),

@@ -7,13 +7,7 @@ namespace stoker {
 
 std::int64_t write_chunks(const Dataset& data, const WriteOptions& options,
                           const std::function<void(const Chunk&)>& write) {
-  const std::int64_t done = for_each_chunk(data, [&](const Chunk& chunk) {
-    write(chunk);
-    const std::int64_t total = data.has_size() ? data.size() : 0;
-    if (options.progress) {
-      options.progress(chunk.first + static_cast<std::int64_t>(chunk.rows), total);
-    }
-  });
+  const std::int64_t done = for_each_chunk(data, options.progress, write);
   if (done == 0) throw data_error("{} has no samples to write.", title_of(data));
   return done;
 }

@@ -246,9 +246,9 @@ Field FieldTransform::resized(const Field& stored, const Transform& transform) {
       objection_to(planes.dtype, planes.shape) || transform.one_hot != 0) {
     throw unsuitable(transform,
                      "{} cannot make {} of {}. It shrinks up to {} times, to sides up to {} and {} "
-                     "in all, and not with {}. Shrink it with Dataset::resize first.",
+                     "in all, and not with {}. Shrink it with {} first.",
                      Option("resize"), planes.shape, stored.shape, kMostShrinking, kLongestSide,
-                     readable_bytes(kMaxSampleBytes), Option("one_hot"));
+                     readable_bytes(kMaxSampleBytes), Option("one_hot"), Option("Dataset::resize"));
   }
   if (layout_in(transform) == Layout::hwc &&
       std::max(std::ssize(transform.mean), std::ssize(transform.scale)) > in.channels) {

@@ -58,7 +58,7 @@ class IndexedText final : public TextSource<RandomAccessSource> {
 Dataset index_text(TextFile file, const CsvOptions& options) {
   // The number of rows would be wrong, so not even those above a dead end are offered.
   if (file.dead_end) std::rethrow_exception(file.dead_end);
-  const SharedBytes contents = file.contents.whole().from(file.layout.data_offset);
+  const SharedBytes contents = file.contents.whole(options.progress).from(file.layout.data_offset);
   TextScan scan = scan_text(as_text(contents.bytes), true, file.layout, options, options.progress);
   if (scan.dead_end) std::rethrow_exception(scan.dead_end);
   if (options.progress) options.progress(std::ssize(contents.bytes), std::ssize(contents.bytes));

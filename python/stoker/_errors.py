@@ -1,0 +1,48 @@
+"""The exceptions, which the compiled module raises too."""
+
+
+class Error(Exception):
+    """The base of Stoker's errors. A message names the place, the cause and the remedy."""
+
+
+class DataError(Error):
+    """A file, record or saved state is missing, malformed or cannot be written.
+
+    Raise one from your own function to say that its row is bad.
+    """
+
+    __slots__ = ("_thrown",)  # the C++ exception; a slot is not pickled
+
+
+class RowError(DataError):
+    """The data of one row is bad, and other rows can still be read."""
+
+    def __init__(self, message: str, row: int) -> None:
+        super().__init__(message, row)
+        self.row = row
+        """Its number in the data set that was being read."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+class OptionError(Error, ValueError):
+    """An option or argument is impossible, or does not suit the data."""
+
+
+class DeviceError(Error, RuntimeError):
+    """A GPU is absent, memory ran out, or a CUDA call failed."""
+
+
+class DoubtWarning(UserWarning):
+    """Something in a file may well be misread. The message names the option that settles it."""
+
+
+def with_origin(error: BaseException, origin: str | None) -> BaseException:
+    """What to raise for an exception of the user's code."""
+    if isinstance(error, StopIteration):  # it would pass for the end of the epoch
+        cause, error = error, RuntimeError("a function that Stoker called raised StopIteration")
+        error.__cause__ = cause
+    if origin is not None and origin not in getattr(error, "__notes__", ()):
+        error.add_note(origin)
+    return error

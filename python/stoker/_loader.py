@@ -1,0 +1,272 @@
+"""The loader, and how training loops go through its epochs."""
+
+import threading
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from typing import Any, Literal, NoReturn, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from stoker import _core, _tuples
+from stoker._dataset import Dataset
+from stoker._errors import DataError, OptionError, RowError
+from stoker._frameworks import Framework, gpu_for, hand_over_for
+from stoker._options import Transform
+from stoker._own_code import Samples, from_samples
+from stoker._progress import Progress, reporting
+from stoker._reports import Plan, Position, Stats
+from stoker._shard import Shard, warn_unless_alone
+
+
+class Loader:
+    """Turns a data set into batches, which depend only on data, options and position.
+
+    A `for` loop over it is one epoch of named tuples, with the fields in order. Each loop starts a
+    new epoch, except that the first after `seek` or `load_state_dict` goes on from there. A batch
+    never changes while any of its tensors is alive; copy those that you keep for long.
+
+    Any thread may use it. In the child of a fork, it raises OptionError.
+
+    Args:
+        data: A Dataset, or what `from_samples` takes.
+        batch_size: Rows in a batch, for one rank.
+        order: "shuffle", "sequential", "random" (with replacement) or "blocks".
+        seed: Of the order and of all augmentation.
+        last_batch: A short last batch is kept, dropped, or padded with the epoch's first rows.
+        transforms: What happens to fields on their way. The others are copied exactly.
+        device: "cpu", "cuda", "cuda:1", a torch.device, or "best" for a GPU if there is one.
+        framework: "numpy", "torch", "jax", or "dlpack" for any library's `from_dlpack`.
+        as_dict: Makes each batch a dict.
+        shard: This rank's part of a data-parallel job.
+        placement: Whether rows are "resident" in the device's memory or "streamed". "automatic"
+            keeps on a GPU what fits.
+        memory: The most bytes to hold on the device.
+        memory_fraction: The same as a share of the device's memory.
+        depth: Ring slots that are prepared ahead.
+        threads: Workers. With 0 the loop's own thread does the work; None picks the fastest.
+        stream: The CUDA stream that the loop works on, or its handle. Batches are ready on the
+            framework's current stream in any case; this only saves ordering a second one.
+        shuffle_window: Rows that a stream holds in order to shuffle.
+        block_size: Rows in a run of the order "blocks".
+        on_bad_row: "fail" raises a RowError; "replace" puts a good row in its place.
+        max_bad_rows: Distinct rows that may be replaced.
+        weights: One for each row, which are then drawn with replacement, in proportion.
+        epoch_size: Samples in an epoch, with weights or a mixture. As many as rows if 0.
+        group_by_length: Sorts each run of this many positions by the length of `data`.
+        progress: Of the rows that are read now, to be measured or made resident.
+    """
+
+    def __init__(
+        self,
+        data: Dataset | Samples,
+        batch_size: int,
+        *,
+        order: Literal["shuffle", "sequential", "random", "blocks"] = "shuffle",
+        seed: int = 0,
+        last_batch: Literal["keep", "drop", "pad"] = "keep",
+        transforms: Transform | Sequence[Transform] = (),
+        device: object = "cpu",
+        framework: Framework | None = None,
+        as_dict: bool = False,
+        shard: Shard | None = None,
+        placement: Literal["automatic", "streamed", "resident"] = "automatic",
+        memory: int | None = None,
+        memory_fraction: float | None = None,
+        depth: int = 2,
+        threads: int | None = None,
+        stream: object = None,
+        shuffle_window: int = 0,
+        block_size: int = 256,
+        on_bad_row: Literal["fail", "replace"] = "fail",
+        max_bad_rows: int = 100,
+        weights: ArrayLike | None = None,
+        epoch_size: int = 0,
+        group_by_length: int = 0,
+        progress: Progress = True,
+    ) -> None:
+        self.dataset = data if isinstance(data, Dataset) else from_samples(data)
+        """What the batches are of."""
+        if shard is None:
+            warn_unless_alone()
+        elif not isinstance(shard, Shard):
+            raise TypeError(f"shard= is {shard!r}. Give a stoker.Shard.")
+        if memory and memory_fraction:
+            raise OptionError("Loader: there are both memory= and memory_fraction=. Set one.")
+        if placement == "automatic" and self.dataset._may_be_random:
+            placement = "streamed"
+        gpu = gpu_for(device, framework, shard or Shard())
+        self._hand_over = hand_over_for(framework, gpu)
+        self._stream = stream  # which must outlive the loader
+        with reporting("loading", progress) as report:
+            self._core = _core.make_loader(
+                self.dataset._core,
+                batch_size=batch_size,
+                order=order,
+                seed=seed,
+                last_batch=last_batch,
+                transforms=transforms,
+                gpu=gpu,
+                stream=getattr(stream, "cuda_stream", stream),
+                shard=shard,
+                placement=placement,
+                memory=memory,
+                memory_fraction=memory_fraction,
+                depth=depth,
+                threads=threads,
+                shuffle_window=shuffle_window,
+                block_size=block_size,
+                on_bad_row=on_bad_row,
+                max_bad_rows=max_bad_rows,
+                weights=weights,
+                epoch_size=epoch_size,
+                group_by_length=group_by_length,
+                progress=report,
+            )
+        self.batch_size = batch_size
+        """Rows in a full batch."""
+        self.fields = names = tuple(self._core.fields())
+        """The names of every batch's fields, in order."""
+        self._make = (
+            (lambda values: dict(zip(names, values, strict=True)))
+            if as_dict
+            else _tuples.maker("Batch", names)
+        )
+        self._steps = self._core.steps() if self.dataset.has_size else None
+        self._loop: object = None  # what stands for the latest loop to have begun
+        self._was_placed = False  # by seek or a state, since the latest batch
+        self._beginning = threading.Lock()
+
+    def __iter__(self) -> Iterator[Any]:
+        """One epoch. Nothing moves until its first batch is asked for."""
+        return Epoch(self)
+
+    def forever(self) -> Generator[Any, None, None]:
+        """Batches from the position on, epoch after epoch: the generator that Keras wants."""
+        loop = self._begin_loop()
+        while True:
+            self._go_on_in(loop)
+            yield self._make(self._hand_over(self._core.next()))
+
+    def __len__(self) -> int:
+        """Batches in a whole epoch, which are as many on every rank."""
+        if self._steps is None:
+            raise TypeError("The loader of a stream has no len(). Open it indexed, or cache() it.")
+        return self._steps
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __repr__(self) -> str:
+        steps = "batches" if self._steps is None else f"{self._steps} batches"
+        return (
+            f"<stoker.Loader: {steps} of {self.batch_size} ({', '.join(self.fields)}); {self.plan}>"
+        )
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("A Loader cannot be pickled. Make another, and give it the state_dict().")
+
+    @property
+    def position(self) -> Position:
+        """Where the next batch starts. After an epoch's last batch that is the next epoch."""
+        return Position(*self._core.position())
+
+    def seek(self, epoch: int, sample: int = 0) -> None:
+        """Goes to a position, at once; only a stream is read up to there."""
+        self._core.seek(epoch=epoch, sample=sample)
+        self._was_placed = True
+
+    def set_epoch(self, epoch: int) -> None:
+        """Makes the next loop that epoch, or the rest of it if a state was loaded within it."""
+        if not (self._was_placed and self.position.epoch == epoch):
+            self.seek(epoch)
+
+    @property
+    def sampler(self) -> Self:
+        """The loader itself, for code that calls `loader.sampler.set_epoch`, as Lightning does."""
+        return self
+
+    def state_dict(self) -> dict[str, Any]:
+        """What has been delivered. Under "state" is the line of text that C++ saves and loads."""
+        return {"state": self._core.save_state()}
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        """Goes on from a saved state. Batch size, ranks, threads and device may have changed.
+
+        It is a DataError if the state is of other data, or of another seed or order.
+        """
+        if not isinstance(state, Mapping) or "state" not in state:
+            raise DataError("This is not from a stoker.Loader's state_dict(). Give one that is.")
+        self._core.load_state(state=state["state"])
+        self._was_placed = True
+
+    def last_rows(self) -> NDArray[np.int64]:
+        """Which rows of the data set the latest batch has. Any further ones in it are padding."""
+        rows = self._core.last_rows()
+        if rows is None:
+            raise OptionError("There is no latest batch. Call last_rows() inside the loop.")
+        return np.frombuffer(rows, np.int64)
+
+    @property
+    def bad_rows(self) -> list[RowError]:
+        """Those that were replaced in the batches delivered so far."""
+        return self._core.bad_rows()
+
+    @property
+    def plan(self) -> Plan:
+        """What the loader decided, and the memory that it holds now."""
+        return Plan(*self._core.plan())
+
+    @property
+    def stats(self) -> Stats:
+        """How long the loop has waited for data, and what would help."""
+        return Stats(*self._core.stats())
+
+    def _begin_loop(self) -> object:
+        self._loop = object()
+        return self._loop
+
+    def _go_on_in(self, loop: object) -> None:
+        if loop is not self._loop:
+            raise OptionError(
+                "Another loop over this loader has begun, and a loader has one position. Give each "
+                "loop a Loader of its own; they can share the Dataset."
+            )
+        self._was_placed = False
+
+
+class Epoch:
+    """Unlike a generator it outlasts an error, so `seek` can take it past a bad row."""
+
+    def __init__(self, loader: Loader) -> None:
+        self._loader = loader
+        self._loop: object = None
+        self._number = 0
+        self._has_ended = False
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> Any:
+        loader = self._loader
+        if self._has_ended:
+            raise StopIteration
+        if self._loop is None:
+            self._begin()
+        loader._go_on_in(self._loop)
+        tensors = loader._core.next_in(self._number)
+        if tensors is None:
+            self._has_ended = True
+            raise StopIteration
+        return loader._make(loader._hand_over(tensors))
+
+    def _begin(self) -> None:
+        loader = self._loader
+        with loader._beginning:
+            if self._loop is not None:  # another thread came first
+                return
+            epoch, sample = loader.position
+            if sample > 0 and not loader._was_placed:  # a loop was left early
+                epoch += 1
+                loader.seek(epoch)
+            self._number = epoch
+            self._loop = loader._begin_loop()
