@@ -185,6 +185,9 @@ class Loader:
         """The loader itself, for code that calls `loader.sampler.set_epoch`, as Lightning does."""
         return self
 
+    batch_sampler = None
+    """Lightning expects this of whatever has a `sampler`."""
+
     def state_dict(self) -> dict[str, Any]:
         """What has been delivered. Under "state" is the line of text that C++ saves and loads."""
         return {"state": self._core.save_state()}

@@ -1,13 +1,11 @@
 """The real frameworks, on the CPU. Each test is skipped if its own is not installed."""
 
-import contextlib
 import os
 import re
 import signal
 import subprocess
 import sys
 
-import numpy as np
 import pytest
 from support import PATIENCE, ROOT, labels_in, numbered, start
 
@@ -140,6 +138,32 @@ def test_lightning_goes_on_from_its_checkpoint(every, saved, tmp_path):
     pytest.importorskip("lightning")
     first, second = killed_and_resumed(LIGHTNING, tmp_path, 7, every)
     assert (first, second) == (three_epochs()[: 7 * 4], three_epochs()[saved * 4 :])
+
+
+TRAINER = """
+        import torch, transformers
+        folder, kill_at = sys.argv[1], int(sys.argv[2])
+
+        class Model(torch.nn.Linear):
+            def forward(self, data, label):
+                if trainer.state.global_step == kill_at:
+                    os.kill(os.getpid(), signal.SIGKILL)
+                print("saw", label.tolist())
+                return {"loss": super().forward(data).sum()}
+
+        class Trainer(transformers.Trainer):
+            def get_train_dataloader(self):
+                return loader
+            def get_resumed_dataloader(self, loader, num_batches):
+                loader.seek(int(self.state.epoch), num_batches * loader.batch_size * self.args.world_size)
+                return loader
+
+        data = stoker.from_arrays(data=torch.zeros(20, 1), label=range(20))
+        loader = stoker.Loader(data, 2, framework="torch", as_dict=True)
+        options = dict(num_train_epochs=3, gradient_accumulation_steps=2, save_steps=1, use_cpu=True)
+        trainer = Trainer(Model(1, 1), transformers.TrainingArguments(folder, **options))
+        trainer.train(resume_from_checkpoint=kill_at < 0)
+"""
 
 
 def test_the_trainer_of_transformers_goes_on_from_its_checkpoint(tmp_path):
