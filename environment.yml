@@ -23,6 +23,8 @@ dependencies:
   - nlohmann_json
   - protozero
   - zlib
+  # The Python package
+  - pip
   # The command, the examples and the benchmarks
   - benchmark
   - cli11

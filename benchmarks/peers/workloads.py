@@ -52,7 +52,11 @@ def arrays_in(path: Path, work: Workload) -> tuple[Any, Any]:
     """The data and the labels, if the workload starts with them in memory."""
     if path.suffix != ".bin":
         return None, None
-    data = np.fromfile(path, work.dtype).reshape(-1, *work.shape)
+    # It starts on a page, as in C++, so that a row lies in as many cache lines for all.
+    room = np.empty(path.stat().st_size + 4096, np.uint8)
+    start = -room.ctypes.data % 4096
+    data = room[start : start - 4096].view(work.dtype).reshape(-1, *work.shape)
+    data.flat = np.fromfile(path, work.dtype)
     return data, np.fromfile(path.with_suffix(".labels"), np.int64)
 
 

@@ -105,6 +105,17 @@ def test_map_adds_and_replaces_fields():
     assert joined(Loader(data, 2, order="sequential"))[1:] == [[0, -1, -2], [3, 33, 63]]
 
 
+@pytest.mark.parametrize(
+    "scan", [stoker.standardize, stoker.balanced_weights, stoker.Dataset.cache]
+)
+def test_a_function_hears_of_progress_and_may_cancel(scan):
+    def cancel(*report):
+        raise LookupError(*report)
+
+    with pytest.raises(LookupError, match="5, 5"):
+        scan(numbered(5), progress=cancel)
+
+
 def test_map_refuses_a_function_that_is_random():
     with pytest.raises(stoker.OptionError, match="augment"):
         numbered(3).map(lambda sample: sample["data"] + np.random.default_rng().random())

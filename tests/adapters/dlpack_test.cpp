@@ -42,6 +42,18 @@ TEST(DlpackAdapter, AVersionedExportIsReadOnlyAndLaidOutAsDlpack1Says) {
               fails_with<OptionError>("DLPack 2"));
 }
 
+TEST(DlpackAdapter, OnlyAnEmptyTensorHasNoData) {
+  const Dataset one = from_ragged(Array::own("data", Rows{5}), Array::own("offsets", Rows{0, 1}));
+  Loader loader(one,
+                {.batch_size = 1, .transforms = {{.padding = {.none = true}}}, .shard = {1, 2}});
+  const Batch batch = loader.next();
+  EXPECT_THAT(loader.fields(), testing::ElementsAre("data", "data_offsets"));
+  EXPECT_EQ(values_of(from_dlpack("data", to_dlpack(batch, "data_offsets"))), Values{0});
+  DLManagedTensor* const empty = to_dlpack(batch, "data");
+  EXPECT_EQ(empty->dl_tensor.data, nullptr);
+  empty->deleter(empty);
+}
+
 class DlpackImport : public testing::Test {
  protected:
   int deletions_ = 0;

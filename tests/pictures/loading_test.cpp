@@ -237,6 +237,50 @@ TEST_F(Pictures, AreDecodedForAMapOnlyIfItAsks) {
       fails_with<OptionError>("3x?x?"));
 }
 
+TEST_F(Pictures, ThatOwnCodeSetsAreAsThoseOfFiles) {
+  struct Copies : SampleSource {
+    explicit Copies(Dataset of) : files(std::move(of)) {}
+    const Schema& schema() const override { return files.schema(); }
+    std::int64_t size() const override { return files.size(); }
+    void read(std::int64_t row, Sample& out) const override { out = files.read(row); }
+    Dataset files;
+  };
+  const auto invert = [](const Sample& in, Sample& out) {
+    out.set<std::uint8_t>("data", {3, 1, 2})[0] = 9;
+    const auto room = out.set<std::uint8_t>("data", in.shape("data"));
+    EXPECT_EQ(room[0], 0);
+    std::ranges::transform(in.get<std::uint8_t>("data"), room.begin(),
+                           std::bit_not<std::uint8_t>());
+  };
+  const Schema picture{data_.schema()[0]};
+  const Dataset own = std::make_shared<Copies>(data_);
+  const LoaderOptions options{.batch_size = 5, .transforms = {training_}, .threads = 3};
+  const Resize smaller{.short_side = 19};
+  for (const Dataset& data : {own, own.cache(), own.without_bad_rows(),
+                              data_.map(picture, invert).map(picture, invert)}) {
+    EXPECT_EQ(delivered_bytes(data, options), delivered_bytes(data_, options));
+    EXPECT_EQ(delivered_bytes(data.resize(smaller), options),
+              delivered_bytes(data_.resize(smaller), options));
+    EXPECT_EQ(standardize(data).mean, standardize(data_).mean);
+  }
+}
+
+TEST_F(Pictures, ThatOwnCodeSetsNeedAShapeThatFits) {
+  const auto setting = [&](const Shape& declared, const Shape& given) {
+    return [=, this] {
+      const auto set = [=](const Sample& /*in*/, Sample& out) { out.set<float>("data", given); };
+      return data_.map({{"data", DType::f32, declared}}, set).read(1);
+    };
+  };
+  const Shape any{2, kVariable, kVariable};
+  EXPECT_EQ(setting(any, {2, 3, 4})().shape("data"), (Shape{2, 3, 4}));
+  EXPECT_THAT(setting(any, {}), fails_with<OptionError>("channels, height and width"));
+  EXPECT_THAT(setting(any, {3, 3, 4}), fails_with<OptionError>("3x3x4"));
+  EXPECT_THAT(setting(any, {2, 0, 4}), fails_with<RowError>("0x4 pixels"));
+  EXPECT_THAT(setting(any, {2, 8000, 8000}), fails_with<RowError>("over the limit"));
+  EXPECT_THAT(setting({2, 3, kVariable}, {}), fails_with<OptionError>("both sides"));
+}
+
 TEST_F(Pictures, GoToAnLmdbAsTheirFiles) {
   write_lmdb(data_, folder_ / "lmdb");
   const LoaderOptions options{.batch_size = 5, .transforms = {training_}};
