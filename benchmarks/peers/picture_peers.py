@@ -60,7 +60,8 @@ def mlx_folder(work: Workload, path: str) -> Batches:
     files = [
         {"image": bytes(file), "label": int(file.parent.name)} for file in Path(path).glob("*/*")
     ]
-    mean, scale = np.float32(MEAN)[:, None, None], 1 / np.float32(DEVIATION)[:, None, None]
+    mean, deviation = np.array([MEAN, DEVIATION], np.float32)[..., None, None]
+    scale = 1 / deviation
     while True:
         data = mlx.data.buffer_from_vector(files).shuffle().load_image("image")
         if trains(work):

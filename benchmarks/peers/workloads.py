@@ -56,7 +56,7 @@ def arrays_in(path: Path, work: Workload) -> tuple[Any, Any]:
     room = np.empty(path.stat().st_size + 4096, np.uint8)
     start = -room.ctypes.data % 4096
     data = room[start : start - 4096].view(work.dtype).reshape(-1, *work.shape)
-    data.flat = np.fromfile(path, work.dtype)
+    data[...] = np.fromfile(path, work.dtype).reshape(data.shape)
     return data, np.fromfile(path.with_suffix(".labels"), np.int64)
 
 

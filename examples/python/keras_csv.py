@@ -71,7 +71,7 @@ def train(path: Path, arguments: argparse.Namespace) -> float:
     )
     print(f"trained in {time.perf_counter() - began:.1f} s")
     in_order = stoker.Loader(data, batch_size=BATCH_SIZE, order="sequential")
-    loss, accuracy = model.evaluate(in_order.forever(), steps=len(in_order), verbose=0)
+    loss, accuracy = model.evaluate(in_order.for_keras(), verbose=0)
     print(f"loss {loss:.6f} and accuracy {accuracy:.2%} on the training data")
     return float(accuracy)
 

@@ -42,7 +42,7 @@ def train(
     if torch.distributed.is_initialized():
         model = nn.parallel.DistributedDataParallel(model)
 
-    while loader.position.epoch < arguments.epochs:
+    for _ in range(loader.position.epoch, arguments.epochs):
         for step, (pictures, labels) in enumerate(loader, 1):
             optimizer.zero_grad()
             nn.functional.cross_entropy(model(pictures), labels).backward()
@@ -53,9 +53,9 @@ def train(
                 checkpoint.with_suffix(".part").replace(checkpoint)
 
 
-@torch.no_grad()
 def accuracy_of(model: nn.Module, loader: stoker.Loader) -> float:
-    right = sum((model(pictures).argmax(1) == labels).sum() for pictures, labels in loader)
+    with torch.no_grad():
+        right = sum((model(pictures).argmax(1) == labels).sum() for pictures, labels in loader)
     return float(right) / len(loader.dataset)
 
 

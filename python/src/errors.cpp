@@ -9,11 +9,22 @@
 namespace stoker::python {
 namespace {
 
-struct PythonError : std::runtime_error {
+// It is let go of once it has been raised. Its traceback then holds the loop's frame, and so the
+// loader that keeps this, in a cycle that Python could not see.
+class PythonError : public std::runtime_error {
+ public:
   explicit PythonError(nb::handle raised)
-      : std::runtime_error(nb::inst_name(raised).c_str()), value(refer_to(raised)) {}
+      : std::runtime_error(nb::inst_name(raised).c_str()),
+        value_(std::make_shared<Reference>(refer_to(raised))) {}
 
-  Reference value;
+  /// None after the first call.
+  [[nodiscard]] nb::object take() const {
+    const Reference value = std::exchange(*value_, nullptr);
+    return value ? nb::borrow(value.get()) : nb::none();
+  }
+
+ private:
+  std::shared_ptr<Reference> value_;
 };
 
 nb::object from_errors(const char* name) {
@@ -32,8 +43,7 @@ nb::object to_raise(const Error& error) try {
   std::rethrow_if_nested(error);
   return to_python(error);
 } catch (const PythonError& cause) {
-  return from_errors("with_origin")(nb::handle(cause.value.get()),
-                                    to_str(error.what_with(spelling)));
+  return from_errors("with_origin")(cause.take(), to_str(error.what_with(spelling)));
 } catch (const PythonIsExiting& cause) {
   return nb::handle(PyExc_SystemExit)(cause.what());
 } catch (...) {
@@ -43,7 +53,7 @@ nb::object to_raise(const Error& error) try {
 void translate(const std::exception_ptr& thrown, void* /*payload*/) try {
   std::rethrow_exception(thrown);
 } catch (const PythonError& error) {
-  set_error(from_errors("with_origin")(nb::handle(error.value.get()), nb::none()));
+  set_error(from_errors("with_origin")(error.take(), nb::none()));
 } catch (const PythonIsExiting& error) {
   PyErr_SetString(PyExc_SystemExit, error.what());
 } catch (const Error& error) {
@@ -83,9 +93,10 @@ void translate_exceptions() { nb::register_exception_translator(translate); }
 
 std::string spelling(std::string_view option) {
   using Pair = std::pair<std::string_view, std::string_view>;
-  static constexpr std::array<Pair, 8> kOthers = {{{"Dataset::resize", "Dataset.resize()"},
+  static constexpr std::array<Pair, 9> kOthers = {{{"Dataset::resize", "Dataset.resize()"},
                                                    {"Device::best()", "device=\"best\""},
                                                    {"LastBatch::drop", "last_batch=\"drop\""},
+                                                   {"Tensor::copy_to", "copy_()"},
                                                    {"memory.fraction", "memory_fraction="},
                                                    {"open_raw", "open_raw()"},
                                                    {"schema", "fields="},

@@ -2,8 +2,6 @@
 
 #include <unistd.h>
 
-#include <atomic>
-#include <chrono>
 #include <thread>
 #include <utility>
 
@@ -173,18 +171,20 @@ void check_signals() {
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
 }
 
-bool close_to_other_threads() {
-  using namespace std::chrono_literals;
-  thread.has_closed = true;
-  closed = true;
-  // A function that never returns must not keep the process alive.
-  const auto deadline = std::chrono::steady_clock::now() + 2s;
+bool await_none(const std::atomic<int>& count, std::chrono::milliseconds most) {
+  const auto deadline = std::chrono::steady_clock::now() + most;
   outside_gil([&] {
-    while (visitors > 0 && std::chrono::steady_clock::now() < deadline) {
-      std::this_thread::sleep_for(1ms);
+    while (count > 0 && std::chrono::steady_clock::now() < deadline) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }
   });
-  return visitors == 0;
+  return count == 0;
+}
+
+bool close_to_other_threads() {
+  thread.has_closed = true;
+  closed = true;
+  return await_none(visitors, kPatience);
 }
 
 void forget_other_threads() { visitors = thread.visits; }

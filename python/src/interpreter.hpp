@@ -2,6 +2,8 @@
 
 #include <nanobind/nanobind.h>
 
+#include <atomic>
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -21,7 +23,10 @@ Reference refer_to(nb::handle object);
 
 /// In place of a call to Python, on a thread whose job a KeyboardInterrupt is ending.
 struct Interrupted : std::runtime_error {
-  Interrupted() : std::runtime_error("an interrupt") {}
+  Interrupted()
+      : std::runtime_error(
+            "an interrupt came inside a function of the stream, which cannot go on. Start a new "
+            "loop.") {}
 };
 [[nodiscard]] bool is_interrupted();
 
@@ -51,6 +56,12 @@ void check_signals();
 
 /// Destroys `owner` without the GIL: now, unless this thread may be one that it would wait for.
 void dispose_of(std::shared_ptr<void> owner) noexcept;
+
+/// How long to wait for a user's function that may be stuck.
+inline constexpr std::chrono::seconds kPatience(2);
+
+/// Waits without the GIL until `count` is 0, and returns whether it is.
+bool await_none(const std::atomic<int>& count, std::chrono::milliseconds most);
 
 /// From now on only this thread may call Python. Returns whether all other calls have ended.
 bool close_to_other_threads();

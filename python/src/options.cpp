@@ -40,7 +40,10 @@ LmdbOptions lmdb_options(const Keywords& given) {
 }  // namespace
 
 void read(const Given& given, Field& out) {
-  Keywords(given, "Field")("name", out.name)("dtype", out.dtype)("shape", out.shape);
+  const Keywords members(given, "Field");
+  members("name", out.name)("shape", out.shape);
+  out.dtype = DType::u8;
+  if (!members.get("dtype").equal(nb::str("bool"))) members("dtype", out.dtype);
 }
 
 void read(const Given& given, Resize& out) {
@@ -94,7 +97,8 @@ LoaderOptions loader_options(const Keywords& given) {
   LoaderOptions out;
   int gpu = -1;
   std::uintptr_t stream = 0;
-  given("batch_size", out.batch_size)("order", out.order)("seed", out.seed);
+  given("batch_size", out.batch_size)("order", out.order);
+  read({given.get("seed"), "seed"}, out.seed);  // elsewhere None asks for a random one
   given("last_batch", out.last_batch)("transforms", out.transforms)("gpu", gpu)("stream", stream);
   given("placement", out.placement)("depth", out.depth)("threads", out.threads);
   given("memory", out.memory.bytes)("memory_fraction", out.memory.fraction)("shard", out.shard);

@@ -19,6 +19,10 @@ class SharedLoader {
  public:
   static std::shared_ptr<SharedLoader> make(const Dataset& data, const LoaderOptions& options);
   SharedLoader(const Dataset& data, const LoaderOptions& options);
+  /// Waits a moment for the workers. One that is stuck is left to end later.
+  ~SharedLoader();
+  SharedLoader(const SharedLoader&) = delete;
+  SharedLoader& operator=(const SharedLoader&) = delete;
 
   /// Calls `work` without the GIL, once no other thread is using the loader.
   void use(const std::function<void(Loader&)>& work);
@@ -37,9 +41,10 @@ class SharedLoader {
  private:
   static constexpr std::chrono::milliseconds kBetweenSignalChecks{50};
 
-  enum class Found { batch, end_of_epoch, nothing_yet };
+  using Clock = std::chrono::steady_clock;
+  enum class Found { nothing_yet, ready, batch, end_of_epoch };
 
-  Found try_next(Loader& loader, std::optional<std::int64_t> epoch,
+  Found try_next(Loader& loader, std::optional<std::int64_t> epoch, Clock::time_point take_by,
                  std::shared_ptr<Delivered>& out) const;
 
   std::unique_ptr<Loader> loader_;  // null after `stop_all`

@@ -101,7 +101,10 @@ nb::int_ whole_number(const Given& given) {
 }
 
 nb::list items_of(const Given& given) {
-  if (PyAnySet_Check(given.value.ptr())) given.refuse_type("a list, since the order matters");
+  if (PyAnySet_Check(given.value.ptr()) ||
+      nb::isinstance(given.value, imported("collections.abc", "Mapping"))) {
+    given.refuse_type("a list, since the order matters");
+  }
   if (!is_text(given.value) && nb::isinstance<nb::iterable>(given.value)) {
     return nb::list(given.value);
   }
@@ -167,6 +170,10 @@ void read(const Given& given, std::vector<Column>& out) {
 void read(const Given& given, DType& out) {
   const nb::object named = nb::getattr(given.value, "__name__", given.value);
   const nb::object name = nb::str(named).attr("removeprefix")("torch.");
+  if (name.equal(nb::str("u8")) || name.equal(nb::str("i8"))) {
+    throw OptionError(given.complaint(
+        "'uint8', 'int8', 'uint64' or 'int64', since NumPy counts bytes and Stoker bits"));
+  }
   for (int index = 0; index <= static_cast<int>(DType::f64); ++index) {
     out = static_cast<DType>(index);
     if (name.equal(to_str(name_of(out)))) return;

@@ -8,10 +8,10 @@ for x, y in loader:
 
 from stoker._arrays import from_arrays, from_arrow, from_ragged
 from stoker._core import version as _version
-from stoker._dataset import Dataset, balanced_weights, concat, mix, standardize, zip
+from stoker._dataset import Dataset
 from stoker._errors import DataError, DeviceError, DoubtWarning, Error, OptionError, RowError
+from stoker._formats import open as open
 from stoker._formats import (
-    open,
     open_arrow,
     open_cifar,
     open_csv,
@@ -29,7 +29,10 @@ from stoker._formats import (
     read_vocabularies,
     stream_csv,
 )
+from stoker._joins import concat, mix
+from stoker._joins import zip as zip
 from stoker._loader import Loader
+from stoker._measures import balanced_weights, standardize
 from stoker._options import Crop, Field, Padding, Resize, Transform
 from stoker._own_code import from_iterable, from_samples
 from stoker._reports import Plan, Position, Stats
@@ -38,7 +41,7 @@ from stoker._writers import write_csv, write_idx, write_lmdb, write_npz, write_v
 
 __version__ = _version
 
-# `open` and `zip` are here too, so `from stoker import *` hides Python's own.
+# `open` and `zip` are public too, but `import *` must not hide Python's own.
 __all__ = [
     "Crop",
     "DataError",
@@ -65,7 +68,6 @@ __all__ = [
     "from_ragged",
     "from_samples",
     "mix",
-    "open",
     "open_arrow",
     "open_cifar",
     "open_csv",
@@ -88,9 +90,8 @@ __all__ = [
     "write_lmdb",
     "write_npz",
     "write_vocabularies",
-    "zip",
 ]
 
 # Tracebacks and pickles then have the names that will stay.
-for _name in __all__:
+for _name in *__all__, "open", "zip":
     globals()[_name].__module__ = __name__

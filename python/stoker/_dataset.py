@@ -3,20 +3,19 @@
 import builtins
 import operator
 import weakref
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from functools import cached_property
-from typing import Any, NoReturn, SupportsIndex, TypeVar, overload
+from typing import Any, NoReturn, SupportsIndex, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from stoker import _core, _tuples
-from stoker._errors import DataError, OptionError, RowError
-from stoker._options import DType, Field, Filter, Layout, Resize, Transform
+from stoker._errors import OptionError, RowError
+from stoker._options import DType, Field, Filter, Resize
 from stoker._progress import Progress, reporting
-from stoker._samples import Packer, Sample, fields_like
+from stoker._samples import Packer, Sample, fields_like, first_results
 
-T = TypeVar("T")
 Fields = Mapping[str, Any]
 Slice = builtins.slice
 
@@ -33,7 +32,8 @@ class Dataset:
         core: _core.Dataset,
         *parts: "Dataset",
         functions: Iterable[object] = (),
-        may_be_random: bool = False,
+        runs_python: bool | None = None,
+        bools: Set[str] | None = None,
     ) -> None:
         if not isinstance(core, _core.Dataset):
             raise TypeError("A Dataset comes from stoker.open, from_arrays or from_samples.")
@@ -42,12 +42,23 @@ class Dataset:
         self._functions: frozenset[object] = frozenset(functions).union(
             *(part._functions for part in parts)
         )
-        self._may_be_random: bool = may_be_random or any(part._may_be_random for part in parts)
+        # Then its rows may be random, for all that can be known.
+        self._runs_python: bool = (
+            any(part._runs_python for part in parts) if runs_python is None else runs_python
+        )
+        if bools is None:
+            bools = (
+                set.intersection(*(bools_among(part.schema) for part in parts)) if parts else set()
+            )
+        self._bools = bools  # the core has them as uint8
 
     @cached_property
     def schema(self) -> tuple[Field, ...]:
         """The fields of every sample."""
-        return tuple(Field(*field) for field in self._core.schema())
+        return tuple(
+            Field(name, "bool" if name in self._bools and dtype == "uint8" else dtype, shape)
+            for name, dtype, shape in self._core.schema()
+        )
 
     @property
     def has_size(self) -> bool:
@@ -108,7 +119,8 @@ class Dataset:
 
     def rename(self, old: str, new: str) -> "Dataset":
         """With one field under another name."""
-        return Dataset(self._core.rename(old=old, new=new), self)
+        bools = {new if name == old else name for name in bools_among(self.schema)}
+        return Dataset(self._core.rename(old=old, new=new), self, bools=bools)
 
     def reshape(self, shape: Sequence[int]) -> "Dataset":
         """With each sample's `data` in another shape of as many elements."""
@@ -116,7 +128,7 @@ class Dataset:
 
     def cast(self, dtype: DType) -> "Dataset":
         """With `data` converted as it is read. A value that does not fit makes a bad row."""
-        return Dataset(self._core.cast(dtype=dtype), self)
+        return Dataset(self._core.cast(dtype=dtype), self, bools=self._bools - {"data"})
 
     def resize(
         self,
@@ -157,9 +169,9 @@ class Dataset:
     ) -> "Dataset":
         """With the fields that `function(sample)` returns, as a dict. The others pass through.
 
-        It runs on a loader's workers, under the GIL, and must give the same for a row each time.
+        It runs on a loader's workers, under the GIL, in every epoch unless `cache()` follows.
         `sample` maps names to NumPy's arrays. Unless `fields` says what is returned, it is tried
-        on one row now. A DataError from it makes the row bad; any other reaches the loop.
+        on a few rows now. A DataError from it makes the row bad; any other reaches the loop.
         """
         places = self._places
         pack = self._packer(function, fields)
@@ -168,7 +180,7 @@ class Dataset:
             return pack(function(Sample(sample, places)))
 
         core = self._core.map(function=weakref.proxy(call), fields=pack.fields)
-        return Dataset(core, self, functions=[call])
+        return self._calling(core, call, pack.fields)
 
     def augment(
         self,
@@ -188,12 +200,12 @@ class Dataset:
             return pack(function(Sample(sample, places), generator_for(seed)))
 
         core = self._core.augment(function=weakref.proxy(call), fields=pack.fields)
-        return Dataset(core, self, functions=[call])
+        return self._calling(core, call, pack.fields)
 
     def cache(self, *, progress: Progress = True) -> "Dataset":
         """Reads and decodes everything now, into RAM. A stream gains a size."""
         with reporting("caching", progress) as report:
-            return Dataset(self._core.cache(progress=report), functions=self._functions)
+            return Dataset(self._core.cache(progress=report), self, runs_python=False)
 
     def without_bad_rows(
         self, *, left_out: Callable[[RowError], object] | None = None, progress: Progress = True
@@ -220,7 +232,10 @@ class Dataset:
         """
         with reporting("measuring", progress) as report:
             core = self._core.windows(length=length, stride=stride, shift=shift, progress=report)
-        return Dataset(core, self)
+        bools = bools_among(self.schema)
+        if "data" in bools and "label" not in self._places:
+            bools.add("label")
+        return Dataset(core, self, bools=bools)
 
     def pack(
         self,
@@ -261,75 +276,29 @@ class Dataset:
         if not self.has_size:
             raise OptionError("A stream has no row to try the function on. Set fields=.")
 
-        def twice(row: int) -> list[Any]:
-            sample = self._core.read(row)
-            return [function(Sample(sample, self._places)) for _ in range(2)]
+        results = first_results(
+            lambda row: function(Sample(self._core.read(row), self._places)), len(self)
+        )
+        return Packer(fields_like(results, self.schema), guessed=True)
 
-        first, second = first_good(twice, len(self))
-        pack = Packer(fields_like(first, self.schema), guessed=True)
-        if [a.tobytes() for a in pack(first)] != [a.tobytes() for a in pack(second)]:
-            raise OptionError(
-                "The function gave two results for one row, and a loader may keep the first. Use "
-                "augment(), and take all that is random from its generator."
-            )
-        return pack
+    def _calling(self, core: _core.Dataset, call: object, written: Sequence[Field]) -> "Dataset":
+        bools = self._bools - {field.name for field in written} | bools_among(written)
+        return Dataset(core, self, functions=[call], runs_python=True, bools=bools)
 
 
 def generator_for(seed: int) -> np.random.Generator:
     return np.random.Generator(np.random.PCG64(seed))
 
 
-def first_good(read: Callable[[int], T], size: int) -> T:
-    """What `read` gives for the first row that is not bad."""
-    last = min(size, 100) - 1
-    if last < 0:
-        raise DataError("There are no samples to learn the fields from. Set fields=.")
-    for row in range(last):
-        try:
-            return read(row)
-        except DataError:
-            continue
-    return read(last)
-
-
 def cores_of(parts: Iterable[Dataset]) -> list[_core.Dataset]:
     for part in parts:
         if not isinstance(part, Dataset):
-            raise TypeError(f"A {type(part).__name__} is no stoker.Dataset. Open it as one first.")
+            raise TypeError(
+                f"{type(part).__name__} is no stoker.Dataset. Make one with stoker.from_samples, "
+                "from_arrays or from_arrow."
+            )
     return [part._core for part in parts]
 
 
-def zip(left: Dataset, right: Dataset) -> Dataset:
-    """Joins fields side by side. If both have `data`, and `right` no other, its becomes `label`."""
-    return Dataset(_core.zip(*cores_of([left, right])), left, right)
-
-
-def concat(parts: Iterable[Dataset]) -> Dataset:
-    """Joins rows end to end. Fields, class names and vocabularies must agree."""
-    parts = list(parts)
-    return Dataset(_core.concat(cores_of(parts)), *parts)
-
-
-def mix(parts: Iterable[Dataset], shares: ArrayLike) -> Dataset:
-    """A concat that loaders draw from by `shares`, which need not add up to 1."""
-    parts = list(parts)
-    return Dataset(_core.mix(cores_of(parts), shares=shares), *parts)
-
-
-def balanced_weights(data: Dataset, *, progress: Progress = True) -> NDArray[np.float64]:
-    """For a loader's `weights`: with these, every label is drawn equally often."""
-    with reporting("counting labels", progress) as report:
-        return np.frombuffer(cores_of([data])[0].balanced_weights(progress=report))
-
-
-def standardize(
-    data: Dataset, *, stored_layout: Layout | None = None, progress: Progress = True
-) -> Transform:
-    """The transform that gives each column or channel of `data` mean 0 and deviation 1.
-
-    Add to it with `dataclasses.replace`.
-    """
-    with reporting("measuring", progress) as report:
-        found = cores_of([data])[0].standardize(stored_layout=stored_layout, progress=report)
-    mean, scale = (tuple(np.frombuffer(values).tolist()) for values in found)
-    return Transform(mean=mean, scale=scale, stored_layout=stored_layout)
+def bools_among(fields: Iterable[Field]) -> set[str]:
+    return {field.name for field in fields if field.dtype == "bool"}

@@ -38,11 +38,13 @@ class DoubtWarning(UserWarning):
     """Something in a file may well be misread. The message names the option that settles it."""
 
 
-def with_origin(error: BaseException, origin: str | None) -> BaseException:
-    """What to raise for an exception of the user's code."""
+def with_origin(error: BaseException | None, origin: str | None) -> BaseException:
+    """What to raise for an exception of the user's code, which is None if it was raised before."""
+    if error is None:
+        return Error(f"{origin or 'The stream has failed'}, as was raised before.")
     if isinstance(error, StopIteration):  # it would pass for the end of the epoch
         cause, error = error, RuntimeError("a function that Stoker called raised StopIteration")
         error.__cause__ = cause
-    if origin is not None and origin not in getattr(error, "__notes__", ()):
+    if origin is not None:
         error.add_note(origin)
     return error

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stoker import _core
-from stoker._dataset import Dataset
+from stoker._dataset import Dataset, bools_among
 from stoker._errors import DoubtWarning, OptionError
 from stoker._format_options import (
     CsvOptions,
@@ -69,14 +69,15 @@ def refuse_idle(options: Mapping[str, Any], format: str, title: str) -> None:
     for key, value in options.items():
         if value is None or key == "progress":
             continue
-        if key not in KEYWORDS.get(format, ()):
+        if key not in KEYWORDS.get(format, ()) and (key, format) != ("stream", "csv"):
             raise OptionError(f"{key}= has no meaning for {title}. Leave it out.")
-        if key in ("data", "label") and format in ("npz", "hdf5", "tar"):
+        wanted = None
+        if key == "data" and isinstance(value, list | tuple) and not value:
+            wanted = "at least one column"
+        elif key in ("data", "label") and format in ("npz", "hdf5", "tar"):
             wanted = None if isinstance(value, str) else "one name"
         elif key == "classes" and isinstance(value, int) != (format == "cifar"):
             wanted = "their number" if format == "cifar" else "a list of their names"
-        else:
-            wanted = None
         if wanted:
             raise OptionError(f"{key}= is {value!r}. For {title}, give {wanted}.")
 
@@ -89,7 +90,7 @@ def opened(
 ) -> Dataset:
     """Checks the options, calls `make` with them, and voices the doubts."""
     known = KEYWORDS.get(format, Scanning.__optional_keys__)
-    for key in options.keys() - known:
+    for key in options.keys() - known - ({"label"} if options.get("label", 0) is None else set()):
         like = difflib.get_close_matches(key, known, 1)
         advice = f"Did you mean {like[0]}=?" if like else f"There are {', '.join(sorted(known))}."
         raise TypeError(f"There is no option {key}= here. {advice}")
@@ -98,22 +99,15 @@ def opened(
     functions: list[object] = []
     with reporting("opening", options.get("progress", True)) as report:
         data = Dataset(
-            make(for_core(options, functions) | {"progress": report}), functions=functions
+            make(for_core(options, functions) | {"progress": report}),
+            functions=functions,
+            bools=bools_among(options.get("fields") or ()),
         )
     if format == "any":
         title = repr(data).partition("\n")[0]
         words = re.split(r' "| standard input', title)[0]
         found = next((name for word, name in FORMATS.items() if word in words), "other")
-        takes_stream = found == "csv"  # which then is opened as by stream_csv
-        refuse_idle(
-            {
-                key: value
-                for key, value in options.items()
-                if not (key == "stream" and takes_stream)
-            },
-            found,
-            title,
-        )
+        refuse_idle(options, found, title)
     for doubt in data.doubts:
         warnings.warn(doubt, DoubtWarning, stacklevel)
     if options.get("label", 0) is None and any(field.name == "label" for field in data.schema):
@@ -122,6 +116,8 @@ def opened(
 
 
 def open_as(format: str, path: Path, options: Mapping[str, Any]) -> Dataset:
+    if hasattr(path, "__arrow_c_stream__"):
+        raise TypeError(f"A {type(path).__name__} is no path. Open it with stoker.from_arrow.")
     return opened(format, options, lambda given: _core.open(format=format, path=path, **given), 4)
 
 
@@ -144,7 +140,7 @@ def open_csv(path: Path, **options: Unpack[CsvOptions]) -> Dataset:
         the column named label, class or target, else the last; the data is all the others.
     dtype, shape: of `data`; flat float32 unless set. label_dtype, target_dtype: of `label`.
     classes, vocabularies: how the text of the label and of the categorical columns is numbered.
-    missing: stands in for empty cells, which otherwise make bad rows.
+    missing: stands in for empty cells, in the label too. They otherwise make bad rows.
     delimiter, decimal, header, skip_lines, index_column, encoding, comments, quotes: how the file
         is written. Unless set, they are guessed.
     """

@@ -34,10 +34,12 @@ def gpu_for(device: object, framework: Framework | None, shard: Shard) -> int:
     name = str(device)
     if re.fullmatch(r"cpu(:0)?", name) or (name == "best" and not has_gpus(framework)):
         return CPU
-    if name == "best":
-        alone = shard.world_size == 1
-        return _core.best_gpu() if alone else _core.gpu_for_local_rank(shard.local_rank)
-    match = re.fullmatch(r"cuda(?::([0-9]+))?", name)
+    local_rank = shard.rank if shard.local_rank is None else shard.local_rank
+    if name == "best" and shard.world_size > 1:
+        return _core.gpu_for_local_rank(local_rank)
+    if name == "best" and framework == "dlpack":
+        return _core.best_gpu()
+    match = re.fullmatch(r"best|cuda(?::([0-9]+))?", name)
     if not match:
         raise OptionError(f"device= is {device!r}. Give 'cpu', 'cuda', 'cuda:1' or 'best'.")
     if framework in (None, "numpy"):
@@ -46,7 +48,7 @@ def gpu_for(device: object, framework: Framework | None, shard: Shard) -> int:
         return int(match[1])
     if framework == "torch" and has_gpus(framework):
         return int(importlib.import_module("torch").cuda.current_device())
-    return max(_core.gpu_for_local_rank(shard.local_rank), 0)  # with none, GPU 0 says why
+    return max(_core.gpu_for_local_rank(local_rank), 0)  # with none, GPU 0 says why
 
 
 def to_numpy(tensors: list[_core.Tensor]) -> Iterable[Any]:
@@ -98,9 +100,16 @@ def to_jax(gpu: int) -> HandOver:
     return hand_over
 
 
-def hand_over_for(framework: Framework | None, gpu: int) -> HandOver:
-    if framework == "torch":
-        return to_torch(gpu)
-    if framework == "jax":
-        return to_jax(gpu)
-    return iter if framework == "dlpack" else to_numpy
+def hand_over_for(framework: Framework | None, gpu: int, are_bools: list[bool]) -> HandOver:
+    """Stoker has bools as uint8, and a mask of those would pick rows by number."""
+    if framework == "dlpack":
+        return iter
+    plain = (
+        to_torch(gpu) if framework == "torch" else to_jax(gpu) if framework == "jax" else to_numpy
+    )
+    if not any(are_bools):
+        return plain
+    return lambda tensors: [
+        array != 0 if is_bool else array
+        for array, is_bool in zip(plain(tensors), are_bools, strict=True)
+    ]

@@ -1,21 +1,37 @@
 """The loader, and how training loops go through its epochs."""
 
-import threading
-from collections.abc import Generator, Iterator, Mapping, Sequence
-from typing import Any, Literal, NoReturn, Self
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any, Literal, Never, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from stoker import _core, _tuples
-from stoker._dataset import Dataset
+from stoker import _core, _keras, _tuples
+from stoker._dataset import Dataset, bools_among
+from stoker._epochs import Epoch, Loops, Sampler
 from stoker._errors import DataError, OptionError, RowError
 from stoker._frameworks import Framework, gpu_for, hand_over_for
 from stoker._options import Transform
 from stoker._own_code import Samples, from_samples
 from stoker._progress import Progress, reporting
 from stoker._reports import Plan, Position, Stats
-from stoker._shard import Shard, warn_unless_alone
+from stoker._shard import Shard, warn_of_empty_batches
+
+IN_PLACE_OF = {
+    "shuffle": "It shuffles unless order='sequential'.",
+    "drop_last": "Use last_batch='drop'.",
+    "num_workers": "It has threads=, which is best left unset.",
+    "persistent_workers": "Its threads always last.",
+    "prefetch_factor": "It has depth=.",
+    "pin_memory": "Use device='cuda', with framework='torch'.",
+    "generator": "Use seed=.",
+    "sampler": "Use order=, weights= or shard=.",
+    "batch_sampler": "Use order=, weights=, shard= or group_by_length=.",
+    "collate_fn": "Fields are stacked, and sequences padded. For more, use transforms= or map().",
+    "transform": "Use transforms=[stoker.Transform(...)], or augment() for any function.",
+    "fields": "That is for stoker.from_samples.",
+}
 
 
 class Loader:
@@ -33,13 +49,14 @@ class Loader:
         order: "shuffle", "sequential", "random" (with replacement) or "blocks".
         seed: Of the order and of all augmentation.
         last_batch: A short last batch is kept, dropped, or padded with the epoch's first rows.
+            None keeps it, but warns if that can leave a rank with no rows.
         transforms: What happens to fields on their way. The others are copied exactly.
         device: "cpu", "cuda", "cuda:1", a torch.device, or "best" for a GPU if there is one.
         framework: "numpy", "torch", "jax", or "dlpack" for any library's `from_dlpack`.
         as_dict: Makes each batch a dict.
         shard: This rank's part of a data-parallel job.
         placement: Whether rows are "resident" in the device's memory or "streamed". "automatic"
-            keeps on a GPU what fits.
+            keeps on a GPU what fits, unless Python code makes the rows.
         memory: The most bytes to hold on the device.
         memory_fraction: The same as a share of the device's memory.
         depth: Ring slots that are prepared ahead.
@@ -63,8 +80,8 @@ class Loader:
         *,
         order: Literal["shuffle", "sequential", "random", "blocks"] = "shuffle",
         seed: int = 0,
-        last_batch: Literal["keep", "drop", "pad"] = "keep",
-        transforms: Transform | Sequence[Transform] = (),
+        last_batch: Literal["keep", "drop", "pad"] | None = None,
+        transforms: Transform | Iterable[Transform] = (),
         device: object = "cpu",
         framework: Framework | None = None,
         as_dict: bool = False,
@@ -83,20 +100,23 @@ class Loader:
         epoch_size: int = 0,
         group_by_length: int = 0,
         progress: Progress = True,
+        **others: Never,
     ) -> None:
+        for key in others:
+            raise TypeError(
+                f"Loader has no option {key}=. {IN_PLACE_OF.get(key, 'See its help().')}"
+            )
         self.dataset = data if isinstance(data, Dataset) else from_samples(data)
         """What the batches are of."""
-        if shard is None:
-            warn_unless_alone()
-        elif not isinstance(shard, Shard):
+        own = Shard() if shard is None else shard
+        if not isinstance(own, Shard):
             raise TypeError(f"shard= is {shard!r}. Give a stoker.Shard.")
         if memory and memory_fraction:
             raise OptionError("Loader: there are both memory= and memory_fraction=. Set one.")
-        if placement == "automatic" and self.dataset._may_be_random:
+        if placement == "automatic" and self.dataset._runs_python:
             placement = "streamed"
-        gpu = gpu_for(device, framework, shard or Shard())
-        self._hand_over = hand_over_for(framework, gpu)
-        self._stream = stream  # which must outlive the loader
+        transforms = list(transforms) if isinstance(transforms, Iterable) else [transforms]
+        gpu = gpu_for(device, framework, own)
         with reporting("loading", progress) as report:
             self._core = _core.make_loader(
                 self.dataset._core,
@@ -126,26 +146,41 @@ class Loader:
         """Rows in a full batch."""
         self.fields = names = tuple(self._core.fields())
         """The names of every batch's fields, in order."""
-        self._make = (
-            (lambda values: dict(zip(names, values, strict=True)))
-            if as_dict
-            else _tuples.maker("Batch", names)
-        )
         self._steps = self._core.steps() if self.dataset.has_size else None
-        self._loop: object = None  # what stands for the latest loop to have begun
-        self._was_placed = False  # by seek or a state, since the latest batch
-        self._beginning = threading.Lock()
+        self._samples_a_step = batch_size * own.world_size
+        samples = (epoch_size or len(self.dataset)) if self.dataset.has_size else None
+        if last_batch is None:
+            warn_of_empty_batches(own, samples, batch_size)
+
+        bools = delivered_bools(self.dataset, transforms)
+        hand_over = hand_over_for(framework, gpu, [name in bools for name in names])
+        make = _tuples.dict_maker(names) if as_dict else _tuples.maker("Batch", names)
+        self._loops = Loops(
+            self._core,
+            lambda tensors: make(hand_over(tensors)),
+            keep=(self.dataset, stream),
+            warns=shard is None,
+        )
+        self.sampler = Sampler(self._loops, samples and -(-samples // own.world_size))
+        """For code that calls `loader.sampler.set_epoch`, as Lightning does, or takes its `len`."""
+        self.batch_sampler = None
+        """Lightning expects this of whatever has a `sampler`."""
 
     def __iter__(self) -> Iterator[Any]:
         """One epoch. Nothing moves until its first batch is asked for."""
-        return Epoch(self)
+        return Epoch(self._loops)
 
     def forever(self) -> Generator[Any, None, None]:
-        """Batches from the position on, epoch after epoch: the generator that Keras wants."""
-        loop = self._begin_loop()
-        while True:
-            self._go_on_in(loop)
-            yield self._make(self._hand_over(self._core.next()))
+        """Batches from the position on, epoch after epoch, as a generator for Keras's `fit`."""
+        return self._loops.forever()
+
+    def for_keras(self) -> Any:
+        """A keras.utils.PyDataset, whose epochs are exact: for validation, evaluate and predict.
+
+        `label` is the target. The other fields are the input: one array, or a tuple, or with
+        `as_dict` a dict. To train on it, give `fit` shuffle=False, which is far faster.
+        """
+        return _keras.py_dataset(self._loops, self.fields, len(self), self._samples_a_step)
 
     def __len__(self) -> int:
         """Batches in a whole epoch, which are as many on every rank."""
@@ -172,21 +207,11 @@ class Loader:
 
     def seek(self, epoch: int, sample: int = 0) -> None:
         """Goes to a position, at once; only a stream is read up to there."""
-        self._core.seek(epoch=epoch, sample=sample)
-        self._was_placed = True
+        self._loops.seek(epoch, sample)
 
     def set_epoch(self, epoch: int) -> None:
         """Makes the next loop that epoch, or the rest of it if a state was loaded within it."""
-        if not (self._was_placed and self.position.epoch == epoch):
-            self.seek(epoch)
-
-    @property
-    def sampler(self) -> Self:
-        """The loader itself, for code that calls `loader.sampler.set_epoch`, as Lightning does."""
-        return self
-
-    batch_sampler = None
-    """Lightning expects this of whatever has a `sampler`."""
+        self._loops.set_epoch(epoch)
 
     def state_dict(self) -> dict[str, Any]:
         """What has been delivered. Under "state" is the line of text that C++ saves and loads."""
@@ -200,7 +225,7 @@ class Loader:
         if not isinstance(state, Mapping) or "state" not in state:
             raise DataError("This is not from a stoker.Loader's state_dict(). Give one that is.")
         self._core.load_state(state=state["state"])
-        self._was_placed = True
+        self._loops.was_placed = True
 
     def last_rows(self) -> NDArray[np.int64]:
         """Which rows of the data set the latest batch has. Any further ones in it are padding."""
@@ -222,54 +247,19 @@ class Loader:
     @property
     def stats(self) -> Stats:
         """How long the loop has waited for data, and what would help."""
-        return Stats(*self._core.stats())
-
-    def _begin_loop(self) -> object:
-        self._loop = object()
-        return self._loop
-
-    def _go_on_in(self, loop: object) -> None:
-        if loop is not self._loop:
-            raise OptionError(
-                "Another loop over this loader has begun, and a loader has one position. Give each "
-                "loop a Loader of its own; they can share the Dataset."
-            )
-        self._was_placed = False
+        stats = Stats(*self._core.stats())
+        if stats.bottleneck != "reading" or not self.dataset._runs_python:
+            return stats
+        advice = "Python code holds the GIL; use transforms, or cache() what is not random"
+        return replace(stats, advice=advice, _words=str(stats).replace(stats.advice, advice))
 
 
-class Epoch:
-    """Unlike a generator it outlasts an error, so `seek` can take it past a bad row."""
-
-    def __init__(self, loader: Loader) -> None:
-        self._loader = loader
-        self._loop: object = None
-        self._number = 0
-        self._has_ended = False
-
-    def __iter__(self) -> Self:
-        return self
-
-    def __next__(self) -> Any:
-        loader = self._loader
-        if self._has_ended:
-            raise StopIteration
-        if self._loop is None:
-            self._begin()
-        loader._go_on_in(self._loop)
-        tensors = loader._core.next_in(self._number)
-        if tensors is None:
-            self._has_ended = True
-            raise StopIteration
-        return loader._make(loader._hand_over(tensors))
-
-    def _begin(self) -> None:
-        loader = self._loader
-        with loader._beginning:
-            if self._loop is not None:  # another thread came first
-                return
-            epoch, sample = loader.position
-            if sample > 0 and not loader._was_placed:  # a loop was left early
-                epoch += 1
-                loader.seek(epoch)
-            self._number = epoch
-            self._loop = loader._begin_loop()
+def delivered_bools(data: Dataset, transforms: list[Transform]) -> set[str]:
+    stored = bools_among(data.schema)
+    return stored - {transform.field for transform in transforms} | {
+        transform.output or transform.field
+        for transform in transforms
+        if transform.field in stored
+        and not transform.one_hot
+        and all(option is None for option in (transform.dtype, transform.mean, transform.scale))
+    }

@@ -3,16 +3,20 @@
 import itertools
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, Protocol
 
+import numpy as np
 from numpy.typing import NDArray
 
 from stoker import _core
 from stoker._arrays import from_arrays
-from stoker._dataset import Dataset, first_good
+from stoker._dataset import Dataset, bools_among
 from stoker._errors import DataError, OptionError
 from stoker._options import Field
-from stoker._samples import Packer, by_name, fields_like, is_instance
+from stoker._samples import Packer, by_name, fields_like, first_results, is_instance
+
+Arrays = list[NDArray[Any]]
 
 
 class Samples(Protocol):
@@ -27,6 +31,8 @@ def refuse_lookalikes(samples: Any) -> None:
         raise TypeError(f"{samples!r} is a path. Open it with stoker.open.")
     if isinstance(samples, Mapping):
         raise TypeError(f"A {kind} has no rows. For arrays by name, use stoker.from_arrays.")
+    if type(samples) is tuple:
+        raise TypeError("A tuple may be fields or samples. Use stoker.from_arrays, or give a list.")
     if hasattr(samples, "__arrow_c_stream__"):
         raise TypeError(f"A {kind} is a table. Open it with stoker.from_arrow.")
     if not (hasattr(samples, "__len__") and hasattr(samples, "__getitem__")) or is_instance(
@@ -39,8 +45,8 @@ def from_samples(samples: Samples, *, fields: Sequence[Field] | None = None) -> 
     """From any object with `__len__` and `__getitem__`, such as one of PyTorch's data sets.
 
     A sample is a dict, a tuple, or one value. A tuple's fields are `data`, `label`, `field2` and
-    so on. Unless `fields` says otherwise, all are as in the first sample. A picture of Pillow's
-    gets its channels first, and may have any size.
+    so on. Unless `fields` says otherwise, they are learnt from the first few samples. A picture
+    of Pillow's gets its channels first, and may have any size.
 
     `samples[row]` runs on a loader's workers, under the GIL. It may be random, so rows are kept
     only by `cache()` or placement="resident". A DataError from it makes the row bad.
@@ -53,14 +59,14 @@ def from_samples(samples: Samples, *, fields: Sequence[Field] | None = None) -> 
     ):
         return from_arrays(**by_name(tuple(vars(samples)["tensors"])))
     else:
-        pack = Packer(fields_like(first_good(samples.__getitem__, len(samples))), guessed=True)
+        pack = Packer(fields_like(first_results(samples.__getitem__, len(samples))), guessed=True)
 
-    def read(row: int) -> list[NDArray[Any]]:
+    def read(row: int) -> Arrays:
         return pack(samples[row])
 
     title = f"Python's {type(samples).__name__}"
     core = _core.from_samples(weakref.proxy(read), len(samples), fields=pack.fields, title=title)
-    return Dataset(core, functions=[read], may_be_random=True)
+    return Dataset(core, functions=[read], runs_python=True, bools=bools_among(pack.fields))
 
 
 def from_iterable(
@@ -68,35 +74,63 @@ def from_iterable(
 ) -> Dataset:
     """A stream, from an iterable or from a function that returns one for each epoch.
 
-    Samples are as for `from_samples`, but of one shape. An iterator lasts one epoch. To shuffle,
-    give the loader a `shuffle_window`, or `cache()` the stream.
+    Samples are as for `from_samples`. Unless `fields` is given, the first is read now, and the rest
+    must be like it. An iterator lasts one epoch. To shuffle, give the loader a `shuffle_window`, or
+    `cache()` the stream.
     """
     name = getattr(samples, "__name__", type(samples).__name__)
     again: Callable[[], Iterable[Any]] = (
         (lambda: samples) if isinstance(samples, Iterable) else samples
     )
-    opened: list[Iterator[Any]] = [iter(again())]
+    begun: list[Iterable[Any]] = [samples] if isinstance(samples, Iterator) else []
     if fields is not None:
         pack = Packer(fields, guessed=False)
     else:
-        first = list(itertools.islice(opened[0], 1))
-        opened[0] = itertools.chain(first, opened[0])
-        pack = Packer(fields_like(first_good(first.__getitem__, len(first))), guessed=True)
+        rest = iter(again())
+        first = list(itertools.islice(rest, 1))
+        begun = [itertools.chain(first, rest)]
+        pack = Packer(fields_like(first_results(first.__getitem__, len(first))), guessed=True)
 
-    def start() -> Callable[[], list[NDArray[Any]] | None]:
-        if not opened and isinstance(samples, Iterator):
+    def packed() -> Iterator[Arrays]:
+        if not begun and isinstance(samples, Iterator):
             raise OptionError(
                 f"{name} is an iterator, and can be read only once. Give from_iterable the "
                 "function that makes it, or cache() the stream."
             )
-        packed = map(pack, opened.pop() if opened else again())
-        return lambda: next_or_none(packed)
+        return map(pack, begun.pop() if begun else again())
 
-    core = _core.from_iterable(weakref.proxy(start), fields=pack.fields, title=f"Python's {name}")
-    return Dataset(core, functions=[start])
+    varies = any(None in field.shape for field in pack.fields)
+    return (stream_by_tickets if varies else stream_of)(packed, pack.fields, f"Python's {name}")
 
 
-def next_or_none(samples: Iterator[list[NDArray[Any]]]) -> list[NDArray[Any]] | None:
+def stream_of(
+    packed: Callable[[], Iterator[Arrays]], fields: Sequence[Field], title: str
+) -> Dataset:
+    def start() -> Callable[[], Arrays | None]:
+        return partial(next_or_none, packed())
+
+    core = _core.from_iterable(weakref.proxy(start), fields=fields, title=title)
+    return Dataset(core, functions=[start], runs_python=True, bools=bools_among(fields))
+
+
+def stream_by_tickets(
+    packed: Callable[[], Iterator[Arrays]], fields: Sequence[Field], title: str
+) -> Dataset:
+    """A stream's own rows have one shape. So they are tickets, for which a map fetches samples."""
+    waiting: dict[int, Arrays] = {}
+    numbers = itertools.count()
+
+    def ticket_for(arrays: Arrays) -> Arrays:
+        number = next(numbers)
+        waiting[number] = [array.copy() for array in arrays]  # a generator may reuse its own
+        return [np.array(number, np.int64)]
+
+    tickets = stream_of(lambda: map(ticket_for, packed()), [Field("ticket", "int64")], title)
+    samples = tickets.map(lambda row: tuple(waiting.pop(row["ticket"])), fields=fields)
+    return samples.select(*(field.name for field in fields))
+
+
+def next_or_none(samples: Iterator[Arrays]) -> Arrays | None:
     try:
         return next(samples, None)
     except DataError as error:

@@ -1,15 +1,17 @@
 """Between Python's values and the fields of one sample."""
 
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from stoker import _core
-from stoker._errors import OptionError
+from stoker._errors import DataError, OptionError
 from stoker._options import Field
+
+ROWS_TO_LEARN_FROM = 8
 
 
 class Sample(Mapping[str, Any]):
@@ -61,6 +63,8 @@ def as_numbers(value: Any, name: str) -> NDArray[Any]:
             value = value.detach().resolve_neg()
         elif is_instance(value, "PIL.Image", "Image"):
             value = np.moveaxis(np.atleast_3d(np.asarray(value)), 2, 0)
+            if value.dtype == bool:
+                value = value.view(np.uint8) != 0  # Pillow's True is 255
     try:
         array = np.asarray(value)
     except (TypeError, ValueError) as error:
@@ -68,9 +72,7 @@ def as_numbers(value: Any, name: str) -> NDArray[Any]:
             f"{name!r} is not an array of numbers on the host ({error}). Make it one; several "
             "fields go in a tuple or a dict."
         ) from error
-    if array.dtype.kind == "b":
-        return array.view(np.uint8)
-    if array.dtype.kind not in "iuf" or array.dtype.itemsize > 8:
+    if array.dtype.kind not in "biuf" or array.dtype.itemsize > 8:
         kind = array.dtype if array.ndim > 0 else type(value).__name__
         raise OptionError(
             f"{name!r} holds {kind}, and a field holds integers or floats. Turn it into numbers, "
@@ -93,19 +95,42 @@ def by_name(result: Any, names: Sequence[str] | None = None) -> Mapping[str, Any
     return dict(zip(names, values, strict=True))
 
 
-def fields_like(result: Any, before: Sequence[Field] = ()) -> tuple[Field, ...]:
-    """What varied in a field of the same name may vary still, and so may a picture of Pillow's."""
-    varied = {field.name: field.shape for field in before}
+def first_results(read: Callable[[int], Any], size: int) -> list[Any]:
+    """What `read` gives for the first few rows that are not bad."""
+    results: list[Any] = []
+    error = DataError("There are no samples to learn the fields from. Set fields=.")
+    for row in range(min(size, 100)):
+        try:
+            results.append(read(row))
+        except DataError as bad:
+            error = bad
+        if len(results) == ROWS_TO_LEARN_FROM:
+            break
+    if not results:
+        raise error
+    return results
+
+
+def fields_like(results: Sequence[Any], before: Sequence[Field] = ()) -> tuple[Field, ...]:
+    """Those of the first. They vary where the others differ, or a field that they replace did."""
+    first, *others = (by_name(result) for result in results)
     fields = []
-    for name, value in by_name(result).items():
+    for name, value in first.items():
         array = as_numbers(value, name)
-        old = varied.get(name, ())
-        if is_instance(value, "PIL.Image", "Image"):
-            old = (0, None, None)
-        if len(old) != array.ndim:
-            old = array.shape
-        shape = [None if was is None else now for was, now in zip(old, array.shape, strict=True)]
-        fields.append(Field(name, array.dtype.name, shape))
+        old = next((field.shape for field in before if field.name == name), ())
+        varying = {
+            axis for axis, extent in enumerate(old) if extent is None and len(old) == array.ndim
+        }
+        for other in others:
+            shape = as_numbers(other.get(name, value), name).shape
+            if len(shape) == array.ndim:
+                varying.update(np.flatnonzero(np.not_equal(shape, array.shape)).tolist())
+        if is_instance(value, "PIL.Image", "Image") or (
+            array.ndim == 3 and varying and 0 not in varying
+        ):
+            varying = {1, 2}
+        extents = [None if axis in varying else extent for axis, extent in enumerate(array.shape)]
+        fields.append(Field(name, array.dtype.name, extents))
     return tuple(fields)
 
 
@@ -128,12 +153,10 @@ class Packer:
 
     def __call__(self, result: Any) -> list[NDArray[Any]]:
         values = by_name(result, self.names)
-        if any(name not in values for name in self.names) or (
-            self.guessed and len(values) > len(self.names)
-        ):
+        if len(values) != len(self.names) or any(name not in values for name in self.names):
             raise OptionError(
-                f"a sample has {list(values)}, but the fields are {self.names}. Return the same "
-                "ones each time."
+                f"a sample has {list(values)}, but the fields are {self.names}. Return exactly "
+                "those, and with fields= declare all."
             )
         return [
             self.packed(as_numbers(values[field.name], field.name), field, dtype)
@@ -144,8 +167,8 @@ class Packer:
         if array.shape != field.shape and not fits(array.shape, field.shape):
             raise OptionError(
                 f"{field.name!r} has the shape {array.shape}, but {self.source()} {field.shape}. "
-                "If it varies, say so in fields=: (None, ...) is a sequence, and "
-                "(channels, None, None) a picture."
+                "If it varies, give from_samples, map or the like fields=[stoker.Field(...)]: "
+                "(None, ...) is a sequence, and (channels, None, None) a picture."
             )
         if array.dtype == dtype:
             return np.asarray(array, order="C")

@@ -15,5 +15,9 @@ def maker(kind: str, names: tuple[str, ...]) -> Callable[[Iterable[Any]], Any]:
     return partial(tuple.__new__, made)
 
 
+def dict_maker(names: tuple[str, ...]) -> Callable[[Iterable[Any]], Any]:
+    return lambda values: dict(zip(names, values, strict=True))
+
+
 def unpickle(kind: str, names: tuple[str, ...], values: tuple[Any, ...]) -> Any:
     return maker(kind, names)(values)

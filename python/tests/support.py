@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 import textwrap
@@ -11,6 +12,9 @@ import stoker
 
 ROOT = Path(__file__).parents[2]
 PATIENCE = 120  # seconds, after which a test that hangs fails
+
+# A job in the background starts with it ignored, and would pass that on.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def numbered(size):

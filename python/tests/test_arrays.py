@@ -98,6 +98,33 @@ def test_rows_are_chosen_as_in_numpy():
         data[10]
 
 
+def test_bools_stay_bools_so_that_they_mask():
+    flags = np.array([False, False, True, True])
+    data = stoker.from_arrays(data=np.array([10, 20, 30, 40]), mask=flags)
+    views = stoker.concat([data[:1], data[1:]]).cache().rename("mask", "keep")
+    for batch in whole(data), whole(views), whole(views.map(lambda s: {"keep": s["data"] > 25})):
+        assert batch[0][batch[1]].tolist() == [30, 40]
+    assert data[2].mask is np.True_
+    transforms = Transform("mask", output="same"), Transform("mask", dtype="f32")
+    assert [array.dtype for array in whole(data, transforms=transforms)[1:]] == [bool, "f4"]
+    counts = stoker.from_arrays(data=np.array([0, 1, 2, 3], "u1"))
+    alone = stoker.from_arrays(data=flags)
+    for numbers in (
+        stoker.concat([counts, alone]),
+        alone.map(lambda s: np.uint8(3)),
+        alone.cast("uint8"),
+    ):
+        assert numbers.schema == counts.schema
+    assert [array.dtype for array in whole(alone.windows(2, shift=1))] == [bool, bool]
+
+
+def test_a_number_that_is_also_a_columns_name_is_refused():
+    frame = pandas.DataFrame({2: [1.5], 0: [2.5], 1: [3.5]})
+    with pytest.raises(stoker.OptionError, match="'0'"):
+        stoker.from_arrow(frame, label=0)
+    assert stoker.from_arrow(frame, label="0")[0].label == 2.5
+
+
 def test_a_batch_is_a_named_tuple_or_a_dict():
     data = stoker.from_arrays(**{"x": [1], "no name": [2]})
     assert pickle.loads(pickle.dumps(whole(data)))._asdict() == {"x": [1], "_1": [2]}
@@ -107,7 +134,7 @@ def test_a_batch_is_a_named_tuple_or_a_dict():
 def test_a_rank_with_no_rows_left_still_has_its_offsets():
     data = stoker.from_ragged([5, 6, 7], [0, 1, 3])
     transform = Transform(padding=Padding(none=True))
-    batch = whole(data, transforms=transform, shard=stoker.Shard(3, 4))
+    batch = whole(data, transforms=transform, shard=stoker.Shard(3, 4), last_batch="keep")
     assert (batch.data.tolist(), batch.data_offsets.tolist()) == ([], [0])
 
 

@@ -3,6 +3,7 @@
 import inspect
 import itertools
 import json
+import warnings
 
 import numpy as np
 import pytest
@@ -71,6 +72,24 @@ def test_after_a_state_comes_the_rest_of_its_epoch(make, epochs):
     assert labels_in(loader) == epochs[3]
 
 
+def test_a_state_that_is_loaded_inside_a_loop_holds_for_the_next(make, epochs):
+    loader = make()
+    next(iter(loader))
+    state = loader.state_dict()
+    for _ in loader:
+        loader.load_state_dict(state)
+    assert labels_in(loader) == epochs[0][4:]
+
+
+def test_ranks_are_warned_of_a_batch_with_no_rows():
+    with pytest.warns(UserWarning, match="last_batch="):
+        loader = Loader(numbered(12), 4, shard=stoker.Shard(1, 2))
+    assert [len(batch.label) for batch in loader] == [4, 0]
+    with warnings.catch_warnings(action="error"):
+        assert len(Loader(numbered(13), 4, shard=stoker.Shard(1, 2)).sampler) == 7
+        Loader(numbered(12), 4, shard=stoker.Shard(1, 2), last_batch="keep")
+
+
 def test_set_epoch_starts_one_again(make, epochs):
     loader = make()
     next(iter(loader))
@@ -107,7 +126,7 @@ def test_last_rows_leave_the_padding_out():
 
 
 def test_seek_gets_a_loop_past_a_bad_row():
-    data = stoker.from_arrays(data=[1, 2, 300, 4, 5], label=range(5)).cast("u8")
+    data = stoker.from_arrays(data=[1, 2, 300, 4, 5], label=range(5)).cast("uint8")
     loader = Loader(data, 2, order="sequential")
     batches = iter(loader)
     next(batches)
@@ -136,14 +155,14 @@ def test_ranks_share_an_epoch_and_are_warned_if_they_do_not():
         data = stoker.from_arrays(data=range(4))
         loader = stoker.Loader(data, 2, order="sequential", shard=stoker.Shard.from_environment())
         print(next(iter(loader)).data)
-        stoker.Loader(data, 2, shard=stoker.Shard())
+        list(stoker.Loader(data, 2, shard=stoker.Shard()))
         with warnings.catch_warnings(record=True) as caught:
-            stoker.Loader(data, 2)
-        print(caught[0].message)
+            list(stoker.Loader(data, 2))
+        print(caught[0].filename, caught[0].message)
     """
     batch, warning = output_of(script, RANK="1", WORLD_SIZE="2", LOCAL_RANK="1")
     assert batch == "[2 3]"
-    assert warning.startswith("This job has 2 ranks")
+    assert warning.startswith("<string> This job has 2 ranks")
 
 
 @pytest.mark.parametrize(
@@ -158,6 +177,9 @@ def test_ranks_share_an_epoch_and_are_warned_if_they_do_not():
         ({"transforms": Transform(resize=(2, 2))}, TypeError, "Give a stoker.Resize"),
         ({"transforms": Transform(flip="no")}, TypeError, "flip= is 'no'. Give True or False"),
         ({"transforms": Transform(dtype=float)}, stoker.OptionError, "dtype= is 'float'"),
+        ({"transforms": Transform(dtype="i8")}, stoker.OptionError, "NumPy counts bytes"),
+        ({"seed": None}, TypeError, "seed= is None"),
+        ({"shuffle": True}, TypeError, "unless order='sequential'"),
         ({"memory_fraction": 2}, stoker.OptionError, "memory_fraction= is 2"),
         ({"device": "gpu"}, stoker.OptionError, "device= is 'gpu'"),
         ({"device": "cuda"}, stoker.OptionError, "Set framework="),

@@ -84,7 +84,7 @@ def test_pictures_in_folders_lists_and_shards(tmp_path):
     names = stoker.open(tmp_path / "all").class_names
     assert names == sorted(os.listdir(tmp_path / "all"))
     data = stoker.open_pictures(tmp_path / "all", classes=names[::-1], pixels="grey")
-    assert data.schema[0] == Field("data", "u8", (1, None, None))
+    assert data.schema[0] == Field("data", "uint8", (1, None, None))
     assert column(data.select("label"), "label").tolist() == [1] * 6 + [0] * 6
 
     (tmp_path / "list").write_text("a/01.ppm 7\n")
@@ -108,7 +108,7 @@ def test_python_chooses_and_decodes_records(digits, tmp_path):
         tmp_path / "db",
         key_filter=lambda key: int(key) % 2,
         decoder=lambda key, value: (int(key), DIGITS[int(key)].tobytes() in value),
-        fields=[Field("key", "i16"), Field("found", "u8")],
+        fields=[Field("key", "i16"), Field("found", "uint8")],
     )
     batch = next(iter(stoker.Loader(data, 2, order="sequential", threads=2)))
     assert [array.tolist() for array in batch] == [[1, 3], [1, 1]]
@@ -122,6 +122,7 @@ def test_python_chooses_and_decodes_records(digits, tmp_path):
         ({"dtype": "f16"}, stoker.OptionError, "dtype= has no meaning for npz"),
         ({"label": 0}, stoker.OptionError, "label= is 0. For npz .* give one name"),
         ({"label": "y"}, stoker.Error, '"y".*label='),
+        ({"vocabularies": {"town": ["a"]}}, TypeError, "Give a list"),
         ({"skip": {"a", "b"}}, TypeError, "the order matters"),
     ],
 )

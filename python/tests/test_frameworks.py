@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from support import PATIENCE, ROOT, labels_in, numbered, start, write_pictures
 
@@ -31,7 +32,7 @@ def test_tensors_go_in_and_come_out():
     options = {"order": "sequential", "framework": "torch", "device": torch.device("cpu")}
     (batch,) = Loader(data, 3, transforms=transform, **options)
     torch.testing.assert_close(
-        tuple(batch), (features.half(), halves, torch.tensor([1, 0, 1], dtype=torch.uint8))
+        tuple(batch), (features.half(), halves, torch.tensor([True, False, True]))
     )
 
 
@@ -97,6 +98,26 @@ def test_the_keras_example_learns_the_same_if_it_is_killed(tmp_path):
     assert resumed.splitlines()[-1] == python(*command).splitlines()[-1]
 
 
+def test_keras_validates_and_predicts_on_exactly_one_epoch():
+    pytest.importorskip("torch")
+    os.environ["KERAS_BACKEND"] = "torch"
+    keras = pytest.importorskip("keras")
+    rows = np.arange(100, dtype="f4")[:, None]
+    data = stoker.from_arrays(data=rows, label=3 * rows, more=rows)
+    inputs = keras.Input((1,)), keras.Input((1,))
+    model = keras.Model(
+        inputs, keras.layers.Dense(1, kernel_initializer="ones")(inputs[0] + inputs[1])
+    )
+    model.compile(keras.optimizers.SGD(0.0), "mae")
+    shuffled, in_order = (Loader(data, 16, order=order) for order in ("shuffle", "sequential"))
+    history = model.fit(
+        shuffled.for_keras(), epochs=3, validation_data=in_order.for_keras(), verbose=0
+    )
+    assert history.history == {key: pytest.approx([49.5] * 3) for key in ("loss", "val_loss")}
+    assert shuffled.position.epoch >= 2
+    np.testing.assert_array_equal(model.predict(in_order.for_keras(), verbose=0), 2 * rows)
+
+
 def killed_and_resumed(script, folder, kill_at, *arguments):
     """The labels that each of two runs trained on. The first kills itself in a step."""
     runs = []
@@ -135,7 +156,8 @@ LIGHTNING = """
 
         data = stoker.from_arrays(data=torch.zeros(20, 1), label=range(20))
         saver = ModelCheckpoint(folder, save_last=True, every_n_train_steps=every or None)
-        lightning.Trainer(max_epochs=3, callbacks=[saver], logger=False, enable_progress_bar=False).fit(
+        quiet = dict(logger=False, enable_progress_bar=False)
+        lightning.Trainer(max_epochs=3, callbacks=[saver], **quiet).fit(
             Model(),
             stoker.Loader(data, 4, framework="torch"),
             stoker.Loader(data, 4, framework="torch", order="sequential"),
@@ -167,13 +189,15 @@ TRAINER = """
             def get_train_dataloader(self):
                 return loader
             def get_resumed_dataloader(self, loader, num_batches):
-                loader.seek(int(self.state.epoch), num_batches * loader.batch_size * self.args.world_size)
+                samples = num_batches * loader.batch_size * self.args.world_size
+                loader.seek(int(self.state.epoch), samples)
                 return loader
 
         data = stoker.from_arrays(data=torch.zeros(20, 1), label=range(20))
         loader = stoker.Loader(data, 2, framework="torch", as_dict=True)
-        options = dict(num_train_epochs=3, gradient_accumulation_steps=2, save_steps=1, use_cpu=True)
-        trainer = Trainer(Model(1, 1), transformers.TrainingArguments(folder, **options))
+        options = dict(num_train_epochs=3, gradient_accumulation_steps=2, save_steps=1)
+        arguments = transformers.TrainingArguments(folder, use_cpu=True, **options)
+        trainer = Trainer(Model(1, 1), arguments)
         trainer.train(resume_from_checkpoint=kill_at < 0)
 """
 

@@ -1,12 +1,13 @@
 """The hand-over on a GPU. A simulator finds a missing wait however short the work is."""
 
+import ctypes
 import itertools
 import os
 import sys
 
 import numpy as np
 import pytest
-from stand_ins import Array, Stream, jax_on, torch_on
+from stand_ins import Array, Stream, cuda, jax_on, torch_on
 from support import numbered, output_of
 
 import stoker
@@ -86,7 +87,7 @@ def test_kept_tensors_outlive_their_loader(placement):
 
 def test_what_python_may_make_at_random_is_not_frozen_on_the_card():
     pictures = [np.full((1, 4 + row, 5), row, np.uint8) for row in range(9)]
-    data = stoker.from_samples(pictures, fields=[stoker.Field("data", "u8", (1, None, None))])
+    data = stoker.from_samples(pictures, fields=[stoker.Field("data", "uint8", (1, None, None))])
     data = data.resize(3, 3)
     assert Loader(data, 8, **ON_GPU).plan.placement == "streamed"
     assert Loader(data.cache(), 8, **ON_GPU).plan.placement == "resident"
@@ -96,9 +97,11 @@ def test_what_python_may_make_at_random_is_not_frozen_on_the_card():
 
 
 def test_the_protocol_names_the_device_and_refuses_stream_zero():
-    loader = Loader(numbered(2), 2, shard=stoker.Shard(local_rank=1), **ON_GPU)
+    count = ctypes.c_int()
+    cuda("cudaGetDeviceCount", ctypes.byref(count))
+    loader = Loader(numbered(4), 2, shard=stoker.Shard(1, 2), **ON_GPU)
     tensor = next(iter(loader)).data
-    assert "cuda:{1}".format(*tensor.__dlpack_device__()) == loader.plan.device
+    assert tensor.__dlpack_device__() == (2, 1 % count.value)
     with pytest.raises(BufferError):
         tensor.__dlpack__(stream=0)
 

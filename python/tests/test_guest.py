@@ -1,6 +1,8 @@
 """Threads, interrupts, forks, exit and progress."""
 
 import gzip
+import hashlib
+import itertools
 import os
 import pty
 import signal
@@ -36,11 +38,11 @@ def test_threads_share_one_epoch_and_drop_batches_anywhere():
     with ThreadPoolExecutor(4) as pool:
         for _ in range(3):
             parts = list(pool.map(list, [iter(loader)] * 4))
-            assert sorted(sum(pool.map(labels_in, parts), [])) == list(range(5000))
+            assert sorted(itertools.chain(*pool.map(labels_in, parts))) == list(range(5000))
 
 
 def test_a_function_cannot_use_the_loader_that_calls_it():
-    data = numbered(4).map(lambda _: loader.position.epoch, fields=[Field("x", "u8")])
+    data = numbered(4).map(lambda _: loader.position.epoch, fields=[Field("x", "uint8")])
     loader = Loader(data, 2, threads=0)
     with pytest.raises(stoker.OptionError, match="a function that it is calling"):
         list(loader)
@@ -93,6 +95,40 @@ def test_ctrl_c_ends_a_wait_and_loses_nothing():
     assert interrupted(ANNOUNCE + script) == ["1", "[3 4 5] [6 7]"]
 
 
+def test_ctrl_c_just_before_a_batch_is_ready_does_not_lose_it():
+    """The worker is so slow that the loop is waiting, whenever it asks."""
+    asked, sent = threading.Event(), []
+
+    def read(sample):
+        if sample["label"] == 0 and not sent:
+            asked.wait(PATIENCE)
+            sent.append(hashlib.sha256(bytes(2**23)))
+            os.kill(os.getpid(), signal.SIGINT)
+        return 0
+
+    data = numbered(4).map(read, fields=[Field("x", "uint8")])
+    batches = iter(Loader(data, 2, order="sequential", threads=1))
+    with pytest.raises(KeyboardInterrupt):  # noqa: PT012
+        asked.set()
+        next(batches)
+    assert labels_in(batches) == [0, 1, 2, 3]
+
+
+def test_leaving_a_loop_does_not_wait_for_a_generator_that_is_stuck():
+    script = """
+        stuck = threading.Event()
+        def rows():
+            yield from range(4)
+            stuck.set()
+            threading.Event().wait()
+        for batch in stoker.Loader(stoker.from_iterable(rows), 2, order="sequential"):
+            stuck.wait()
+            break
+        print("left")
+    """
+    assert output_of(script) == ["left"]
+
+
 @pytest.mark.parametrize(
     "job",
     [
@@ -108,8 +144,8 @@ def test_ctrl_c_ends_an_upload_or_a_scan(job, tmp_path):
         import subprocess
         yes = subprocess.Popen(["yes", "1,2"], stdout=subprocess.PIPE)
         # Each row takes long, for little memory.
-        wide = stoker.from_arrays(data=np.broadcast_to(np.zeros((1, 999, 999), "u1"), (10**7, 1, 999, 999)))
-        endless = wide.resize(2, 2)
+        pictures = np.broadcast_to(np.uint8(0), (10**7, 1, 999, 999))
+        endless = stoker.from_arrays(data=pictures).resize(2, 2)
         try:
             announce_the_wait()
             {job}
@@ -131,7 +167,7 @@ def test_ctrl_c_inside_a_function_is_not_kept_as_its_rows_error(placement):
             signal.raise_signal(signal.SIGINT)
         return 0
 
-    data = numbered(100).map(read, fields=[Field("x", "u8")])
+    data = numbered(100).map(read, fields=[Field("x", "uint8")])
     labels, loader, batches, interrupts = [], None, None, 0
     while len(labels) < 100:
         try:
@@ -177,7 +213,7 @@ def test_a_function_that_never_returns_does_not_keep_python_alive(stuck):
         def read(sample):
             entered.set()
             {stuck}
-        data = stoker.from_arrays(data=range(9)).map(read, fields=[stoker.Field("x", "u8")])
+        data = stoker.from_arrays(data=range(9)).map(read, fields=[stoker.Field("x", "uint8")])
         loader = stoker.Loader(data, 2, threads=2)
         print(entered.wait())
     """

@@ -1,5 +1,6 @@
 """What keeps what alive, and for how long."""
 
+import contextlib
 import gc
 import os
 import threading
@@ -91,7 +92,7 @@ class Owner:
 
     def __init__(self, on_call):
         self.on_call = on_call
-        data = numbered(1000).augment(self.augment, fields=[stoker.Field("x", "u8")])
+        data = numbered(1000).augment(self.augment, fields=[stoker.Field("x", "uint8")])
         self.loader = Loader(data, 2, threads=2)
 
     def augment(self, *_):
@@ -107,9 +108,24 @@ def test_a_cycle_through_a_function_is_collected():
     del owner
     while alive() is not None:  # a worker may be in the method
         gc.collect()
+    while len(os.listdir("/proc/self/task")) > threads:
+        numbered(1)[0]  # if a worker collected it, it ends at the next call
+
+
+def test_an_exception_that_was_caught_keeps_no_loader():
+    def fail():
+        data = numbered(4).map(
+            lambda sample: 1 // int(sample["label"]), fields=[stoker.Field("x", "uint8")]
+        )
+        loader = Loader(data, 4, threads=1)
+        with contextlib.suppress(ZeroDivisionError):
+            list(loader)
+        return weakref.ref(loader)
+
+    alive = fail()
     numbered(1)[0]
-    while len(os.listdir("/proc/self/task")) > threads:  # a joined thread lingers there
-        os.sched_yield()
+    gc.collect()
+    assert alive() is None
 
 
 def test_a_loader_may_be_dropped_by_its_own_worker():
@@ -121,7 +137,9 @@ def test_a_loader_may_be_dropped_by_its_own_worker():
         dropped.set()
         return 0
 
-    held.append(Loader(numbered(9).augment(drop, fields=[stoker.Field("x", "u8")]), 2, threads=1))
+    held.append(
+        Loader(numbered(9).augment(drop, fields=[stoker.Field("x", "uint8")]), 2, threads=1)
+    )
     alive = weakref.ref(held[0])
     may_drop.set()
     assert dropped.wait(PATIENCE)

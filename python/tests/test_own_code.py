@@ -31,8 +31,8 @@ def joined(loader):
     ("sample", "fields"),
     [
         ([1, 2], [("data", "i64", [2])]),
-        ((np.zeros((2, 3), ">f4").T, True), [("data", "f32", [3, 2]), ("label", "u8")]),
-        ((1, 2.0, np.int8(3)), [("data", "i64"), ("label", "f64"), ("field2", "i8")]),
+        ((np.zeros((2, 3), ">f4").T, True), [("data", "f32", [3, 2]), ("label", "bool")]),
+        ((1, 2.0, np.int8(3)), [("data", "i64"), ("label", "f64"), ("field2", "int8")]),
         ({"y": 1, "x": [0.5]}, [("y", "i64"), ("x", "f64", [1])]),
         (stoker.Position(1, 2), [("epoch", "i64"), ("sample", "i64")]),
     ],
@@ -51,7 +51,7 @@ def test_fields_are_as_in_the_first_sample(sample, fields):
         ([1, 1.5], "int64 cannot hold"),
         ([np.float32(1), 2**24 + 1], "float32 cannot hold"),
         ([[1], [1, 2]], r"the shape \(2,\), but the first sample had \(1,\)"),
-        ([{"a": 1}, {"a": 1, "b": 2}], "Return the same"),
+        ([{"a": 1}, {"a": 1, "b": 2}], "Return exactly"),
         ([(1, 2), 3], "1 parts"),
         ([1, "a"], "holds str"),
         ([1, None], "holds NoneType"),
@@ -59,12 +59,12 @@ def test_fields_are_as_in_the_first_sample(sample, fields):
 )
 def test_a_later_sample_is_never_bent_to_fit(samples, complaint):
     with pytest.raises(stoker.OptionError, match=complaint) as caught:
-        list(Loader(samples, 2, on_bad_row="replace"))
-    assert "sample 1" in caught.value.__notes__[0]
+        list(Loader(samples[:1] * 20 + samples[1:], 2, on_bad_row="replace"))
+    assert "sample 20" in caught.value.__notes__[0]
 
 
 def test_declared_fields_may_vary_and_round():
-    samples = [{"ids": [7] * n, "weight": 0.1, "text": "left out"} for n in (2, 0, 3)]
+    samples = [{"ids": [7] * n, "weight": 0.1} for n in (2, 0, 3)]
     fields = [Field("ids", "u16", [None]), Field("weight", "f32")]
     ids, lengths, weight = joined(
         Loader(stoker.from_samples(samples, fields=fields), 3, order="sequential")
@@ -116,14 +116,21 @@ def test_a_function_hears_of_progress_and_may_cancel(scan):
         scan(numbered(5), progress=cancel)
 
 
-def test_map_refuses_a_function_that_is_random():
-    with pytest.raises(stoker.OptionError, match="augment"):
-        numbered(3).map(lambda sample: sample["data"] + np.random.default_rng().random())
+def test_what_differs_among_the_first_samples_may_vary():
+    samples = [([1] * n, np.zeros((3, 4, n), "u1"), [n, n]) for n in (1, 1, 2)]
+    shapes = [field.shape for field in stoker.from_samples(samples).schema]
+    assert shapes == [(None,), (3, None, None), (2,)]
+
+
+def test_a_field_that_is_returned_is_never_dropped():
+    data = numbered(3).map(lambda sample: {"x": 1, "label": 2}, fields=[Field("x", "int32")])
+    with pytest.raises(stoker.OptionError, match="declare all"):
+        data[0]
 
 
 def test_a_sample_that_is_kept_is_not_read_after_the_call():
     kept = []
-    data = numbered(3).map(lambda s: kept.append((s, s["data"])) or 0, fields=[Field("x", "u8")])
+    data = numbered(3).map(lambda s: kept.append((s, s["data"])) or 0, fields=[Field("x", "uint8")])
     list(Loader(data, 1, order="sequential", threads=0))
     assert [array[0] for _, array in kept[:3]] == [0, 10, 20]
     with pytest.raises(stoker.OptionError, match="lent only"):
@@ -144,19 +151,19 @@ def test_augment_depends_on_seed_and_position_alone():
 @pytest.mark.parametrize("threads", [0, 2])
 def test_an_exception_arrives_as_itself_in_place_of_its_batch(threads):
     def read(row):
-        return (0, {5: None}[row] if row == 4 else row)
+        return 0, {}[row] if row == 14 else row
 
-    batches = iter(Loader(Calling(8, read), 2, order="sequential", threads=threads))
-    assert labels_in(itertools.islice(batches, 2)) == [0, 1, 2, 3]
+    batches = iter(Loader(Calling(20, read), 2, order="sequential", threads=threads))
+    assert labels_in(itertools.islice(batches, 7)) == list(range(14))
     with pytest.raises(KeyError) as caught:
         next(batches)
     assert caught.traceback[-1].name == "read"
-    assert caught.value.__notes__ == ["Python's Calling, sample 4: read threw: KeyError"]
+    assert caught.value.__notes__ == ["Python's Calling, sample 14: read threw: KeyError"]
 
 
 def test_stop_iteration_does_not_end_the_epoch_quietly():
     with pytest.raises(RuntimeError, match="StopIteration"):
-        list(Loader(Calling(4, lambda row: next(iter([0] * (row != 2)))), 1))
+        list(Loader(Calling(20, lambda row: next(iter([0] * (row != 14)))), 1))
 
 
 def test_only_bad_data_is_replaced(tmp_path):
@@ -201,6 +208,21 @@ def test_an_iterable_is_a_stream():
         list(once)
 
 
+def test_the_samples_of_a_stream_may_vary():
+    def rows():
+        reused = np.zeros(50, np.int32)
+        for row in range(50):
+            reused[:] = row
+            yield {"ids": reused[:row], "label": row}
+
+    fields = [Field("ids", "int32", [None]), Field("label", "int64")]
+    loader = Loader(stoker.from_iterable(rows, fields=fields), 8, shuffle_window=20)
+    for _ in range(2):
+        batches = list(loader)
+        assert sorted(labels_in(batches)) == list(range(50))
+        assert all((batch.ids.sum(1) == batch.label**2).all() for batch in batches)
+
+
 def test_a_generator_that_dies_is_no_bad_row():
     def rows():
         yield 1
@@ -212,7 +234,12 @@ def test_a_generator_that_dies_is_no_bad_row():
 
 @pytest.mark.parametrize(
     ("given", "remedy"),
-    [("a.csv", "stoker.open"), ({0: 1}, "from_arrays"), (iter([1]), "from_iterable")],
+    [
+        ("a.csv", "stoker.open"),
+        ({0: 1}, "from_arrays"),
+        (iter([1]), "from_iterable"),
+        (([1], [2]), "from_arrays"),
+    ],
 )
 def test_what_has_no_rows_is_refused(given, remedy):
     with pytest.raises(TypeError, match=remedy):

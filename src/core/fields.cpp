@@ -70,7 +70,8 @@ void check_schema(const Schema& schema, bool has_pictures) {
     if (is_variable(fixed)) {
       throw option_error(
           "field {}: every extent but the first must be at least 1. Only pictures vary in "
-          "others: in both sides after their channels, if they are opened or set one at a time.",
+          "others: they have their channels first, vary in both sides, and are opened or set one "
+          "at a time.",
           field);
     }
     if (const auto objection = objection_to(fixed.dtype, fixed.shape)) {

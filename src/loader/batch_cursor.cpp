@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/messages.hpp"
 #include "loader/memory_plan.hpp"
 
 namespace stoker {
@@ -93,10 +94,10 @@ bool BatchCursor::wait_until(Clock::time_point deadline) {
 BatchCursor::Reached BatchCursor::prepare(Clock::time_point deadline) {
   const LoaderContext& context = ring_->context();
   if (context.backend->is_capturing(context.stream)) {
-    throw OptionError(
+    throw option_error(
         "next: the loader's stream is capturing a graph. Take batches outside the capture, and "
-        "use Tensor::copy_to to bring each to an address that the graph reads; or use a "
-        "GraphLoader.");
+        "use {} to bring each to an address that the graph reads; or in C++ use a GraphLoader.",
+        Option("Tensor::copy_to"));
   }
   if (!first_call_) first_call_ = Clock::now();
   if (failed_ && !is_sequential()) restart();  // the cause may have passed

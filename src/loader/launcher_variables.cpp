@@ -46,7 +46,7 @@ bool is_set(const char* name) { return !variable(name).empty(); }
 
 template <class... Values>
 [[noreturn]] void refuse_variables(FormatFor<Values...> why, const Values&... values) {
-  throw option_error("Shard::from_environment: {}. Mend the variables, or set {} yourself.",
+  throw option_error("from_environment: {}. Mend the variables, or set {} yourself.",
                      formatted(why, values...), Option("shard"));
 }
 

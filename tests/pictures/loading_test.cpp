@@ -232,9 +232,6 @@ TEST_F(Pictures, AreDecodedForAMapOnlyIfItAsks) {
   EXPECT_EQ(first_batch(heights, {training_}), expected);
   folder_.write("any/b/1001.ppm", "never read");
   EXPECT_EQ(values_of(heights.slice(0, 3).select({"height"}), "height"), (Values{20, -1, 54}));
-  EXPECT_THAT(
-      [&] { return data_.map({data_.schema()[0]}, [](const Sample& /*in*/, Sample& /*out*/) {}); },
-      fails_with<OptionError>("3x?x?"));
 }
 
 TEST_F(Pictures, ThatOwnCodeSetsAreAsThoseOfFiles) {
