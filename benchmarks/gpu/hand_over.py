@@ -52,6 +52,9 @@ def check_jax(data: stoker.Dataset) -> None:
     os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
     import jax
 
+    if DEVICE != "cpu" and jax.default_backend() != "gpu":
+        print("JAX: left out, since it has no GPU")
+        return
     ballast, copies = jax.numpy.zeros(2**26 if DEVICE != "cpu" else 1), []
     for batch in itertools.islice(loader_of(data, device=DEVICE, framework="jax").forever(), STEPS):
         ballast *= 2
