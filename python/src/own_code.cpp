@@ -162,8 +162,9 @@ nb::tuple SampleView::get(std::size_t index) const {
   const Sample& sample = *sample_;
   const Field& field = schema_->at(index);
   const std::string& name = field.name;
-  if (field.shape.size() == 3 && field.shape[2] == kVariable)
+  if (field.shape.size() == 3 && field.shape[2] == kVariable) {
     without_gil([&] { static_cast<void>(sample.shape(name)); });
+  }
   nb::list shape;
   for (const std::int64_t extent : sample.shape(name)) shape.append(extent);
   nb::object bytes;

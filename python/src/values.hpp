@@ -42,8 +42,8 @@ class Buffer {
   [[nodiscard]] Shape shape() const { return {view_.shape, view_.shape + view_.ndim}; }
   template <class T>
   [[nodiscard]] std::vector<T> copy() const {
-    const auto* const start = static_cast<const T*>(view_.buf);
-    return {start, start + view_.len / sizeof(T)};
+    const std::span values(static_cast<const T*>(view_.buf), bytes().size() / sizeof(T));
+    return {values.begin(), values.end()};
   }
 
  private:

@@ -1,10 +1,18 @@
 """A loader as one of Keras's data sets."""
 
 import importlib
-from collections.abc import Mapping
 from typing import Any
 
 from stoker._epochs import Loops
+
+
+def inputs_and_target(batch: Any, names: tuple[str, ...]) -> tuple[Any, ...]:
+    as_dict = isinstance(batch, dict)
+    fields = batch if as_dict else dict(zip(names, batch, strict=True))
+    target = [fields.pop("label")] if "label" in fields else []
+    if len(fields) == 1:
+        return *fields.values(), *target
+    return fields if as_dict else tuple(fields.values()), *target
 
 
 def py_dataset(loops: Loops, names: tuple[str, ...], steps: int, samples_a_step: int) -> Any:
@@ -24,12 +32,7 @@ def py_dataset(loops: Loops, names: tuple[str, ...], steps: int, samples_a_step:
             loops.seek(self.epoch, step * samples_a_step)
             batch = loops.next_in(loops.begin(), None)
             self.is_at_end |= step == steps - 1
-            fields = (
-                dict(batch) if isinstance(batch, Mapping) else dict(zip(names, batch, strict=True))
-            )
-            label = [fields.pop("label")] if "label" in fields else []
-            inputs = fields if isinstance(batch, Mapping) else tuple(fields.values())
-            return next(iter(fields.values())) if len(fields) == 1 else inputs, *label
+            return inputs_and_target(batch, names)
 
         def on_epoch_end(self) -> None:
             self.epoch += self.is_at_end

@@ -246,8 +246,9 @@ TEST_F(Pictures, ThatOwnCodeSetsAreAsThoseOfFiles) {
     out.set<std::uint8_t>("data", {3, 1, 2})[0] = 9;
     const auto room = out.set<std::uint8_t>("data", in.shape("data"));
     EXPECT_EQ(room[0], 0);
-    std::ranges::transform(in.get<std::uint8_t>("data"), room.begin(),
-                           std::bit_not<std::uint8_t>());
+    std::ranges::transform(in.get<std::uint8_t>("data"), room.begin(), [](std::uint8_t value) {
+      return static_cast<std::uint8_t>(255 - value);
+    });
   };
   const Schema picture{data_.schema()[0]};
   const Dataset own = std::make_shared<Copies>(data_);
