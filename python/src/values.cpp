@@ -145,7 +145,8 @@ void read(const Given& given, std::vector<double>& out) {
   const nb::object array = imported("numpy", "asarray")(given.value);
   const auto kind = read_as<char>(array.attr("dtype").attr("kind"), given.option);
   if (std::string_view("biuf").find(kind) == std::string_view::npos) given.refuse_type("numbers");
-  out = Buffer(imported("numpy", "require")(array, "float64", "CA")).copy<double>();
+  out = Buffer(imported("numpy", "require")(array, "float64", nb::make_tuple("C", "A")))
+            .copy<double>();
 }
 
 void read(const Given& given, std::array<double, 2>& out) {
