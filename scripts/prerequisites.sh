@@ -46,4 +46,4 @@ require_environment() {
 }
 
 # What building and testing the Python package takes.
-python_packages=('nanobind>=3.1,<4' 'numpy>=2.1' pandas pillow polars pyarrow pytest)
+python_packages=('nanobind>=3.1,<4' 'numpy>=2.1' h5py pandas pillow polars pyarrow pytest)

@@ -102,6 +102,33 @@ def test_pictures_in_folders_lists_and_shards(tmp_path):
         assert data[0].label == 7
 
 
+def open_if_built_in(function, *arguments, **options):
+    try:
+        return function(*arguments, **options)
+    except stoker.DataError as error:
+        if "built without" not in str(error):
+            raise
+        pytest.skip(str(error))
+
+
+@pytest.mark.parametrize("function", [stoker.open, stoker.open_hdf5])
+def test_sets_of_hdf5(function, tmp_path):
+    with pytest.importorskip("h5py").File(tmp_path / "f.h5", "w") as file:
+        file.update({"a": [1, 2], "g/b": [3, 4], "c": [5, 6]})
+    assert open_if_built_in(function, tmp_path / "f.h5", data="g/b", label="c")[1] == (4, 6)
+
+
+@pytest.mark.parametrize(("module", "format"), [("parquet", "parquet"), ("feather", "arrow")])
+def test_columns_of_tables(module, format, tmp_path):
+    table = pytest.importorskip("pyarrow").table({"y": [1, 2], "a": [3, 4], "b": [5, 6]})
+    files = pytest.importorskip(f"pyarrow.{module}")
+    getattr(files, "write_table", getattr(files, "write_feather", None))(table, tmp_path / "t")
+    for function in stoker.open, getattr(stoker, f"open_{format}"):
+        data = open_if_built_in(function, tmp_path / "t", label="y", skip="a", stream=True)
+        assert not data.has_size
+        assert data.cache()[1] == ([6], 2)
+
+
 def test_python_chooses_and_decodes_records(digits, tmp_path):
     stoker.write_lmdb(digits, tmp_path / "db")
     data = stoker.open(
