@@ -127,6 +127,8 @@ target_include_directories(stoker PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(stoker PRIVATE ${libraries})
 if(BUILD_SHARED_LIBS)
+  # A program must not bring the compiler's C++ library, if Arrow needs a newer one.
+  target_link_libraries(stoker INTERFACE ${stoker_arrow_runtime})
   target_link_options(stoker PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 endif()
 

@@ -118,11 +118,13 @@ def test_sets_of_hdf5(function, tmp_path):
     assert open_if_built_in(function, tmp_path / "f.h5", data="g/b", label="c")[1] == (4, 6)
 
 
-@pytest.mark.parametrize(("module", "format"), [("parquet", "parquet"), ("feather", "arrow")])
-def test_columns_of_tables(module, format, tmp_path):
+@pytest.mark.parametrize("format", ["parquet", "arrow"])
+def test_columns_of_tables(format, tmp_path):
     table = pytest.importorskip("pyarrow").table({"y": [1, 2], "a": [3, 4], "b": [5, 6]})
-    files = pytest.importorskip(f"pyarrow.{module}")
-    getattr(files, "write_table", getattr(files, "write_feather", None))(table, tmp_path / "t")
+    parquet, ipc = map(pytest.importorskip, ["pyarrow.parquet", "pyarrow.ipc"])
+    writer = parquet.ParquetWriter if format == "parquet" else ipc.new_file
+    with writer(tmp_path / "t", table.schema) as file:
+        file.write_table(table)
     for function in stoker.open, getattr(stoker, f"open_{format}"):
         data = open_if_built_in(function, tmp_path / "t", label="y", skip="a", stream=True)
         assert not data.has_size
