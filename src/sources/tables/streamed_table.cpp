@@ -1,5 +1,5 @@
 // A table that is decoded as it is read, a batch at a time.
-#include "core/sequences.hpp"
+#include "dataset/sample_frame.hpp"
 #include "sources/tables/table_sources.hpp"
 
 namespace stoker::tables {
@@ -67,11 +67,7 @@ class StreamedTable final : public TableSource<RowSource> {
  public:
   using TableSource::TableSource;
 
-  Storage storage() const override {
-    return {.scratch_bytes = has_pictures_            ? kUsualPictureBytes
-                             : has_sequences(schema_) ? kUsualSequenceBytes
-                                                      : 0};
-  }
+  Storage storage() const override { return {.scratch_bytes = usual_arena_bytes(schema_)}; }
 
   std::unique_ptr<Reader> open(const Access& /*access*/) const override {
     return std::make_unique<TableReader>(*decoder_);
