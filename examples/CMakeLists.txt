@@ -36,7 +36,7 @@ target_link_libraries(lenet_model PUBLIC stoker::stoker PRIVATE Eigen3::Eigen)
 if(STOKER_NATIVE_EXAMPLES)
   # GCC 12 warns falsely about its own AVX-512 intrinsics.
   set_source_files_properties(lenet/cpu_engine.cpp PROPERTIES COMPILE_OPTIONS
-    "-march=native;$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>")
+    "-march=native;$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized>")
 endif()
 if(STOKER_CUDA)
   target_sources(lenet_model PRIVATE lenet/cuda_engine.cu)
@@ -49,6 +49,8 @@ endif()
 stoker_add_program(lenet
   SOURCES lenet/main.cpp lenet/report.cpp lenet/settings.cpp lenet/sources.cpp
   LIBRARIES lenet_model CLI11::CLI11)
+# Parsing flags takes no time, and optimising CLI11 takes longer than the rest.
+set_source_files_properties(lenet/settings.cpp PROPERTIES COMPILE_OPTIONS -O0)
 stoker_test_example(lenet --device cpu --iterations 40 --least-accuracy 0.75)
 
 if(MPI_CXX_FOUND)

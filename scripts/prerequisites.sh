@@ -1,9 +1,10 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2034  # the lists are for the scripts that source this
 
-build_packages=(g++ cmake ninja-build liblmdb-dev libprotozero-dev libhwy-dev libfast-float-dev
-  libfmt-dev libarchive-dev zlib1g-dev libjpeg-dev libpng-dev libwebp-dev libstb-dev libeigen3-dev
-  libcli11-dev nlohmann-json3-dev)
+# What the library and the examples cannot do without.
+core_packages=(g++ cmake ninja-build liblmdb-dev libprotozero-dev libhwy-dev libfast-float-dev
+  libfmt-dev libarchive-dev zlib1g-dev libeigen3-dev libcli11-dev nlohmann-json3-dev)
+build_packages=("${core_packages[@]}" libjpeg-dev libpng-dev libwebp-dev libstb-dev)
 test_packages=(libgmock-dev libbenchmark-dev libdlpack-dev libopenmpi-dev openmpi-bin curl procps
   python3-pytest python3-numpy python3-pil python3-lmdb python3-protobuf libhdf5-dev python3-h5py
   pkg-config python3-dev python3-venv)
