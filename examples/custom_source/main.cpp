@@ -35,7 +35,7 @@ bool run_an_epoch(const std::filesystem::path& path) {
   const auto report = [](const stoker::RowError& error) {
     std::cout << "left out " << error.what() << '\n';
   };
-  const stoker::Dataset parsed = file.cache().without_bad_rows({}, report);
+  const stoker::Dataset parsed = file.cache().without_bad_rows(report);
   const stoker::Sample first = parsed.read(0);
   std::cout << parsed.origin(0) << " is of class " << first.get<std::int64_t>("label")[0] << '\n';
 

@@ -32,7 +32,10 @@ class STOKER_API Tensor {
   /// The batch's size, then the shape of a sample. With Padding::none: all items, then that of one.
   [[nodiscard]] const Shape& shape() const { return shape_; }
 
+  /// Of its elements.
   [[nodiscard]] DType dtype() const { return dtype_; }
+
+  /// Whose memory it is in.
   [[nodiscard]] Device device() const;
 
   /// Copies `bytes()` to `destination`. From a GPU that may be host or device memory, and the copy
@@ -53,7 +56,8 @@ class STOKER_API Tensor {
   DType dtype_{};
 };
 
-/// A lease on one minibatch. On a GPU it is ready in the order of the loader's stream.
+/// One minibatch, as a lease: the loader does not reuse its memory while it lives. On a GPU it is
+/// ready in the order of the loader's stream.
 /// Ownership: work queued on that stream before the Batch is destroyed may read it; its memory is
 ///   refilled only afterwards. It may outlive its Loader, but not the stream.
 /// Threading: may be moved to, used on and destroyed on any thread. On a GPU its end makes CUDA
@@ -71,7 +75,7 @@ class STOKER_API Batch {
   /// Rows that are not padding. Padding comes last.
   [[nodiscard]] std::int64_t valid() const;
 
-  /// Throws OptionError if there is no such field.
+  /// One field. Throws OptionError if there is none of that name.
   [[nodiscard]] const Tensor& operator[](std::string_view field) const&;
   void operator[](std::string_view field) const&& = delete;
 

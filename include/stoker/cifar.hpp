@@ -8,6 +8,7 @@
 
 namespace stoker {
 
+/// For open_cifar.
 struct CifarOptions {
   /// 10 for CIFAR-10; for CIFAR-100, 100 for its fine labels or 20 for its coarse ones. If unset,
   /// 10 or 100, whichever the file's size and labels fit.

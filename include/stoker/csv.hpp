@@ -27,7 +27,7 @@ struct Column {
   Column(std::string name) : id(std::move(name)) {}
   // NOLINTEND(google-explicit-constructor)
 
-  std::variant<std::int64_t, std::string> id;
+  std::variant<std::int64_t, std::string> id;  ///< The index or the name.
 };
 
 /// Which columns make the field `label`: `0`, `"price"`, `{"x", "y"}` or `LabelColumn::none()`.
@@ -43,41 +43,51 @@ struct LabelColumn {
 
   [[nodiscard]] static LabelColumn none() { return LabelColumn(std::vector<Column>()); }
 
-  std::optional<std::vector<Column>> columns;
+  std::optional<std::vector<Column>> columns;  ///< Guessed if unset; no label if empty.
 };
 
 /// What is left unset is guessed, and Dataset::describe lists the guesses. What may well be misread
 /// is in Dataset::doubts.
 struct CsvOptions {
+  /// If unset, the column headed label, class or target, else the last.
   LabelColumn label{};
-  DType dtype = DType::f32;  ///< Of `data`. A cell that it cannot hold is an error.
-  Shape shape{};             ///< Of `data`; flat if unset.
+  DType dtype = DType::f32;  ///< Of `data`. A cell that it cannot hold makes a bad row.
+  Shape shape{};             ///< Of one sample's `data`; flat if empty.
 
-  /// Numbers text labels from 0. If unset, `open_csv` uses the names that it finds, sorted.
+  /// Numbers text labels from 0. If empty, `open_csv` uses the names that it finds, sorted.
   std::vector<std::string> classes{};
 
-  std::vector<Column> skip{};       ///< Columns to leave out, such as dates and identifiers.
-  std::optional<double> missing{};  ///< Stands in for empty cells, `?`, `NA` and so on. May be NaN.
+  std::vector<Column> skip{};  ///< Columns to leave out, such as identifiers; none if empty.
 
-  std::optional<char> delimiter{};           ///< A space means any run of spaces and tabs.
-  std::optional<char> decimal{};             ///< '.' or ','.
-  std::optional<bool> header{};              ///< Whether a line of names comes before the data.
-  std::optional<std::int64_t> skip_lines{};  ///< Title lines before the header or the data.
-  std::optional<bool> index_column{};        ///< Whether column 0 only names the rows.
-  std::optional<DType> label_dtype{};        ///< If unset, i64 for classes, else `target_dtype`.
-  DType target_dtype = DType::f32;           ///< Of labels that turn out to be real-valued.
-  std::optional<std::string> encoding{};     ///< "latin-1", or any name that iconv knows.
-  std::optional<bool> comments{};            ///< Whether lines that start with `#` are skipped.
+  /// Stands in for empty cells, `?`, `NA` and so on, in a label of numbers too. It may be NaN. If
+  /// unset, they make bad rows.
+  std::optional<double> missing{};
 
-  Progress progress{};  ///< Counts bytes, while `open_csv` indexes.
+  /// Between cells; guessed if unset. A space means any run of spaces and tabs.
+  std::optional<char> delimiter{};
+  std::optional<char> decimal{};  ///< '.' or ','; guessed if unset.
+  std::optional<bool> header{};   ///< Whether a line of names comes first; guessed if unset.
+  /// Lines of title before the header or the data; guessed if unset.
+  std::optional<std::int64_t> skip_lines{};
+  /// Whether column 0 only names the rows; guessed if unset.
+  std::optional<bool> index_column{};
+  std::optional<DType> label_dtype{};  ///< If unset, i64 for classes, else `target_dtype`.
+  DType target_dtype = DType::f32;     ///< Of labels that turn out to be real-valued.
+  /// "latin-1", or any name that iconv knows. If unset, UTF-8 or UTF-16, as the file looks.
+  std::optional<std::string> encoding{};
+  /// Whether lines that start with `#` are skipped; guessed if unset.
+  std::optional<bool> comments{};
 
-  /// Whether `"` can enclose a cell. If unset it can, and is doubted where it takes in whole rows.
+  Progress progress{};  ///< If set, hears of the bytes that `open_csv` has indexed.
+
+  /// Whether a double quote can enclose a cell. If unset it can, and is doubted where it takes in
+  /// whole rows.
   std::optional<bool> quotes{};
 
   std::vector<Column> data{};  ///< The columns of `data`, in this order. If empty, all the others.
 
-  /// The columns of the field `categories` (i32), in this order. A cell is 1 + its place in the
-  /// column's vocabulary, or 0 if it is missing or has none.
+  /// The columns of the field `categories` (i32), in this order; no such field if empty. A cell is
+  /// 1 + its place in the column's vocabulary, or 0 if it is missing or has none.
   std::vector<Column> categorical{};
 
   /// One for each of `categorical`, as from Dataset::vocabularies. If empty, `open_csv` uses the

@@ -39,6 +39,7 @@ class STOKER_API Dataset {
       Dataset(std::shared_ptr<S> source)
       : Dataset(Internal{}, adapt(std::shared_ptr<const KindOf<S>>(std::move(source)))) {}
 
+  /// The fields of every sample.
   [[nodiscard]] const Schema& schema() const&;
   [[nodiscard]] Schema schema() const&& { return schema(); }
 
@@ -60,9 +61,12 @@ class STOKER_API Dataset {
 
   /// The same, with options spelled as by Error::what_with.
   [[nodiscard]] std::string describe_with(const OptionSpelling& spelling) const;
+
   /// What opening noticed that may well be misread, each with the option that settles it. Empty for
   /// a clean file. `describe` has them too.
   [[nodiscard]] std::vector<std::string> doubts() const;
+
+  /// The same, with options spelled as by Error::what_with.
   [[nodiscard]] std::vector<std::string> doubts_with(const OptionSpelling& spelling) const;
 
   /// One sample. An `augment` runs as at position `row` of epoch 0 with seed 0.
@@ -73,14 +77,17 @@ class STOKER_API Dataset {
   /// is no such row.
   [[nodiscard]] std::string origin(std::int64_t row) const;
 
-  // Views copy no samples. They throw OptionError for a field or row that does not exist, and
-  // where they would lie more than 2,048 deep.
+  /// @name Views
+  /// They copy no samples. They throw OptionError for a field or row that does not exist, and where
+  /// they would lie more than 2,048 deep.
+  /// @{
 
   /// The named fields, in the given order.
   [[nodiscard]] Dataset select(const std::vector<std::string>& fields) const;
 
   /// With the field `from` named `to`, which no other field may be.
   [[nodiscard]] Dataset rename(const std::string& from, std::string to) const;
+
   /// With the field `data` in another shape of as many elements.
   [[nodiscard]] Dataset reshape(const Shape& shape) const;
 
@@ -111,8 +118,8 @@ class STOKER_API Dataset {
   /// every pass, on the thread that reads it.
   /// Errors: whatever fails and is no bad row; DataError if all are bad; OptionError after
   ///   `augment`.
-  [[nodiscard]] Dataset without_bad_rows(const Progress& progress = {},
-                                         std::function<void(const RowError&)> left_out = {}) const;
+  [[nodiscard]] Dataset without_bad_rows(std::function<void(const RowError&)> left_out = {},
+                                         const Progress& progress = {}) const;
 
   /// Reads and decodes everything now, on all cores, for all loaders and views of the result. Bad
   /// rows stay bad. A sequential source gains a size.
@@ -120,7 +127,10 @@ class STOKER_API Dataset {
   ///   after `augment`, which it would freeze.
   [[nodiscard]] Dataset cache(const Progress& progress = {}) const;
 
-  // These need a size, and throw OptionError for a mixture: use them on its parts.
+  /// @}
+  /// @name Views that choose or regroup rows
+  /// These need a size, and throw OptionError for a mixture: use them on its parts.
+  /// @{
 
   /// Rows [begin, end).
   [[nodiscard]] Dataset slice(std::int64_t begin, std::int64_t end) const;
@@ -145,6 +155,8 @@ class STOKER_API Dataset {
   /// length now. A bad row stays one row, and empty sequences are left out.
   /// Errors: whatever fails and is no bad row; OptionError after `augment`.
   [[nodiscard]] Dataset pack(const Packing& packing, const Progress& progress = {}) const;
+
+  /// @}
 
  private:
   friend struct DatasetAccess;

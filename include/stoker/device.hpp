@@ -66,17 +66,18 @@ class StreamView {
 
 /// A snapshot of one visible GPU. What the driver's NVML library does not tell is left unset.
 struct GpuStatus {
+  /// One that uses the GPU.
   struct Process {
-    std::uint32_t pid = 0;  ///< In a container this may be the host's.
-    std::optional<std::size_t> bytes{};
+    std::uint32_t pid = 0;               ///< In a container this may be the host's.
+    std::optional<std::size_t> bytes{};  ///< Of the GPU's memory.
   };
 
-  int index = 0;  ///< For Device::cuda.
-  std::string name{};
-  std::size_t total_bytes = 0;
-  std::optional<std::size_t> free_bytes{};
+  int index = 0;                             ///< For Device::cuda.
+  std::string name{};                        ///< The model.
+  std::size_t total_bytes = 0;               ///< Of its memory.
+  std::optional<std::size_t> free_bytes{};   ///< Of the same.
   std::optional<int> utilisation_percent{};  ///< The share of recent time in which a kernel ran.
-  std::vector<Process> processes{};
+  std::vector<Process> processes{};          ///< Those that use it.
 };
 
 /// Every visible GPU, in CUDA's order. Creates no context.

@@ -11,7 +11,9 @@
 #include "stoker/detail/strided.hpp"
 #include "stoker/error.hpp"
 
-// Between Stoker and DLPack 0.6 or later, without copying.
+/// @file
+/// Between Stoker and DLPack 0.6 or later, without copying.
+
 namespace stoker {
 
 #ifdef DLPACK_MAJOR_VERSION

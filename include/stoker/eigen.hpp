@@ -8,7 +8,9 @@
 #include "stoker/detail/strided.hpp"
 #include "stoker/error.hpp"
 
-// Between Stoker and Eigen, without copying. Link Eigen3::Eigen yourself.
+/// @file
+/// Between Stoker and Eigen, without copying. Link Eigen3::Eigen yourself.
+
 namespace stoker {
 
 /// A field of a host batch, with one flattened sample in each row. Valid for as long as the Batch.

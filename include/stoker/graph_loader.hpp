@@ -50,19 +50,23 @@ class STOKER_API GraphLoader {
   [[nodiscard]] const Tensor& operator[](std::string_view field) const&;
   void operator[](std::string_view field) const&& = delete;
 
+  /// As Loader's.
   [[nodiscard]] std::int64_t steps_per_epoch() const;
+  /// As Loader's.
   [[nodiscard]] Plan plan() const;
   /// All that the data has, whether or not a batch has met them yet.
   [[nodiscard]] std::vector<RowError> bad_rows() const;
 
-  // These are as Loader's, but first wait for every batch that has been queued. Graphs stay valid.
-  // Errors: also DeviceError; OptionError during a capture of the options' `stream`, and for a
-  // position from which the epoch would end in a short batch.
-
+  /// @name Position and state
+  /// These are as Loader's, but first wait for every batch that has been queued. Graphs stay valid.
+  /// Errors: also DeviceError; OptionError during a capture of the options' `stream`, and for a
+  ///   position from which the epoch would end in a short batch.
+  /// @{
   [[nodiscard]] Position position() const;
   void seek(Position position);
   [[nodiscard]] std::string save_state() const;
   void load_state(std::string_view state);
+  /// @}
 
  private:
   class Impl;

@@ -12,8 +12,8 @@ namespace stoker {
 /// Sets are named with their groups, as in "train/images". What is unset is guessed from the usual
 /// names, such as `data` and `label`; of several pairs, the one for training is taken.
 struct Hdf5Options {
-  std::optional<std::string> data{};
-  std::optional<std::string> label{};  ///< Empty for none.
+  std::optional<std::string> data{};   ///< The set of samples; guessed if unset.
+  std::optional<std::string> label{};  ///< The set of labels, or empty for none; guessed if unset.
 };
 
 /// The field `data`, and `label` if there is one, from an HDF5 file or from a text list with the

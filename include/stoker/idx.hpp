@@ -6,8 +6,10 @@
 #include "stoker/export.hpp"
 #include "stoker/write_options.hpp"
 
-// IDX is MNIST's format. A plain file is mapped and must not change while the Dataset lives; a
-// gzipped one is unpacked into memory. Errors: DataError.
+/// @file
+/// IDX is MNIST's format. A plain file is mapped and must not change while the Dataset lives; a
+/// gzipped one is unpacked into memory. Errors: DataError.
+
 namespace stoker {
 
 /// The fields `data` and `label`. Two-dimensional samples gain a channel: MNIST is `{1, 28, 28}`.

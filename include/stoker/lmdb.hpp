@@ -17,6 +17,7 @@
 
 namespace stoker {
 
+/// For open_lmdb.
 struct LmdbOptions {
   /// A named sub-database. If unset: the main one, or the only named one if the main has no
   /// records.
@@ -27,22 +28,24 @@ struct LmdbOptions {
   /// Setting it also admits values that are bare picture files; those have no label.
   Shape shape{};
 
-  /// What the bytes in a Datum's `data` are, if there are more of them than its shape has values.
+  /// What the bytes in a Datum's `data` are, if there are more of them than its shape has values;
+  /// u8 if unset.
   std::optional<DType> dtype{};
 
   /// Decodes pictures to blue, green, red, as Caffe does, rather than to red, green, blue.
   bool bgr = false;
 
-  /// Only the records whose key this accepts are samples. Called while opening.
+  /// Only the records whose key this accepts are samples; all if unset. Called while opening.
   std::function<bool(std::string_view key)> key_filter{};
 
-  /// For records of any other type: `decoder` writes every byte of one sample of `schema` to `out`.
-  /// It is called from several threads at once, and `value` has no alignment.
-  Schema schema{};
+  Schema schema{};  ///< The fields that `decoder` writes; empty without one.
+
+  /// For records of any other type: writes every byte of one sample to `out`. It is called from
+  /// several threads at once, and `value` has no alignment. If unset, the records are Caffe's.
   std::function<void(std::string_view key, std::span<const std::byte> value, Columns out)>
       decoder{};
 
-  Progress progress{};  ///< Counts records, while they are indexed.
+  Progress progress{};  ///< If set, hears of the records that have been indexed.
 
   /// If set, encoded pictures keep their own sizes, and are read as by open_pictures. Not with
   /// `shape`. It also admits bare picture files. Those that write_lmdb has stored need neither.

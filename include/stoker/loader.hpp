@@ -18,10 +18,10 @@
 
 namespace stoker {
 
-/// A place in the endless sequence of epochs. `sample` counts over all ranks.
+/// A place in the endless sequence of epochs.
 struct Position {
-  std::int64_t epoch = 0;
-  std::int64_t sample = 0;
+  std::int64_t epoch = 0;   ///< From 0.
+  std::int64_t sample = 0;  ///< Samples of that epoch that come before, over all ranks.
 
   bool operator==(const Position&) const = default;
 };
@@ -54,11 +54,15 @@ class STOKER_API Loader {
   ///   DeviceError if the ring cannot grow or CUDA fails. OptionError if the stream is capturing a
   ///   graph.
   [[nodiscard]] Batch next();
+
   /// Waits at most that long, and tells whether `next()` would then return or throw at once. With
   /// no workers it prepares the batch itself, however long that takes.
   bool wait_for(std::chrono::milliseconds most);
-  /// The same on every rank. Throws OptionError for a sequential source.
+
+  /// Batches in a whole epoch, which are as many on every rank. Throws OptionError for a sequential
+  /// source.
   [[nodiscard]] std::int64_t steps_per_epoch() const;
+
   /// The names of every batch's fields, in the data set's order. What a field's transforms deliver
   /// stands in its place, and a sequence's lengths or offsets follow it.
   [[nodiscard]] std::vector<std::string> fields() const;
@@ -91,7 +95,10 @@ class STOKER_API Loader {
   /// order of the data set. A saved state does not carry them.
   [[nodiscard]] std::vector<RowError> bad_rows() const;
 
+  /// What it decided, and the memory that it holds now.
   [[nodiscard]] Plan plan() const;
+
+  /// How long the caller has waited for data, and what would help.
   [[nodiscard]] Stats stats() const;
 
  private:
@@ -104,6 +111,7 @@ class STOKER_API Loader {
 /// it is asked for, so a loop that stops early loses nothing. Move a batch out to keep it.
 class STOKER_API Loader::Epoch {
  public:
+  /// An input iterator, whose end is a sentinel.
   class Iterator {
    public:
     using value_type = Batch;

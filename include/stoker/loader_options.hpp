@@ -27,12 +27,13 @@ enum class LastBatch {
   pad,   ///< It is filled with the epoch's first rows; see Batch::valid.
 };
 
-/// Where the samples wait.
+/// Where the rows wait until a batch needs them.
 enum class Placement {
-  automatic,  ///< On a GPU, resident if that fits the memory limit. On the CPU, streamed;
-              ///< so too on a GPU that shares the host's memory, if the rows lie there already.
-  streamed,   ///< In the source, until a batch needs them.
-  resident,   ///< In the device's memory, read once. Throws if they do not fit.
+  /// On a GPU, resident if that fits the memory limit. On the CPU, streamed; so too on a GPU that
+  /// shares the host's memory, if the rows lie there already.
+  automatic,
+  streamed,  ///< In the source. They are read, and copied to the device, for each batch.
+  resident,  ///< In the device's memory, read once. Throws if they do not fit.
 };
 
 /// What a loader does about a bad row. No other failure is ever passed over.
@@ -44,14 +45,14 @@ enum class OnBadRow {
 /// The most that a loader may hold on its device, pinned memory included if that is the same RAM.
 /// Set one member; what is free caps either.
 struct MemoryLimit {
-  std::size_t bytes = 0;
-  double fraction = 0;  ///< Of the device's total memory, in (0, 1].
+  std::size_t bytes = 0;  ///< In bytes. Not used if 0.
+  double fraction = 0;    ///< Of the device's total memory, in (0, 1]. Not used if 0.
 };
 
 /// One rank's part of a data-parallel job. All ranks must use the same seed and options.
 struct STOKER_API Shard {
-  int rank = 0;
-  int world_size = 1;
+  int rank = 0;        ///< This process's number in the job, from 0.
+  int world_size = 1;  ///< Ranks in the job.
   int local_rank = 0;  ///< The rank within its node, for Device::for_local_rank.
 
   /// Reads the variables of torchrun, Open MPI, MVAPICH, MPICH, PALS, srun or PMIx, the first that
@@ -60,31 +61,55 @@ struct STOKER_API Shard {
   [[nodiscard]] static Shard from_environment();
 };
 
+/// How a Loader or GraphLoader makes its batches.
 struct LoaderOptions {
-  std::int64_t batch_size = 0;  ///< Required. For one rank.
-  Order order = Order::shuffle;
-  std::uint64_t seed = 0;
-  LastBatch last_batch = LastBatch::keep;
-  std::vector<Transform> transforms{};  ///< At most one for each field; others are copied exactly.
-  Device device = Device::cpu();
-  StreamView stream{};  ///< Batches are ready in its order. Must outlive the loader and batches.
-  Placement placement = Placement::automatic;
+  std::int64_t batch_size = 0;             ///< Rows in a batch, for one rank. Required.
+  Order order = Order::shuffle;            ///< Of each epoch.
+  std::uint64_t seed = 0;                  ///< Of the order and of all augmentation.
+  LastBatch last_batch = LastBatch::keep;  ///< For when the steps do not divide the data.
+
+  /// What happens to fields on their way. A field that has none is copied exactly.
+  std::vector<Transform> transforms{};
+
+  Device device = Device::cpu();  ///< Where the batches are delivered.
+
+  /// Batches are ready in its order; the legacy default stream if unset. It must outlive the loader
+  /// and its batches.
+  StreamView stream{};
+
+  Placement placement = Placement::automatic;  ///< Whether rows stay on the device.
+
+  /// If unset, `automatic` keeps the rows on a GPU only if all fit in a quarter of its free memory.
   MemoryLimit memory{};
-  int depth = 2;                 ///< Ring slots prepared ahead; 2 is double buffering.
-  std::optional<int> threads{};  ///< Workers; 0 works inside next(); unset picks what is fastest.
-  Shard shard{};
-  std::int64_t shuffle_window = 0;  ///< Rows that a sequential source holds in order to shuffle.
-  std::int64_t block_size = 256;    ///< Rows in a run of Order::blocks.
-  Progress progress{};              ///< Counts rows measured or made resident, during construction.
-  OnBadRow on_bad_row = OnBadRow::fail;
+
+  int depth = 2;  ///< Slots of the ring that are prepared ahead; 2 is double buffering.
+
+  /// Worker threads. With 0 the work is done inside `next()`. If unset, as many as are fastest, up
+  /// to the usable cores or 32.
+  std::optional<int> threads{};
+
+  Shard shard{};  ///< This rank's part of each step; the whole of it if unset.
+
+  /// Rows that a sequential source holds in order to shuffle. If 0, it can only be read in order.
+  std::int64_t shuffle_window = 0;
+
+  std::int64_t block_size = 256;  ///< Rows in a block of Order::blocks.
+  Progress progress{};            ///< If set, hears of the rows that the constructor reads.
+
+  OnBadRow on_bad_row = OnBadRow::fail;  ///< For a row whose own data is at fault.
   std::int64_t max_bad_rows = 100;  ///< Distinct rows that may be replaced. One more is an error.
+
   /// One for each row, which are then drawn with replacement, in proportion. In a mixture they
-  /// choose the row within its part.
+  /// choose the row within its part. If empty, `order` alone chooses.
   std::vector<double> weights{};
-  std::int64_t epoch_size = 0;  ///< Samples, with weights or a mixture. As many as rows if 0.
-  /// Sorts each run of this many positions by the length of the sequence `data`, longest first, so
-  /// that batches need little padding. It must exceed `batch_size`, and stay the same in a resume
-  /// on other ranks. Every length is read while the loader is constructed.
+
+  /// Samples in an epoch over all ranks, with weights or a mixture. As many as rows if 0.
+  std::int64_t epoch_size = 0;
+
+  /// Sorts so many samples at a time by length, longest first, so that batches need little padding;
+  /// not at all if 0. It goes by the field `data`, or else the first sequence. It must exceed
+  /// `batch_size`, and stay the same in a resume on other ranks. The constructor reads every
+  /// length.
   std::int64_t group_by_length = 0;
 };
 

@@ -8,8 +8,10 @@
 #include "stoker/export.hpp"
 #include "stoker/write_options.hpp"
 
-// Samples lie along an array's first axis. Plain arrays are mapped and must not change while the
-// Dataset lives; compressed ones are unpacked into memory. Errors: DataError and OptionError.
+/// @file
+/// Samples lie along an array's first axis. Plain arrays are mapped and must not change while the
+/// Dataset lives; compressed ones are unpacked into memory. Errors: DataError and OptionError.
+
 namespace stoker {
 
 /// One field, `data`.
@@ -18,8 +20,9 @@ namespace stoker {
 /// Members are named without ".npy". What is unset is guessed from the usual names, such as `x`
 /// and `y`; of Keras's four members, the training pair is taken.
 struct NpzOptions {
-  std::optional<std::string> data{};
-  std::optional<std::string> label{};  ///< Empty for none.
+  std::optional<std::string> data{};  ///< The member with the samples; guessed if unset.
+  std::optional<std::string>
+      label{};  ///< That with the labels, or empty for none; guessed if unset.
 };
 
 /// The field `data`, and `label` if there is one.

@@ -14,16 +14,18 @@
 
 namespace stoker {
 
-/// Only the member for the format that is found has any effect.
+/// Only the member for the format that is found has any effect. So that none is missed unawares, it
+/// is an OptionError to choose columns only in `csv` for a table, or only in `table` for text, and
+/// to set `pictures` alone for pictures that lie in tar shards or a table.
 struct OpenOptions {
-  CsvOptions csv{};
-  LmdbOptions lmdb{};
-  NpzOptions npz{};
-  CifarOptions cifar{};
-  PictureOptions pictures{};
-  TarOptions tar{};
-  Hdf5Options hdf5{};
-  TableOptions table{};
+  CsvOptions csv{};           ///< For text.
+  LmdbOptions lmdb{};         ///< For an LMDB database.
+  NpzOptions npz{};           ///< For an npz file.
+  CifarOptions cifar{};       ///< For a CIFAR file.
+  PictureOptions pictures{};  ///< For a folder or list of pictures, or one.
+  TarOptions tar{};           ///< For WebDataset shards.
+  Hdf5Options hdf5{};         ///< For an HDF5 file, or a list of them.
+  TableOptions table{};       ///< For Parquet and Arrow.
 
   /// Sets `table.stream`, and takes all but Parquet and Arrow for text to open as by `stream_csv`.
   bool stream = false;

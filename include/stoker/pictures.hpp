@@ -9,18 +9,22 @@
 #include "stoker/export.hpp"
 #include "stoker/progress.hpp"
 
-// JPEG, PNG, WebP, BMP and PNM files, which are read where they lie and decoded when needed. The
-// field `data` is {channels, kVariable, kVariable}. A damaged picture is a bad row.
+/// @file
+/// JPEG, PNG, WebP, BMP and PNM files, which are read where they lie and decoded when needed. The
+/// field `data` is `{channels, kVariable, kVariable}`. A damaged picture is a bad row.
+
 namespace stoker {
 
+/// What a picture is decoded to.
 enum class Pixels {
   rgb,     ///< Three channels of u8, as Pillow's convert("RGB"), but 16-bit grey is scaled.
   grey,    ///< One channel of u8, as convert("L").
   stored,  ///< Palette indices, alpha and 16 bits, as the first picture has them.
 };
 
+/// How pictures are found and decoded.
 struct PictureOptions {
-  Pixels pixels = Pixels::rgb;
+  Pixels pixels = Pixels::rgb;  ///< The channels of `data`.
 
   /// The names of the classes, in the order of their numbers. If empty: those found, sorted.
   std::vector<std::string> classes{};
@@ -31,7 +35,7 @@ struct PictureOptions {
   bool exif_orientation = false;  ///< Turns a JPEG upright, as its camera asks.
   bool bgr = false;               ///< With `rgb`: blue, green, red, as Caffe has them.
 
-  Progress progress{};  ///< Counts files or shards, while they are listed.
+  Progress progress{};  ///< If set, hears of the files or shards that have been listed.
 };
 
 /// Opens a folder of class folders, numbered as by torchvision's ImageFolder; a folder of pictures,
@@ -42,14 +46,15 @@ struct PictureOptions {
 
 /// Members are chosen by extension, such as "seg.png", or by one of several: "jpg;png".
 struct TarOptions {
-  /// If unset, the one picture that each sample has.
+  /// The member with the picture. If unset, the one picture that each sample has.
   std::optional<std::string> data{};
 
   /// An integer as text, or a picture, which is read as Pixels::stored. Empty for no label. If
   /// unset, "cls" if the samples have it.
   std::optional<std::string> label{};
 
-  PictureOptions pictures{};  ///< `classes` names the labels, and `root` must be empty.
+  /// RGB if unset. `classes` names the labels, and `root` must be empty.
+  PictureOptions pictures{};
 };
 
 /// Opens WebDataset shards: a tar file, a folder of them, or a pattern such as "a-{00..63}.tar".

@@ -24,8 +24,8 @@ class STOKER_API Sample {
   Sample& operator=(const Sample& other);
   ~Sample();
 
-  /// Also throws for a field that has yet to be set. A picture is decoded when it is first asked
-  /// for, here or by `shape`, and a damaged one throws DataError.
+  /// A field's values. Also throws for a field that has yet to be set. A picture is decoded when it
+  /// is first asked for, here or by `shape`, and a damaged one throws DataError.
   template <class T>
   [[nodiscard]] std::span<const T> get(std::string_view field) const& {
     return typed<const T>(bytes_to_get(field, dtype_of<T>()));
@@ -46,6 +46,7 @@ class STOKER_API Sample {
     return typed<T>(bytes_to_set(field, dtype_of<T>(), shape));
   }
 
+  /// Of a field in this sample, so with no kVariable.
   [[nodiscard]] const Shape& shape(std::string_view field) const&;
   [[nodiscard]] Shape shape(std::string_view field) const&& { return shape(field); }
 

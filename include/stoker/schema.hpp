@@ -17,12 +17,12 @@ enum class DType { u8, i8, u16, i16, u32, i32, u64, i64, f16, bf16, f32, f64 };
 
 /// An IEEE half-precision number, with the layout of CUDA's `__half`.
 struct Float16 {
-  std::uint16_t bits;
+  std::uint16_t bits;  ///< Sign, exponent and fraction.
 };
 
 /// The upper half of a `float`, with the layout of CUDA's `__nv_bfloat16`.
 struct BFloat16 {
-  std::uint16_t bits;
+  std::uint16_t bits;  ///< Sign, exponent and fraction.
 };
 
 /// The DType that the C++ type `T` holds.
@@ -71,9 +71,9 @@ inline constexpr std::int64_t kVariable = -1;
 
 /// One named part of every sample.
 struct Field {
-  std::string name{};
-  DType dtype{};
-  Shape shape{};  ///< Of one sample; a scalar is `{}`.
+  std::string name{};  ///< As batches and samples are indexed by.
+  DType dtype{};       ///< Of its elements.
+  Shape shape{};       ///< Of one sample; a scalar is `{}`.
 
   bool operator==(const Field&) const = default;
 };
@@ -82,6 +82,7 @@ struct Field {
 [[nodiscard]] STOKER_API std::int64_t elements_of(const Field& field);
 [[nodiscard]] STOKER_API std::size_t size_of(const Field& field);
 
+/// The fields of every sample of a data set, in order.
 using Schema = std::vector<Field>;
 
 /// One packed buffer for each field, in schema order, each aligned for its element type.

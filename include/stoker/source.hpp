@@ -18,6 +18,7 @@ class STOKER_API SourceInfo {
  public:
   virtual ~SourceInfo() = default;
 
+  /// The fields of every sample.
   [[nodiscard]] virtual const Schema& schema() const = 0;
 
   /// The name of each class, indexed by label. Empty if labels have no names.
@@ -30,6 +31,7 @@ class STOKER_API SourceInfo {
 /// Data that can be read in any order, a sample at a time: the easiest way to plug in a format.
 class STOKER_API SampleSource : public SourceInfo {
  public:
+  /// The number of rows.
   [[nodiscard]] virtual std::int64_t size() const = 0;
 
   /// Sets every field of `out`, for a row in [0, size()). A row must be the same each time, since
@@ -45,6 +47,7 @@ class STOKER_API SampleSource : public SourceInfo {
 /// The same, many rows at a time and untyped, for data that is cheaper to fetch together.
 class STOKER_API Source : public SourceInfo {
  public:
+  /// The number of rows.
   [[nodiscard]] virtual std::int64_t size() const = 0;
 
   /// Writes sample `rows[i]` to place `i` of every column. Rows lie in [0, size()) and may repeat.

@@ -6,8 +6,10 @@
 #include "stoker/dataset.hpp"
 #include "stoker/export.hpp"
 
-// Files are mapped and must not change while the Dataset lives. Gzip and pipes are first unpacked
-// to a nameless file in TMPDIR. Errors: DataError and OptionError.
+/// @file
+/// Files are mapped and must not change while the Dataset lives. Gzip and pipes are first unpacked
+/// to a nameless file in TMPDIR. Errors: DataError and OptionError.
+
 namespace stoker {
 
 /// A little-endian array with no header, from byte `offset` to the end. Each row is one `field`:

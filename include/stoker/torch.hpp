@@ -14,7 +14,9 @@
 #include "stoker/detail/strided.hpp"
 #include "stoker/error.hpp"
 
-// Between Stoker and libtorch 2.3 or later, without copying. Link libtorch yourself.
+/// @file
+/// Between Stoker and libtorch 2.3 or later, without copying. Link libtorch yourself.
+
 namespace stoker {
 namespace detail {
 

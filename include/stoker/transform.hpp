@@ -14,30 +14,35 @@
 namespace stoker {
 
 /// The order of a picture's axes. A two-dimensional sample is one channel in either.
-enum class Layout { chw, hwc };
+enum class Layout {
+  chw,  ///< Channels, height, width.
+  hwc,  ///< Height, width, channels.
+};
 
-/// Cuts a window from a picture that has `pad` stored zeros added on every side.
+/// Cuts a window from a picture.
 struct Crop {
-  std::int64_t height = 0;  ///< As stored if 0.
-  std::int64_t width = 0;   ///< As stored if 0.
-  std::int64_t pad = 0;
-  bool random = false;  ///< Anywhere, rather than in the centre.
+  std::int64_t height = 0;  ///< In pixels; as stored if 0.
+  std::int64_t width = 0;   ///< In pixels; as stored if 0.
+  std::int64_t pad = 0;     ///< Pixels of stored zeros that are first added on every side.
+  bool random = false;      ///< Anywhere, rather than in the centre.
 };
 
 /// What happens to one field on its way into a batch: resize, crop, flip, then
 /// `(x - mean) * scale`, rounded to nearest even and saturated to `dtype`.
 /// Random choices depend only on seed, epoch and position, so fields of one size move together.
 struct Transform {
-  std::string field = "data";
+  std::string field = "data";  ///< The stored field that it applies to.
 
-  /// As stored if unset, or f32 (f64 for f64) if `mean`, `scale` or `one_hot` is set.
+  /// Of the output. As stored if unset, or f32 (f64 for f64) if `mean`, `scale` or `one_hot` is
+  /// set.
   std::optional<DType> dtype{};
 
-  /// One value, one for each channel, or one for each stored element.
+  /// Subtracted, in stored units, so from 0 to 255 for most pictures. One value, one for each
+  /// channel, or one for each stored element; 0 if empty.
   std::vector<double> mean{};
-  std::vector<double> scale{};
+  std::vector<double> scale{};  ///< Multiplied by, and given as `mean` is; 1 if empty.
 
-  Crop crop{};
+  Crop crop{};  ///< None if unset.
 
   /// Mirrors left to right, half of the time.
   bool flip = false;
@@ -53,15 +58,16 @@ struct Transform {
   /// where it matters, that is an OptionError for a shape such as 32x32x3.
   std::optional<Layout> stored_layout{};
 
-  /// Comes first, and what is said of stored pictures above then holds for the resized ones.
-  /// Pictures of any sizes need this or a crop to give them one, unless all have the first's.
+  /// None if unset. It comes first, so what is said above of stored pictures holds for the resized
+  /// ones. Pictures of any sizes need this or a crop to give them one, unless all have the first's.
   Resize resize{};
 
-  /// The name in the batch, in place of `field`. A field may have several transforms with different
+  /// The name in the batch; `field` if empty. A field may have several transforms with different
   /// names. Each makes random choices of its own: the same as the nth of any other field.
   std::string output{};
 
-  /// For a sequence. Of the rest, only `dtype`, `mean` and `scale` apply, as to one item.
+  /// For a sequence; to the batch's longest, with zeros, if unset. Of the rest, only `dtype`,
+  /// `mean` and `scale` apply, as to one item.
   Padding padding{};
 };
 
@@ -70,7 +76,15 @@ struct Transform {
 /// and values that are not finite are left out.
 /// Errors: those of reading; OptionError if there is no field `data`, or its layout is in doubt.
 [[nodiscard]] STOKER_API Transform standardize(const Dataset& data,
-                                               std::optional<Layout> stored_layout = {},
-                                               const Progress& progress = {});
+                                               std::optional<Layout> stored_layout = {});
+
+namespace detail {
+
+// For the Python package, which lets Ctrl-C through in `progress`.
+[[nodiscard]] STOKER_API Transform standardize(const Dataset& data,
+                                               std::optional<Layout> stored_layout,
+                                               const Progress& progress);
+
+}  // namespace detail
 
 }  // namespace stoker

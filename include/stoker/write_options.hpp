@@ -8,8 +8,8 @@ namespace stoker {
 /// temporary name and renames at the end, so the final name never holds a partial output. It throws
 /// DataError rather than change a value.
 struct WriteOptions {
-  bool overwrite = false;  ///< If not, an existing output is a DataError.
-  Progress progress{};     ///< Counts samples.
+  bool overwrite = false;  ///< Replaces an existing output. If not, that is a DataError.
+  Progress progress{};     ///< If set, hears of the samples that have been written.
 };
 
 }  // namespace stoker

@@ -100,7 +100,7 @@ void bind_scans(nb::class_<Data>& dataset) {
   dataset.def("without_bad_rows", [](const Data& data, const nb::kwargs& given) {
     const auto progress = option<Progress>(given, "progress");
     const auto left_out = reporting_to(given["left_out"]);
-    return made_without_gil([&] { return data->without_bad_rows(progress, left_out); });
+    return made_without_gil([&] { return data->without_bad_rows(left_out, progress); });
   });
   dataset.def("windows", [](const Data& data, const nb::kwargs& given) {
     Windows windows;
@@ -125,7 +125,8 @@ void bind_scans(nb::class_<Data>& dataset) {
   dataset.def("standardize", [](const Data& data, const nb::kwargs& given) {
     const auto layout = option<std::optional<Layout>>(given, "stored_layout");
     const auto progress = option<Progress>(given, "progress");
-    const Transform found = without_gil([&] { return standardize(*data, layout, progress); });
+    const Transform found =
+        without_gil([&] { return detail::standardize(*data, layout, progress); });
     return nb::make_tuple(to_bytearray(found.mean), to_bytearray(found.scale));
   });
 }

@@ -11,7 +11,8 @@ void read_columns(const Keywords& given, Options& out) {
   given("label", out.label.columns)("data", out.data)("categorical", out.categorical);
   given("skip", out.skip)("dtype", out.dtype)("shape", out.shape)("missing", out.missing);
   given("classes", out.classes)("vocabularies", out.vocabularies);
-  given("label_dtype", out.label_dtype)("progress", out.progress);
+  given("label_dtype", out.label_dtype)("target_dtype", out.target_dtype);
+  given("progress", out.progress);
 }
 
 CsvOptions csv_options(const Keywords& given) {
@@ -19,8 +20,7 @@ CsvOptions csv_options(const Keywords& given) {
   read_columns(given, out);
   given("delimiter", out.delimiter)("decimal", out.decimal)("header", out.header);
   given("skip_lines", out.skip_lines)("index_column", out.index_column);
-  given("target_dtype", out.target_dtype)("encoding", out.encoding);
-  given("comments", out.comments)("quotes", out.quotes);
+  given("encoding", out.encoding)("comments", out.comments)("quotes", out.quotes);
   return out;
 }
 

@@ -1,9 +1,10 @@
 """Feeds minibatches to training loops, with threads in place of worker processes.
 
-data = stoker.open("train.csv", label="price")
-loader = stoker.Loader(data, batch_size=256, framework="torch")
-for x, y in loader:
-    ...
+Open a data set, and loop over a loader of it::
+
+    data = stoker.open("train.csv", label="price")
+    for x, y in stoker.Loader(data, batch_size=256, framework="torch"):
+        ...
 """
 
 from stoker._arrays import from_arrays, from_arrow, from_ragged

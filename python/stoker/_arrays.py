@@ -81,13 +81,8 @@ def refuse_numbers_that_are_names(columns: list[Any], options: Mapping[str, Any]
 def from_arrow(table: Any, **options: Unpack[TableOptions]) -> Dataset:
     """From a table of pandas, polars or pyarrow, or anything else with `__arrow_c_stream__`.
 
-    The chosen columns are copied to the fields `data`, `categories` and `label`.
-
-    label, data, categorical, skip: columns, by name or by place from 0. Unless set, the label is
-        the column named label, class or target, else the last; the data is all the others.
-    missing: stands in for nulls and NaN, in the label too. They otherwise make bad rows.
-    classes, vocabularies: how text is numbered. For a test set, give those of the training set.
-    The other options are those of `open_parquet`.
+    Columns are chosen as for `open_csv`, and copied to the fields `data`, `categories` and `label`.
+    `missing` stands in for NaN too.
     """
     if not hasattr(table, "__arrow_c_stream__"):
         raise TypeError(

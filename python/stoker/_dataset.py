@@ -1,6 +1,5 @@
 """Data sets and their views."""
 
-import builtins
 import operator
 import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
@@ -17,7 +16,6 @@ from stoker._progress import Progress, reporting
 from stoker._samples import Packer, Sample, fields_like, first_results
 
 Fields = Mapping[str, Any]
-Slice = builtins.slice
 
 
 class Dataset:
@@ -98,14 +96,14 @@ class Dataset:
     @overload
     def __getitem__(self, row: SupportsIndex) -> Any: ...
     @overload
-    def __getitem__(self, row: Slice) -> "Dataset": ...
-    def __getitem__(self, row: SupportsIndex | Slice) -> Any:
+    def __getitem__(self, row: slice) -> "Dataset": ...
+    def __getitem__(self, row: SupportsIndex | slice) -> Any:
         """One sample, as a named tuple of NumPy's arrays and numbers; or for a slice, a view."""
-        if isinstance(row, Slice):
+        if isinstance(row, slice):
             rows = range(len(self))[row]
             if rows.step != 1 or not rows:
                 return self.subset(np.arange(rows.start, rows.stop, rows.step))
-            return self.slice(rows.start, rows.stop)
+            return Dataset(self._core.slice(begin=rows.start, end=rows.stop), self)
         sample = Sample(self._core.read(self._checked(row)), self._places)
         return _tuples.maker("Sample", tuple(sample))(sample.values())
 
@@ -142,10 +140,6 @@ class Dataset:
         """With pictures resized as they are read; see Resize. A random one is for a Transform."""
         resize = Resize(height, width, short_side=short_side, filter=filter)
         return Dataset(self._core.resize(resize=resize, field=field), self)
-
-    def slice(self, begin: int, end: int) -> "Dataset":
-        """The rows from `begin` up to `end`. Unlike `data[begin:end]`, it needs them to exist."""
-        return Dataset(self._core.slice(begin=begin, end=end), self)
 
     def subset(self, rows: ArrayLike) -> "Dataset":
         """The rows with these numbers, which may repeat; or those where a mask is True."""

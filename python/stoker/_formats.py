@@ -136,13 +136,11 @@ def open(path: Path, **options: Unpack[OpenOptions]) -> Dataset:
 def open_csv(path: Path, **options: Unpack[CsvOptions]) -> Dataset:
     """Indexes a text file, which may be gzipped, so that it can be read in any order.
 
-    label, data, categorical, skip: columns, by name or by number from 0. Unless set, the label is
-        the column named label, class or target, else the last; the data is all the others.
-    dtype, shape: of `data`; flat float32 unless set. label_dtype, target_dtype: of `label`.
-    classes, vocabularies: how the text of the label and of the categorical columns is numbered.
-    missing: stands in for empty cells, in the label too. They otherwise make bad rows.
-    delimiter, decimal, header, skip_lines, index_column, encoding, comments, quotes: how the file
-        is written. Unless set, they are guessed.
+    `label`, `data`, `categorical` and `skip` choose columns, by name or by number from 0. Unless
+    set, the label is the column named label, class or target, else the last; the data is all the
+    others. `missing` stands in for empty cells, which otherwise make bad rows. For a test file,
+    give the training file's `classes` and `vocabularies`. How the file is written is guessed, and
+    printing the result shows each guess with its keyword.
     """
     return open_as("csv", path, options)
 
@@ -173,10 +171,8 @@ def open_arrow(path: Path, **options: Unpack[TableOptions]) -> Dataset:
 def open_pictures(path: Path, **options: Unpack[PictureOptions]) -> Dataset:
     """Class folders, a plain folder, a list of "name label" lines, or one picture.
 
-    pixels: "rgb", "grey", or "stored" for palette indices, alpha and 16 bits.
-    classes: their names, in the order of their numbers. Unless set, those found, sorted.
-    root: what the names in a list start from.
-    exif_orientation, bgr: turn a JPEG upright; give blue first.
+    They are decoded to RGB unless `pixels` says otherwise, and may have any sizes. For a test
+    folder, give the training folder's class names as `classes`.
     """
     return open_as("pictures", path, options)
 
@@ -192,9 +188,8 @@ def open_tar(path: Path, **options: Unpack[TarOptions]) -> Dataset:
 def open_lmdb(path: Path, **options: Unpack[LmdbOptions]) -> Dataset:
     """A database of Caffe's Datums or Caffe2's TensorProtos.
 
-    database: a named sub-database. key_filter(key): whether a record is a sample.
-    shape, dtype: of `data`. pixels, bgr: for encoded pictures, as for `open_pictures`.
-    decoder(key, value), fields: make samples of records of any other type, as for `from_samples`.
+    For records of any other type, give `fields` and a `decoder(key, value)`, which returns a sample
+    as for `from_samples`. With `pixels`, encoded pictures keep their own sizes.
     """
     return open_as("lmdb", path, options)
 

@@ -52,25 +52,29 @@ class Loader:
             None keeps it, but warns if that can leave a rank with no rows.
         transforms: What happens to fields on their way. The others are copied exactly.
         device: "cpu", "cuda", "cuda:1", a torch.device, or "best" for a GPU if there is one.
-        framework: "numpy", "torch", "jax", or "dlpack" for any library's `from_dlpack`.
+        framework: "numpy", which None means too; "torch"; "jax"; or "dlpack" for any library's
+            `from_dlpack`.
         as_dict: Makes each batch a dict.
-        shard: This rank's part of a data-parallel job.
+        shard: This rank's part of a data-parallel job. If None, the whole.
         placement: Whether rows are "resident" in the device's memory or "streamed". "automatic"
             keeps on a GPU what fits, unless Python code makes the rows.
-        memory: The most bytes to hold on the device.
+        memory: The most bytes to hold on the device. If None, rows are kept on a GPU only if all
+            fit in a quarter of its free memory.
         memory_fraction: The same as a share of the device's memory.
-        depth: Ring slots that are prepared ahead.
+        depth: Slots of the ring that are prepared ahead; 2 is double buffering.
         threads: Workers. With 0 the loop's own thread does the work; None picks the fastest.
         stream: The CUDA stream that the loop works on, or its handle. Batches are ready on the
             framework's current stream in any case; this only saves ordering a second one.
-        shuffle_window: Rows that a stream holds in order to shuffle.
-        block_size: Rows in a run of the order "blocks".
+        shuffle_window: Rows that a stream holds in order to shuffle. If 0, it is read only in order.
+        block_size: Rows in a block of the order "blocks".
         on_bad_row: "fail" raises a RowError; "replace" puts a good row in its place.
         max_bad_rows: Distinct rows that may be replaced.
         weights: One for each row, which are then drawn with replacement, in proportion.
         epoch_size: Samples in an epoch, with weights or a mixture. As many as rows if 0.
-        group_by_length: Sorts each run of this many positions by the length of `data`.
-        progress: Of the rows that are read now, to be measured or made resident.
+        group_by_length: Sorts so many samples at a time by length, to save padding; not if 0. It
+            goes by `data`, or else the first sequence.
+        progress: Of the rows that are read now. True shows it on a terminal or in a notebook, and
+            a function gets (done, total).
     """
 
     def __init__(
@@ -106,8 +110,7 @@ class Loader:
             raise TypeError(
                 f"Loader has no option {key}=. {IN_PLACE_OF.get(key, 'See its help().')}"
             )
-        self.dataset = data if isinstance(data, Dataset) else from_samples(data)
-        """What the batches are of."""
+        self._dataset = data if isinstance(data, Dataset) else from_samples(data)
         own = Shard() if shard is None else shard
         if not isinstance(own, Shard):
             raise TypeError(f"shard= is {shard!r}. Give a stoker.Shard.")
@@ -142,10 +145,8 @@ class Loader:
                 group_by_length=group_by_length,
                 progress=report,
             )
-        self.batch_size = batch_size
-        """Rows in a full batch."""
-        self.fields = names = tuple(self._core.fields())
-        """The names of every batch's fields, in order."""
+        self._batch_size = batch_size
+        self._fields = names = tuple(self._core.fields())
         self._steps = self._core.steps() if self.dataset.has_size else None
         self._samples_a_step = batch_size * own.world_size
         samples = (epoch_size or len(self.dataset)) if self.dataset.has_size else None
@@ -165,6 +166,21 @@ class Loader:
         """For code that calls `loader.sampler.set_epoch`, as Lightning does, or takes its `len`."""
         self.batch_sampler = None
         """Lightning expects this of whatever has a `sampler`."""
+
+    @property
+    def dataset(self) -> Dataset:
+        """What the batches are of."""
+        return self._dataset
+
+    @property
+    def batch_size(self) -> int:
+        """Rows in a full batch, for one rank."""
+        return self._batch_size
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        """The names of every batch's fields, in order."""
+        return self._fields
 
     def __iter__(self) -> Iterator[Any]:
         """One epoch. Nothing moves until its first batch is asked for."""

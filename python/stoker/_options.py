@@ -21,7 +21,8 @@ class Field:
     """One named part of every sample.
 
     Args:
-        dtype: It is kept under NumPy's name, such as "float32" or "bool".
+        name: As batches and samples are indexed by.
+        dtype: Of its elements. It is kept under NumPy's name, such as "float32" or "bool".
         shape: Of one sample. None varies: (None, ...) is a sequence, and (channels, None, None) a
             picture of any size.
     """
@@ -42,9 +43,11 @@ class Resize:
     """A new size for pictures, in pixels. Give `height` and `width`, or `short_side`.
 
     Args:
-        short_side: Keeps the proportions. The long side is rounded down.
+        height: In pixels.
+        width: In pixels.
+        short_side: In pixels. It keeps the proportions, with the long side rounded down.
         random: Resizes a random part, as torchvision's RandomResizedCrop.
-        area: The part's least and greatest share of the picture.
+        area: With `random`: the part's least and greatest share of the picture.
         ratio: The same for its width over its height.
         filter: As Pillow's. If None, "bilinear"; but "nearest" for what may be a mask.
     """
@@ -64,8 +67,9 @@ class Crop:
     """Cuts a window from a picture. A side of 0 stays as it is.
 
     Args:
-        width: If None, the same as `height`.
-        pad: Zeros that are first added on every side.
+        height: In pixels.
+        width: In pixels. If None, the same as `height`.
+        pad: Pixels of zeros that are first added on every side.
         random: Anywhere, rather than in the centre.
     """
 
@@ -86,11 +90,11 @@ class Padding:
 
     Args:
         length: Items in every row. If 0, as many as the batch's longest has.
-        multiple: The longest is rounded up to a multiple of this.
+        multiple: The longest is rounded up to a multiple of so many items.
         value: What is padded with.
         truncate: Cuts the end off what is too long. If not, that is a bad row.
         none: The rows lie end to end, and NAME_offsets takes the place of the lengths.
-        max_length: In place of `length`: a limit that nothing is padded to.
+        max_length: In place of `length`: a limit in items that nothing is padded to; none if 0.
     """
 
     length: int = 0
@@ -110,16 +114,21 @@ class Transform:
     move together.
 
     Args:
-        dtype: If None, as stored; but float32, or float64 for that, with mean, scale or one_hot.
-        mean: One value, one for each channel, or one for each stored element. It is in stored
-            units, so from 0 to 255 for most pictures.
-        scale: The same. To divide by a deviation, give its inverse.
+        field: The stored field that it applies to.
+        dtype: Of the output. If None, as stored; but with `mean`, `scale` or `one_hot`, float32
+            unless float64 is stored.
+        mean: Subtracted, in stored units, so from 0 to 255 for most pictures. One value, one for
+            each channel, or one for each stored element; 0 if None.
+        scale: Multiplied by, and given as `mean` is; 1 if None. For a deviation, give its inverse.
+        resize: It comes first. Pictures of different sizes need this or a crop.
+        crop: It comes after the resize.
         flip: Mirrors left to right, half of the time.
         layout: Of the output. If None, as stored.
-        stored_layout: If None, "chw"; but where it matters, that is an error for 32x32x3.
-        one_hot: Turns an integer label into this many values.
-        padding: For a sequence.
-        output: The name in the batch. With several, a field gives several views.
+        stored_layout: How samples are stored. If None, "chw"; but
+            where it matters, that is an error for 32x32x3.
+        one_hot: If positive, turns an integer label into this many values.
+        padding: For a sequence. If None, it is padded with zeros to the batch's longest.
+        output: The name in the batch; `field` if None. With several, a field gives several views.
     """
 
     field: str = "data"

@@ -14,6 +14,8 @@ class Shard:
     """One rank's part of a data-parallel job. All ranks must use the same seed and options.
 
     Args:
+        rank: This process's number in the job, from 0.
+        world_size: Ranks in the job.
         local_rank: The rank within its node, which chooses a GPU. If None, `rank` does.
     """
 

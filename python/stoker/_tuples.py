@@ -19,5 +19,6 @@ def dict_maker(names: tuple[str, ...]) -> Callable[[Iterable[Any]], Any]:
     return lambda values: dict(zip(names, values, strict=True))
 
 
+# Users' pickles name this function, so it must stay where it is.
 def unpickle(kind: str, names: tuple[str, ...], values: tuple[Any, ...]) -> Any:
     return maker(kind, names)(values)

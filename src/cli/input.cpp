@@ -25,8 +25,8 @@ Input::Input(const SourceFlags& flags) : data_(open_source(flags)) {
   if (!flags.skip_bad_rows) return;
   tally_ = std::make_shared<Tally>();
   ProgressBar bar("finding bad rows");
-  data_ = data_.without_bad_rows(bar.callback(),
-                                 [tally = tally_](const RowError& error) { tally->add(error); });
+  data_ = data_.without_bad_rows([tally = tally_](const RowError& error) { tally->add(error); },
+                                 bar.callback());
 }
 
 std::optional<std::int64_t> Input::rows_left_out() const {

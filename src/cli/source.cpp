@@ -40,6 +40,7 @@ TableOptions table_options_like(const CsvOptions& csv) {
           .classes = csv.classes,
           .vocabularies = csv.vocabularies,
           .label_dtype = csv.label_dtype,
+          .target_dtype = csv.target_dtype,
           .progress = csv.progress};
 }
 
@@ -77,7 +78,7 @@ OpenOptions options_for(const SourceFlags& flags, const Progress& progress) {
   if (!flags.labels_path.empty()) {
     options.table.classes = {};
     options.table.label_dtype = {};
-    options.pictures.classes = options.tar.pictures.classes = {};
+    options.pictures.classes = options.tar.pictures.classes = options.table.pictures.classes = {};
   }
   if (!flags.key_prefix.empty() || !flags.skip_keys.empty()) {
     options.lmdb.key_filter = [prefix = flags.key_prefix,

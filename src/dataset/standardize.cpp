@@ -42,8 +42,12 @@ void measure(std::span<const std::byte> bytes, DType dtype, std::int64_t run,
 
 }  // namespace
 
-Transform standardize(const Dataset& data, std::optional<Layout> stored_layout,
-                      const Progress& progress) {
+Transform standardize(const Dataset& data, std::optional<Layout> stored_layout) {
+  return detail::standardize(data, stored_layout, {});
+}
+
+Transform detail::standardize(const Dataset& data, std::optional<Layout> stored_layout,
+                              const Progress& progress) {
   const std::size_t index = require_field(data.schema(), "data", "standardize");
   const bool of_items = is_sequence(data.schema()[index]);
   const Field field = of_items ? item_of(data.schema()[index]) : data.schema()[index];

@@ -1,6 +1,7 @@
 #include "stoker/open.hpp"
 
 #include "core/messages.hpp"
+#include "sources/format_options.hpp"
 #include "sources/formats.hpp"
 #include "sources/hdf5/hdf5.hpp"
 #include "sources/pictures/listing.hpp"
@@ -10,12 +11,6 @@
 
 namespace stoker {
 namespace {
-
-TableOptions table_options(const OpenOptions& options) {
-  TableOptions table = options.table;
-  if (options.stream) table.stream = true;
-  return table;
-}
 
 // A chart or a preview beside a table must not pass for the data.
 void require_no_parts_beside(const std::filesystem::path& path, std::size_t pictures) {
@@ -29,7 +24,7 @@ void require_no_parts_beside(const std::filesystem::path& path, std::size_t pict
       quoted_path(path), parts->files.size(), pictures);
 }
 
-void require_no_hdf5_in(const std::filesystem::path& folder) {
+[[noreturn]] void refuse_folder(const std::filesystem::path& folder) {
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
     if (entry.path().extension() != ".h5" && entry.path().extension() != ".hdf5") continue;
@@ -37,6 +32,11 @@ void require_no_hdf5_in(const std::filesystem::path& folder) {
         "{} is a folder of HDF5 files. Open one, or a text file that lists them, one a line.",
         quoted_path(folder));
   }
+  const bool leveldb = std::filesystem::exists(folder / "CURRENT", ignored);
+  throw data_error(
+      "{} is a folder with no pictures, no tar shards, no parts of a table and no data.mdb. {}",
+      quoted_path(folder),
+      leveldb ? "It seems to be a LevelDB; convert it to LMDB." : "Name a file in it.");
 }
 
 // Pictures come before shards, since an archive often stays beside what was unpacked from it. Both
@@ -48,11 +48,10 @@ Dataset open_folder(const std::filesystem::path& path, const OpenOptions& option
   const std::size_t shards = shards_in(path).size();
   Listing listing = list_folder(path, options.pictures);
   if (listing.entries.empty()) {
-    if (shards > 0) return open_tar(path, options.tar);
+    if (shards > 0) return open_tar(path, options_for_tar(options, path));
     const auto parts = tables::list_parts(path);
-    if (parts) return open_parts(*parts, table_options(options));
-    require_no_hdf5_in(path);
-    return open_lmdb(path, options.lmdb);
+    if (parts) return open_parts(*parts, options_for_table(options, path));
+    refuse_folder(path);
   }
   require_no_parts_beside(path, listing.entries.size());
   constexpr std::size_t kFewestPicturesInAShard = 10;
@@ -71,13 +70,17 @@ Dataset open_folder(const std::filesystem::path& path, const OpenOptions& option
   return open_listing(std::move(listing), options.pictures);
 }
 
-// Options for text say that it is a table, whatever its first line has.
+// Options for text say that it is a table, whatever its first line has. So does a first column with
+// no name, which is an index as pandas writes it.
 bool is_list(InputFile& file, const OpenOptions& options) {
+  if (!options.pictures.root.empty()) return true;
   const CsvOptions& csv = options.csv;
-  return !options.pictures.root.empty() ||
-         ((!csv.label.columns || csv.label.columns->empty()) && csv.skip.empty() &&
-          csv.data.empty() && csv.categorical.empty() && !csv.index_column && !csv.header &&
-          !csv.skip_lines && !csv.missing && looks_like_list(file.head()));
+  const std::string_view head = file.head();
+  const std::size_t first_name = head.find_first_not_of("\"\xef\xbb\xbf");
+  return (!csv.label.columns || csv.label.columns->empty()) && csv.skip.empty() &&
+         csv.data.empty() && csv.categorical.empty() && !csv.index_column && !csv.header &&
+         !csv.skip_lines && !csv.missing && head.find_first_of(",;\t") != first_name &&
+         looks_like_list(head);
 }
 
 Dataset open_by_content(const std::filesystem::path& path, const OpenOptions& options) {
@@ -85,9 +88,9 @@ Dataset open_by_content(const std::filesystem::path& path, const OpenOptions& op
   file.guess_early();
   const Format format = signature_of(file.head()).format;
   if (format == Format::parquet || format == Format::arrow) {
-    return tables::read_table(std::move(file), format, table_options(options));
+    return tables::read_table(std::move(file), format, options_for_table(options, path));
   }
-  if (options.stream) return read_text_forwards(std::move(file), options.csv);
+  if (options.stream) return read_text_forwards(std::move(file), options_for_text(options, path));
   if (format == Format::tokens) return read_tokens(std::move(file));
   if (is_hdf5(file)) return read_hdf5(std::move(file), options.hdf5);
   // A first label and pixels of 0, 0, 8, 3 spell IDX's signature, but CIFAR's size then tells.
@@ -96,13 +99,14 @@ Dataset open_by_content(const std::filesystem::path& path, const OpenOptions& op
     return read_cifar(std::move(file), options.cifar);
   }
   if (is_picture(file)) return read_picture(std::move(file), options.pictures);
-  if (format == Format::tar) return read_tar(std::move(file), options.tar);
+  if (format == Format::tar) return read_tar(std::move(file), options_for_tar(options, path));
   if (format == Format::text && is_list(file, options)) {
     return open_listing(read_list(std::move(file), options.pictures), options.pictures);
   }
   // Options that say how text is written vouch for it, whatever it looks like.
   const bool vouched = format == Format::unknown && (options.csv.encoding || options.csv.delimiter);
-  if (vouched || format == Format::text) return read_text(std::move(file), options.csv);
+  if (vouched || format == Format::text)
+    return read_text(std::move(file), options_for_text(options, path));
   if (format == Format::idx) return read_idx(std::move(file), false);
   if (format == Format::npy) return read_npy(std::move(file));
   if (format == Format::zip) return read_npz(std::move(file), options.npz);
@@ -124,9 +128,10 @@ Dataset open(const std::filesystem::path& path, const OpenOptions& options) {
   const bool is_folder = std::filesystem::is_directory(path, ignored);
   if (is_folder && !options.stream) return open_folder(path, options);
   if (const auto parts = tables::list_parts(path)) {
-    return open_parts(*parts, table_options(options));
+    return open_parts(*parts, options_for_table(options, path));
   }
-  if (is_shard_pattern(path) && !options.stream) return open_tar(path, options.tar);
+  if (is_shard_pattern(path) && !options.stream)
+    return open_tar(path, options_for_tar(options, path));
   return open_by_content(path, options);
 }
 
