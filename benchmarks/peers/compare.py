@@ -17,7 +17,7 @@ import sys
 from pathlib import Path
 
 from python_peers import PEERS
-from report import BARE, CACHED, STOKER, Rates, draw_chart, table
+from report import BARE, CACHED, FROM_PYTHON, STOKER, Rates, table
 from workloads import FASHION_MNIST, WORKLOADS, WRITERS, Workload, write_files
 
 HERE = Path(__file__).resolve().parent
@@ -67,7 +67,9 @@ def prepare(work: Workload) -> None:
 
 def contestants(work: Workload, installed: dict[str, str]) -> dict[str, Command]:
     found: dict[str, Command] = {STOKER: [BIN / "stoker_epochs"]}
-    if work.delimiter:
+    if work.name == "python-code":
+        found = {}
+    elif work.delimiter:
         found["Stoker, streamed"] = [BIN / "stream_epochs"]
     elif work.file == "jpeg":
         found[CACHED] = [BIN / "cached_epochs"]
@@ -89,7 +91,7 @@ def ask(command: Command, mode: str, work: Workload) -> list[float]:
 
 def require_same_data(work: Workload, commands: dict[str, Command]) -> None:
     # Random crops agree only on average, filters differ, and DALI's shuffle blurs epochs' ends.
-    expected = ask(commands[STOKER], "digest", work)
+    expected = ask(next(iter(commands.values())), "digest", work)  # Stoker comes first
     for name, command in commands.items():
         loose = work.name == "augment" or (name, work.name) == ("DALI", "lmdb-shuffled")
         tolerance = 0.05 if work.file == "jpeg" else 5e-3 if loose else 1e-9
@@ -122,6 +124,8 @@ def main() -> None:
     build("DataLoader" in installed)
     results = {}
     for name in arguments.workloads:
+        if name == "python-code" and FROM_PYTHON not in installed:
+            continue
         print(f"timing {name}", file=sys.stderr)
         prepare(WORKLOADS[name])
         commands = contestants(WORKLOADS[name], installed)
@@ -132,8 +136,9 @@ def main() -> None:
     text = f"Thousands of samples a second. {versions}.\n\n{table(results)}"
     print(text)
     (OUTPUT / "table.md").write_text(text)
+    (OUTPUT / "rates.json").write_text(json.dumps(results))
     try:
-        draw_chart(results, OUTPUT / "chart.png")
+        importlib.import_module("chart").draw_chart(results, OUTPUT / "chart.png")
     except ImportError:
         print("leaving out the chart: it needs matplotlib", file=sys.stderr)
 

@@ -16,7 +16,7 @@ import numpy as np
 from picture_peers import Batches, dali_folder, mlx_folder, torchvision_folder
 from sequence_peers import numpy_padded, numpy_windows
 from stoker_peer import stoker_loader
-from workloads import DEVIATION, MEAN, PAD, WORKLOADS, Workload, arrays_in
+from workloads import DEVIATION, MEAN, PAD, WORKLOADS, PurePython, Workload, arrays_in
 
 SCALE = np.float32(1 / 256)
 RANDOM = np.random.default_rng()
@@ -94,7 +94,11 @@ def torch_loader(job: Job) -> Batches:
 
     torch.set_num_threads(1)
     tensors = torch.utils.data.TensorDataset(*map(torch.from_numpy, (job.data, job.labels)))
-    loader = torch.utils.data.DataLoader(tensors, job.work.batch_size, shuffle=True)
+    options: dict[str, Any] = {"dataset": tensors}
+    if job.work.name == "python-code":  # only here are its processes worth their cost
+        samples = PurePython(job.data, job.labels)
+        options = {"dataset": samples, "num_workers": 2, "persistent_workers": True}
+    loader = torch.utils.data.DataLoader(batch_size=job.work.batch_size, shuffle=True, **options)
     while True:
         for data, labels in loader:
             yield (data / 256 if job.work.name == "memory" else data), labels
@@ -214,11 +218,13 @@ class Peer(NamedTuple):
 TEXT, JPEG = "csv-int text-18e csv-6g", "jpeg-train jpeg-val"
 PEERS = {
     "Stoker to NumPy": Peer(stoker_to("numpy"), "stoker", "memory tabular jpeg-train"),
-    "Stoker to PyTorch": Peer(stoker_to("torch"), "stoker torch", "memory tabular jpeg-train"),
+    "Stoker to PyTorch": Peer(
+        stoker_to("torch"), "stoker torch", "memory tabular jpeg-train python-code"
+    ),
     "NumPy take": Peer(numpy_take, "numpy", "memory tabular"),
     "NumPy": Peer(numpy_by_workload, "numpy", "augment tokens ragged"),
     "torch index_select": Peer(torch_index, "torch", "memory tabular"),
-    "DataLoader": Peer(torch_loader, "torch", "memory tabular"),
+    "DataLoader": Peer(torch_loader, "torch", "memory tabular python-code"),
     "py-lmdb": Peer(py_lmdb, "lmdb google.protobuf.message_factory", "lmdb-seq lmdb-shuffled"),
     "DALI": Peer(dali, "nvidia.dali", f"memory lmdb-seq lmdb-shuffled augment {JPEG}"),
     "torchvision": Peer(lambda job: torchvision_folder(job.work, job.path), "torchvision", JPEG),

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from typing import Any, Literal
 
-from workloads import DEVIATION, MEAN, SIDE, WORKLOADS, Workload, arrays_in
+from workloads import DEVIATION, MEAN, SIDE, WORKLOADS, PurePython, Workload, arrays_in
 
 
 def stoker_loader(
@@ -16,6 +16,9 @@ def stoker_loader(
 ) -> Any:
     import stoker
 
+    if work.name == "python-code":
+        samples = PurePython(data, labels)
+        return stoker.Loader(samples, work.batch_size, threads=1, framework=framework)
     transforms = {
         "memory": stoker.Transform(scale=1 / 256),
         "tabular": stoker.Transform(),

@@ -19,6 +19,7 @@ MEAN, DEVIATION = (125.3, 123.0, 113.9), (63.0, 62.1, 66.7)
 
 class Workload(NamedTuple):
     name: str
+    title: str
     file: str
     rows: int
     shuffled: bool
@@ -31,19 +32,41 @@ class Workload(NamedTuple):
 WORKLOADS = {
     workload.name: workload
     for workload in (
-        Workload("memory", "mnist.bin", 60_000, True),
-        Workload("lmdb-seq", "mnist.lmdb", 60_000, False),
-        Workload("lmdb-shuffled", "mnist.lmdb", 60_000, True),
-        Workload("tabular", "tabular.bin", 1_000_000, True, 4096, (32,), "float32"),
-        Workload("augment", "cifar.bin", 50_000, True, 128, (3, 32, 32)),
-        Workload("csv-int", "int.csv", 60_000, False, delimiter=","),
-        Workload("text-18e", "18e.txt", 10_000, False, dtype="float32", delimiter=" "),
-        Workload("csv-6g", "6g.csv", 10_000, False, dtype="float32", delimiter=","),
-        Workload("jpeg-train", "jpeg", 2048, True, 64, (3, SIDE, SIDE)),
-        Workload("jpeg-val", "jpeg", 2048, True, 64, (3, SIDE, SIDE)),
-        Workload("tokens", "tokens.u16", 200_000, True, 32, (1024,)),
-        Workload("ragged", "ragged.idx", 200_000, True, 64, ()),
-        Workload("parquet", "table.parquet", 2_000_000, True, 4096, (39,)),
+        Workload("memory", "Small pictures in memory", "mnist.bin", 60_000, True),
+        Workload("lmdb-seq", "LMDB, in order", "mnist.lmdb", 60_000, False),
+        Workload("lmdb-shuffled", "LMDB, shuffled", "mnist.lmdb", 60_000, True),
+        Workload(
+            "tabular",
+            "Table rows in memory",
+            "tabular.bin",
+            1_000_000,
+            True,
+            4096,
+            (32,),
+            "float32",
+        ),
+        Workload(
+            "augment", "Small pictures, augmented", "cifar.bin", 50_000, True, 128, (3, 32, 32)
+        ),
+        Workload("csv-int", "CSV of integers", "int.csv", 60_000, False, delimiter=","),
+        Workload(
+            "text-18e",
+            "Text of long reals",
+            "18e.txt",
+            10_000,
+            False,
+            dtype="float32",
+            delimiter=" ",
+        ),
+        Workload(
+            "csv-6g", "CSV of short reals", "6g.csv", 10_000, False, dtype="float32", delimiter=","
+        ),
+        Workload("jpeg-train", "JPEG, random crops", "jpeg", 2048, True, 64, (3, SIDE, SIDE)),
+        Workload("jpeg-val", "JPEG, centre crops", "jpeg", 2048, True, 64, (3, SIDE, SIDE)),
+        Workload("tokens", "Token windows", "tokens.u16", 200_000, True, 32, (1024,)),
+        Workload("ragged", "Sequences, padded", "ragged.idx", 200_000, True, 64, ()),
+        Workload("parquet", "Parquet", "table.parquet", 2_000_000, True, 4096, (39,)),
+        Workload("python-code", "Your own code, in pure Python", "mnist.bin", 4000, True),
     )
 }
 
@@ -58,6 +81,21 @@ def arrays_in(path: Path, work: Workload) -> tuple[Any, Any]:
     data = room[start : start - 4096].view(work.dtype).reshape(-1, *work.shape)
     data[...] = np.fromfile(path, work.dtype).reshape(data.shape)
     return data, np.fromfile(path.with_suffix(".labels"), np.int64)
+
+
+class PurePython:
+    """A data set whose samples each take some 200 microseconds under the GIL."""
+
+    def __init__(self, data: Any, labels: Any) -> None:
+        self.data, self.labels = data, labels
+
+    def __len__(self) -> int:
+        return WORKLOADS["python-code"].rows
+
+    def __getitem__(self, row: int) -> tuple[Any, int]:
+        values = self.data[row].ravel().tolist()
+        blurred = [sum(values[max(i - 2, 0) : i + 3]) / 1280 for i in range(len(values))]
+        return np.array(blurred, np.float32), int(self.labels[row])
 
 
 def write_files(folder: Path) -> None:
