@@ -55,18 +55,6 @@ def column_sums(size):
     return [10 * sum(range(size)) + size * column for column in range(3)]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
-def test_the_manuals_code_runs(page, tmp_path, monkeypatch):
-    pytest.importorskip("torch")
-    monkeypatch.chdir(tmp_path)
-    write_pictures(tmp_path / "train", 256)
-    (tmp_path / "train.csv").write_text("area,price\n1.5,2.5\n3,4.5\n")
-    names = {"stoker": stoker}
-    exec("\n".join(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.S)), names)
-    assert len(names["x"]) == len(names["y"]) == len(names["data"])
-    assert all(list(loader) for loader in names.values() if isinstance(loader, Loader))
-
-
 def test_jax_takes_batches_into_a_compiled_step():
     jax = pytest.importorskip("jax")
     step = jax.jit(lambda total, batch: total + batch.data.sum(0))

@@ -8,7 +8,7 @@
 
 namespace stoker {
 
-/// Writes and reads saved states; docs/order.md gives the format.
+/// Writes and reads saved states; docs/reference/order.md gives the format.
 class StateFormat {
  public:
   StateFormat(const Dataset& data, const LoaderOptions& options);

@@ -288,7 +288,7 @@ TEST_F(BadRows, ThatWereLeftOutCannotShiftAZipOrAResume) {
               fails_with<DataError>("selection", "without_bad_rows"));
 }
 
-// Worked out from docs/order.md alone.
+// Worked out from docs/reference/order.md alone.
 TEST_F(BadRows, HaveTheSameStandInsInEveryRelease) {
   const Dataset data = numbered_samples(1000, failing_where([](auto row) { return row % 2 == 0; }));
   Loader loader(data, replacing({.batch_size = 8, .order = Order::sequential, .seed = 7}));

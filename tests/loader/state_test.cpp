@@ -29,7 +29,7 @@ TEST(State, HasItsDocumentedFormatAndCountsOnlyWhatWasDelivered) {
   }
 }
 
-// Worked out from docs/order.md alone.
+// Worked out from docs/reference/order.md alone.
 TEST(State, HasItsDocumentedKeysForDraws) {
   constexpr std::string_view kState =
       "stoker-state 2 rows=5 schema=6968097cb309e588 selection=all seed=7 order=shuffle "

@@ -25,7 +25,7 @@ void set_data(Sample& out, const std::vector<float>& values) {
   std::ranges::copy(values, out.set<float>("data", {std::ssize(values)}).begin());
 }
 
-// As docs/order.md gives it.
+// As docs/reference/order.md gives it.
 std::uint64_t word_of(std::uint64_t key, std::uint64_t counter) {
   std::uint64_t x = key + (counter + 1) * 0x9e3779b97f4a7c15;
   x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
