@@ -65,6 +65,13 @@ std::string printable(const Field& field) {
   return formatted("{}: {} {}", field.name, field.dtype, field.shape);
 }
 
+void require_within(std::string_view subject, Option option, std::int64_t value, std::int64_t least,
+                    std::int64_t most, std::string_view most_in_words) {
+  if (value >= least && value <= most) return;
+  throw option_error("{}: {} is {}. Set it to between {} and {}.", subject, option, value, least,
+                     most_in_words.empty() ? std::to_string(most) : std::string(most_in_words));
+}
+
 std::size_t utf8_length(std::string_view text) {
   if (text.empty()) return 0;
   const auto lead = static_cast<unsigned char>(text[0]);

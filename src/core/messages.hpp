@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -57,6 +58,11 @@ template <class... Values>
 OptionError option_error(FormatFor<Values...> format, const Values&... values) {
   return OptionError(formatted(format, values...));
 }
+
+/// Throws an OptionError that starts with `subject` unless `value` is in [least, most]. The message
+/// gives the bound as `most_in_words`, if there are any.
+void require_within(std::string_view subject, Option option, std::int64_t value, std::int64_t least,
+                    std::int64_t most, std::string_view most_in_words = {});
 
 /// The items, separated by commas. Those past the first `most` are only counted.
 template <class Item>

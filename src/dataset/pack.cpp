@@ -155,10 +155,7 @@ class Packed final : public PlainView {
 
 Dataset Dataset::pack(const Packing& packing, const Progress& progress) const {
   constexpr std::int64_t kLongestRow = 1 << 24;
-  if (packing.length < 1 || packing.length > kLongestRow) {
-    throw option_error("pack: {} is {}. Set it to between 1 and {}.", Option("length"),
-                       packing.length, kLongestRow);
-  }
+  require_within("pack", Option("length"), packing.length, 1, kLongestRow);
   static_cast<void>(size());  // a stream's lengths are not known
   require_unmixed(*this, "pack");
   require_unaugmented(*this, "pack");

@@ -199,14 +199,9 @@ std::int64_t selection_of(const RowSource& sequences) {
 
 Windows checked_windows(Windows windows) {
   constexpr std::int64_t kFarthest = std::int64_t{1} << 60;
-  const auto require = [](const char* name, std::int64_t value, std::int64_t least) {
-    if (value >= least && value <= kFarthest) return;
-    throw option_error("windows: {} is {}. Set it to between {} and 2^60.", Option(name), value,
-                       least);
-  };
-  require("windows.length", windows.length, 1);
-  require("stride", windows.stride, 0);
-  require("shift", windows.shift, 0);
+  require_within("windows", Option("windows.length"), windows.length, 1, kFarthest, "2^60");
+  require_within("windows", Option("stride"), windows.stride, 0, kFarthest, "2^60");
+  require_within("windows", Option("shift"), windows.shift, 0, kFarthest, "2^60");
   if (windows.stride == 0) windows.stride = windows.length;
   return windows;
 }

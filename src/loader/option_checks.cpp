@@ -11,16 +11,9 @@ namespace {
 constexpr std::int64_t kMaxHeldRows = (std::int64_t{1} << 31) - 1;  // in a batch or a window
 constexpr std::int64_t kMaxDatasetRows = std::int64_t{1} << 60;
 
-void require_within(const char* name, std::int64_t value, std::int64_t least, std::int64_t most) {
-  if (value < least || value > most) {
-    throw option_error("Loader: {} is {}. Set it to between {} and {}.", Option(name), value, least,
-                       most);
-  }
-}
-
 template <class Enum>
 void require_named(const char* name, Enum value, Enum last) {
-  require_within(name, static_cast<int>(value), 0, static_cast<int>(last));
+  require_within("Loader", Option(name), static_cast<int>(value), 0, static_cast<int>(last));
 }
 
 void check_memory(const MemoryLimit& memory) {
@@ -86,7 +79,7 @@ void check_weights(const Dataset& data, const LoaderOptions& options) {
 }
 
 void check_draws(const Dataset& data, const LoaderOptions& options) {
-  require_within("epoch_size", options.epoch_size, 0, kMaxDatasetRows);
+  require_within("Loader", Option("epoch_size"), options.epoch_size, 0, kMaxDatasetRows);
   if (!options.weights.empty()) return check_weights(data, options);
   if (options.epoch_size == 0 || !source_of(data)->mixture().empty()) return;
   throw option_error(
@@ -96,7 +89,7 @@ void check_draws(const Dataset& data, const LoaderOptions& options) {
 }
 
 void check_grouping(const Dataset& data, const LoaderOptions& options) {
-  require_within("group_by_length", options.group_by_length, 0, kMaxHeldRows);
+  require_within("Loader", Option("group_by_length"), options.group_by_length, 0, kMaxHeldRows);
   if (options.group_by_length == 0) return;
   const std::optional<std::size_t> field = find_field(data.schema(), "data");
   if (!field || !is_sequence(data.schema()[*field])) {
@@ -136,18 +129,19 @@ void require_a_step(const RowSource& source, std::int64_t size, std::int64_t ste
 }
 
 void check_options(const Dataset& data, const LoaderOptions& options) {
-  require_within("batch_size", options.batch_size, 1, kMaxHeldRows);
+  require_within("Loader", Option("batch_size"), options.batch_size, 1, kMaxHeldRows);
   require_named("order", options.order, Order::blocks);
   require_named("last_batch", options.last_batch, LastBatch::pad);
   require_named("placement", options.placement, Placement::resident);
-  require_within("depth", options.depth, 1, 1024);
-  require_within("threads", options.threads.value_or(0), 0, 1024);
-  require_within("shard.world_size", options.shard.world_size, 1, 1 << 24);
-  require_within("shard.rank", options.shard.rank, 0, options.shard.world_size - 1);
-  require_within("shuffle_window", options.shuffle_window, 0, kMaxHeldRows);
-  require_within("block_size", options.block_size, 1, kMaxDatasetRows);
+  require_within("Loader", Option("depth"), options.depth, 1, 1024);
+  require_within("Loader", Option("threads"), options.threads.value_or(0), 0, 1024);
+  require_within("Loader", Option("shard.world_size"), options.shard.world_size, 1, 1 << 24);
+  require_within("Loader", Option("shard.rank"), options.shard.rank, 0,
+                 options.shard.world_size - 1);
+  require_within("Loader", Option("shuffle_window"), options.shuffle_window, 0, kMaxHeldRows);
+  require_within("Loader", Option("block_size"), options.block_size, 1, kMaxDatasetRows);
   require_named("on_bad_row", options.on_bad_row, OnBadRow::replace);
-  require_within("max_bad_rows", options.max_bad_rows, 0, INT64_MAX);
+  require_within("Loader", Option("max_bad_rows"), options.max_bad_rows, 0, INT64_MAX);
   check_memory(options.memory);
   check_draws(data, options);
   check_grouping(data, options);
@@ -160,7 +154,7 @@ void check_options(const Dataset& data, const LoaderOptions& options) {
   if (!data.has_size()) return check_sequential(data, options);
   require_a_step(*source_of(data), epoch_size_of(data, options),
                  options.batch_size * options.shard.world_size, options.last_batch);
-  require_within("size()", data.size(), 1, kMaxDatasetRows);
+  require_within("Loader", Option("size()"), data.size(), 1, kMaxDatasetRows);
 }
 
 }  // namespace stoker
