@@ -4,6 +4,7 @@
 #include "backends/cpu/assemble.hpp"
 #include "backends/cpu/kernels.hpp"
 #include "core/gather.hpp"
+#include "loader/option_checks.hpp"
 #include "loader/slot_filler.hpp"
 #include "loader/stand_ins.hpp"
 
@@ -13,8 +14,7 @@ namespace {
 std::unique_ptr<LengthGroups> groups_for(const LoaderContext& context) {
   if (context.group_size == 0) return nullptr;
   return std::make_unique<LengthGroups>(
-      context.lengths->of_field[require_field(context.schema, "data", "Loader")],
-      context.group_size);
+      context.lengths->of_field[*field_to_group_by(context.schema)], context.group_size);
 }
 
 class IndexedFiller final : public SlotFiller {

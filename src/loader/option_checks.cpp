@@ -1,5 +1,6 @@
 #include "loader/option_checks.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/messages.hpp"
@@ -91,8 +92,13 @@ void check_draws(const Dataset& data, const LoaderOptions& options) {
 void check_grouping(const Dataset& data, const LoaderOptions& options) {
   require_within("Loader", Option("group_by_length"), options.group_by_length, 0, kMaxHeldRows);
   if (options.group_by_length == 0) return;
-  const std::optional<std::size_t> field = find_field(data.schema(), "data");
-  if (!field || !is_sequence(data.schema()[*field])) {
+  const std::optional<std::size_t> field = field_to_group_by(data.schema());
+  if (!field) {
+    throw option_error(
+        "Loader: {} goes by a sequence, and the fields {} have none. Leave it unset.",
+        Option("group_by_length"), list_of(data.schema()));
+  }
+  if (const auto named = find_field(data.schema(), "data"); named && named != field) {
     throw option_error(
         "Loader: {} goes by a sequence named \"data\", but the fields are {}. Leave it unset, or "
         "rename one.",
@@ -117,6 +123,14 @@ void check_grouping(const Dataset& data, const LoaderOptions& options) {
 }
 
 }  // namespace
+
+std::optional<std::size_t> field_to_group_by(const Schema& schema) {
+  const std::optional<std::size_t> named = find_field(schema, "data");
+  if (named && is_sequence(schema[*named])) return named;
+  const auto first = std::ranges::find_if(schema, is_sequence);
+  if (first == schema.end()) return std::nullopt;
+  return first - schema.begin();
+}
 
 void require_a_step(const RowSource& source, std::int64_t size, std::int64_t step, LastBatch last) {
   if (size == 0) throw data_error("Loader: {} has no samples.", source.title());

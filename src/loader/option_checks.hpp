@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "core/row_source.hpp"
 #include "stoker/dataset.hpp"
@@ -14,6 +15,9 @@ void check_options(const Dataset& data, const LoaderOptions& options);
 
 /// Without one, a loader would go from epoch to epoch for ever, looking for a batch.
 void require_a_step(const RowSource& source, std::int64_t size, std::int64_t step, LastBatch last);
+
+/// What `group_by_length` goes by: the sequence named "data", or else the first, if there is any.
+std::optional<std::size_t> field_to_group_by(const Schema& schema);
 
 /// Of data with a size.
 inline std::int64_t epoch_size_of(const Dataset& data, const LoaderOptions& options) {

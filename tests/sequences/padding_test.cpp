@@ -220,5 +220,25 @@ TEST(GroupByLength, SortsEachGroupAndIsInTheState) {
               fails_with<OptionError>("goes by a sequence"));
 }
 
+TEST(GroupByLength, GoesByDataOrElseTheFirstSequence) {
+  const Dataset fixed = numbered(4).select({"data"});
+  const Dataset ids = ragged(counting({1, 5, 2, 3})).rename("data", "input_ids");
+  const Dataset other = ragged(counting({4, 1, 2, 3}));
+  const auto grouped = [](const Dataset& data, Placement placement = Placement::automatic) {
+    const LoaderOptions options{
+        .batch_size = 4, .order = Order::sequential, .placement = placement, .group_by_length = 8};
+    return Loader(data, options).next().rows();
+  };
+  const Dataset without_data =
+      zip(zip(fixed.rename("data", "id"), ids), other.rename("data", "labels"));
+  for (const Placement placement : {Placement::streamed, Placement::resident}) {
+    EXPECT_THAT(grouped(without_data, placement), ElementsAre(1, 3, 2, 0));
+    EXPECT_THAT(grouped(zip(ids, other), placement), ElementsAre(0, 3, 2, 1));
+  }
+  EXPECT_THAT([&] { return grouped(zip(fixed, ids)); }, fails_with<OptionError>("named \"data\""));
+  EXPECT_THAT([&] { return grouped(fixed.rename("data", "id")); },
+              fails_with<OptionError>("group_by_length", "have none"));
+}
+
 }  // namespace
 }  // namespace stoker::test
