@@ -4,9 +4,17 @@
 
 namespace stoker {
 
+std::size_t Assembler::bytes_for(const std::vector<FieldTransform>& transforms) {
+  std::size_t bytes = 0;
+  for (const FieldTransform& field : transforms) {
+    bytes += round_up(field.table().size(), kColumnAlignment);
+  }
+  return bytes;
+}
+
 Assembler::Assembler(Backend& backend, std::vector<FieldTransform> transforms)
     : transforms_(std::move(transforms)) {
-  const std::size_t bytes = table_bytes(transforms_);
+  const std::size_t bytes = bytes_for(transforms_);
   if (bytes > 0) tables_ = backend.allocate(MemoryKind::device, bytes);
   std::vector<std::byte> tables;
   for (const FieldTransform& transform : transforms_) {

@@ -4,13 +4,17 @@
 
 #include "backends/backend.hpp"
 #include "core/columns.hpp"
-#include "loader/memory_plan.hpp"
+#include "loader/slot_layout.hpp"
+#include "transform/field_transform.hpp"
 
 namespace stoker {
 
 /// How stored rows become batches: each field's transform, with its coefficients on the device.
 class Assembler {
  public:
+  /// The device bytes that the tables of means and scales take, each aligned like a column.
+  static std::size_t bytes_for(const std::vector<FieldTransform>& transforms);
+
   /// Throws OutOfMemory.
   Assembler(Backend& backend, std::vector<FieldTransform> transforms);
 

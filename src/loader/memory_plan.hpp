@@ -2,20 +2,11 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
-#include <vector>
 
-#include "backends/backend.hpp"
-#include "core/read_ahead.hpp"
-#include "loader/sequence_survey.hpp"
+#include "loader/requirements.hpp"
 #include "loader/slot_layout.hpp"
-#include "stoker/dataset.hpp"
-#include "stoker/loader_options.hpp"
-#include "transform/field_transform.hpp"
 
 namespace stoker {
-
-struct ResidentRows;
 
 /// Every decision about a loader's memory and threads.
 struct MemoryPlan {
@@ -38,29 +29,7 @@ struct MemoryPlan {
   [[nodiscard]] bool all_resident() const { return resident_rows == rows; }
 };
 
-/// What a plan is made from.
-struct Requirements {
-  Dataset data;  ///< In its stored form.
-  const LoaderOptions& options;
-  std::vector<FieldTransform> transforms;
-  bool on_host = true;
-  bool shares_host_memory = true;
-  MemoryInfo memory;
-  int cores = 1;
-  FileSurvey files{};
-  SequenceSurvey sequences{};
-  bool for_graph = false;  ///< One batch and a StepCounter take the place of the ring.
-  std::int64_t most_resident_rows = kUnknownSize;     ///< Lowered after an allocation has failed.
-  std::shared_ptr<const ResidentRows> shared_rows{};  ///< That another loader has on the device.
-};
-
-/// Checks the options too.
-Requirements requirements_of(const Dataset& data, const LoaderOptions& options, Backend& backend);
-
 /// Throws OptionError if the caller's limit is too small, and DeviceError if the device is.
 MemoryPlan plan_memory(const Requirements& needs);
-
-/// The device bytes that the tables of means and scales take, each aligned like a column.
-std::size_t table_bytes(const std::vector<FieldTransform>& transforms);
 
 }  // namespace stoker

@@ -94,8 +94,8 @@ void ResidentStore::fill(const Requirements& needs) {
   }
   faults_ = rows_->faults;
   require_few(faults_, options);
-  check_resident_values(backend_, *source_of(needs.data), rows_->columns, rows_->count,
-                        needs.transforms, [&](std::int64_t row, const Fault& fault) {
+  check_resident_values(backend_, needs.source(), rows_->columns, rows_->count, needs.transforms,
+                        [&](std::int64_t row, const Fault& fault) {
                           faults_.emplace(row, fault);
                           require_few(faults_, options);
                         });
@@ -106,7 +106,7 @@ void ResidentStore::read_rows(const Requirements& needs) {
   const LoaderOptions& options = needs.options;
   const Schema& schema = needs.data.schema();
   const SequenceSurvey& survey = needs.sequences;
-  ValueUpload values{*source_of(needs.data), survey, own_->values};
+  ValueUpload values{needs.source(), survey, own_->values};
   const SourcePtr source =
       visiting_sequences(source_of(needs.data), std::bind_front(&ValueUpload::put, &values));
   ParallelPass pass(*source, own_->count, options.threads.value_or(ParallelPass::usual_threads()));

@@ -4,8 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "loader/sequence_survey.hpp"
-#include "transform/field_transform.hpp"
+#include "loader/requirements.hpp"
 
 namespace stoker {
 
@@ -15,9 +14,12 @@ struct SequenceRoom {
   std::size_t varying = 0;  ///< As they are delivered, where that depends on the rows.
 };
 
-/// For batches of `rows` whose lengths are as usual, or with `at_worst` as long as they can be.
-SequenceRoom room_for_sequences(const Schema& schema, const std::vector<FieldTransform>& transforms,
-                                const SequenceSurvey& survey, std::int64_t rows, bool at_worst);
+/// For batches whose lengths are as usual, or with `at_worst` as long as they can be.
+SequenceRoom room_for_sequences(const Requirements& needs, bool at_worst);
+
+/// Whether slots are made for the worst. Resident rows may take all of a limit, and leave a slot no
+/// room to grow. With a bound on lengths, a limit that is too small shows now and not hours later.
+bool plans_for_longest(const Requirements& needs, std::int64_t resident_rows);
 
 /// Whether there are sequences, and each has a `length` or `max_length`.
 bool has_bounded_sequences(const std::vector<FieldTransform>& transforms);

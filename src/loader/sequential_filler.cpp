@@ -161,7 +161,7 @@ std::unique_ptr<SlotFiller> make_sequential_filler(const Dataset& data,
   const std::int64_t rows = capacity_for(steps, window_of(options));
   const std::size_t row_bytes = sample_bytes(data.schema());
   try {
-    if (static_cast<std::size_t>(rows) > (std::size_t{1} << 44) / row_bytes) throw std::bad_alloc();
+    if (static_cast<std::size_t>(rows) > kMaxBatchBytes / row_bytes) throw std::bad_alloc();
     return std::make_unique<SequentialFiller>(data, context, options);
   } catch (const std::bad_alloc&) {
     throw option_error("Loader: there is no memory to hold {} rows of {}. Lower {} or {}.", rows,

@@ -6,6 +6,8 @@
 
 namespace stoker {
 
+struct Requirements;
+
 /// Where things lie in a ring slot. Its device memory has the delivered fields, and then the
 /// staging area unless that is read in place from pinned memory.
 struct SlotLayout {
@@ -45,6 +47,9 @@ struct SlotLayout {
 
   /// The same for runs of up to `count` steps, without padding.
   [[nodiscard]] SlotLayout with_steps(std::int64_t count) const;
+  /// For the CPU: in scattered small pages, a batch that would fit the cache evicts parts of
+  /// itself.
+  void pad_to_huge_pages();
 
   /// The device memory that is of one size for the slot's life.
   [[nodiscard]] std::size_t block_bytes() const {
@@ -66,5 +71,8 @@ struct SlotLayout {
 
   [[nodiscard]] bool is_read_in_place() const { return pinned && !copied; }
 };
+
+/// For runs of up to `steps` steps, when so many rows are resident.
+SlotLayout lay_out_slot(const Requirements& needs, std::int64_t steps, std::int64_t resident_rows);
 
 }  // namespace stoker

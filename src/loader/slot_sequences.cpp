@@ -98,7 +98,7 @@ BatchShape SlotSequences::lay_out(const Output& output, const Run& run, std::int
   }
   const std::size_t items = padder.end_to_end ? width : width * lengths.size();
   const std::size_t each = output.transform->item_bytes();
-  if ((padder.end_to_end && width > INT32_MAX) || items > (std::size_t{1} << 44) / each) {
+  if ((padder.end_to_end && width > INT32_MAX) || items > kMaxBatchBytes / each) {
     throw option_error("next: a batch of {} would have {} items, which is too many. Lower {}.",
                        in_quotes(output.transform->delivered().name), items, Option("batch_size"));
   }
