@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/messages.hpp"
+#include "loader/bottleneck.hpp"
 #include "loader/memory_plan.hpp"
 
 namespace stoker {
@@ -43,18 +44,18 @@ BatchCursor::BatchCursor(const Dataset& data, const LoaderOptions& options,
   }
 }
 
-Batch BatchCursor::next() {
-  while (true) {
-    if (std::optional<Batch> batch = next_in(position_.epoch)) return std::move(*batch);
-  }
-}
-
 BatchCursor::~BatchCursor() {
   if (ring_->context().process.in_child()) {
     abandon(std::move(stall_timer_));
     abandon(std::move(ring_));
   } else {
     ring_->stop();
+  }
+}
+
+Batch BatchCursor::next() {
+  while (true) {
+    if (std::optional<Batch> batch = next_in(position_.epoch)) return std::move(*batch);
   }
 }
 
@@ -195,6 +196,11 @@ void BatchCursor::seek(Position target) {
     position_ = target;
     if (started_) restart();
   }
+}
+
+Plan BatchCursor::plan() const {
+  const LoaderContext& context = ring_->context();
+  return context.plan(context.ring_bytes.device, context.ring_bytes.pinned);
 }
 
 Stats BatchCursor::stats() const {

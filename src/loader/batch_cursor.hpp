@@ -32,7 +32,7 @@ class BatchCursor {
 
   [[nodiscard]] const Steps& steps() const { return ring_->context().memory_plan.steps; }
   [[nodiscard]] const Schema& delivered() const { return ring_->context().assembler.delivered(); }
-  [[nodiscard]] Plan plan() const { return ring_->plan(); }
+  [[nodiscard]] Plan plan() const;
   [[nodiscard]] Stats stats() const;
   [[nodiscard]] std::vector<RowError> bad_rows() const { return replaced_.list(); }
 
@@ -63,8 +63,5 @@ class BatchCursor {
   Stats stats_;
   std::optional<Clock::time_point> first_call_;
 };
-
-/// Completes measured times with the stage to blame and what to do about it.
-Stats with_bottleneck(Stats stats, const Plan& plan, bool sequential_source);
 
 }  // namespace stoker

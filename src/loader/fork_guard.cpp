@@ -26,8 +26,7 @@ void ForkGuard::require_parent(std::string_view operation) const {
   if (!in_child()) return;
   throw option_error(
       "{}: the loader was made before a fork, and this is the child. Make a new one here; a "
-      "Dataset "
-      "may be shared, and save_state before the fork carries the position over.",
+      "Dataset may be shared, and save_state before the fork carries the position over.",
       operation);
 }
 

@@ -75,9 +75,7 @@ LoaderOptions as_resident(const Dataset& data, LoaderOptions options) {
   }
   for (const Output& output : outputs_of(data.schema(), options.transforms)) {
     const Padding& padding = output.transform.padding;
-    if (!is_sequence(data.schema()[output.field]) || padding.length > 0) {
-      continue;
-    }
+    if (!is_sequence(data.schema()[output.field]) || padding.length > 0) continue;
     throw option_error(
         "GraphLoader: a graph's batches have one shape, but {} varies in length. Give it a {} with "
         "a {}, pack it, or use a Loader.",
@@ -106,9 +104,9 @@ std::unique_ptr<LoaderContext> make_context(const std::shared_ptr<Backend>& back
 class [[gnu::visibility("hidden")]] GraphLoader::Impl final : public TensorOwner {
  public:
   Impl(std::unique_ptr<LoaderContext> made, const Dataset& data, const Requirements& needs,
-       const LoaderOptions& options, const RowSharing& sharing)
+       const RowSharing& sharing)
       : TensorOwner(*made),
-        state_format(data, options),
+        state_format(data, needs.options),
         context_(std::move(made)),
         backend_(*context_->backend),
         layout_(context_->memory_plan.slot),
@@ -119,13 +117,13 @@ class [[gnu::visibility("hidden")]] GraphLoader::Impl final : public TensorOwner
         spare_(backend_.make_event()),
         fields_(context_->assembler.jobs(layout_, memory_.get(), context_->resident.rows().columns,
                                          {})),
-        job_{.run = first_run(steps(), options, context_->draws_on_device()),
+        job_{.run = first_run(steps(), needs.options, context_->draws_on_device()),
              .residency = {},
              .fields = fields_,
              .counter = reinterpret_cast<StepCounter*>(memory_.get() + layout_.output_bytes)} {
     ResidentStore& resident = context_->resident;
     resident.fill(needs);
-    bad_rows = replaceable_rows(*source_of(needs.data), resident.faults(), options);
+    bad_rows = replaceable_rows(needs.source(), resident.faults(), needs.options);
     offer_ = sharing.offer(resident);
     job_.residency = resident.residency(nullptr);
     job_.run.step_count = 1;
@@ -225,8 +223,7 @@ GraphLoader::GraphLoader(const Dataset& data, const LoaderOptions& options) {
   const LoaderOptions resident = as_resident(data, options);
   const std::shared_ptr<Backend> backend = make_cuda_backend(options.device);
   Requirements needs = requirements_of(data, resident, *backend);
-  impl_ =
-      std::make_unique<Impl>(make_context(backend, needs, sharing), data, needs, options, sharing);
+  impl_ = std::make_unique<Impl>(make_context(backend, needs, sharing), data, needs, sharing);
 }
 
 GraphLoader::~GraphLoader() {

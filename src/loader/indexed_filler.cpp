@@ -26,8 +26,7 @@ class IndexedFiller final : public SlotFiller {
         stand_ins_(*source_, options, context.resident.faults(), groups_.get()),
         scratch_(memory_plan_.fillers()),
         reader_(source_->open({})),
-        // As far as the ring reaches, so that no worker gets to rows that another has yet to ask
-        // for.
+        // As far as the ring reaches, so that no worker gets to rows that are yet to be asked for.
         ahead_(*source_, memory_plan_.files, memory_plan_.slot_count * memory_plan_.slot.rows),
         piece_rows_(source_->storage().cheap ? kMaxRowsPerRead : rows_per_decoding(*source_)),
         pads_in_place_(context.backend->is_host() && !memory_plan_.slow_start &&

@@ -78,7 +78,7 @@ std::vector<std::int64_t> Batch::rows() const {
 
 void Batch::use_on(StreamView stream) const {
   lease_->context().process.require_parent("use_on");
-  Backend& backend = *lease_->slot.context().backend;
+  Backend& backend = *lease_->context().backend;
   const StreamView reader = backend.accept(stream);
   if (backend.is_capturing(reader)) {
     throw OptionError(

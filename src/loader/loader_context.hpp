@@ -3,49 +3,25 @@
 #include <atomic>
 #include <memory>
 
-#include "dataset/internals.hpp"
 #include "loader/assembler.hpp"
 #include "loader/double_buffer.hpp"
 #include "loader/fork_guard.hpp"
 #include "loader/resident_store.hpp"
+#include "loader/side_streams.hpp"
 #include "order/draw_tables.hpp"
 #include "stoker/reports.hpp"
 
 namespace stoker {
 
-/// One stream that stands for all those of Batch::use_on. Theirs may be destroyed once a batch has
-/// ended, so what they have queued is noted here at that moment.
-/// Threading: any thread. Errors: DeviceError.
-class SideStreams {
- public:
-  explicit SideStreams(Backend& backend) : backend_(backend), stream_(backend.make_stream()) {}
-
-  /// Makes `stream()` wait for what is queued on `reader`, and records that in `done`.
-  void join(StreamView reader, Event* done) const {
-    backend_.record(done, reader);
-    backend_.wait(stream(), done);
-    backend_.record(done, stream());
-    in_use_ = true;
-  }
-
-  [[nodiscard]] bool in_use() const { return in_use_; }
-  [[nodiscard]] StreamView stream() const { return stream_.get(); }
-
- private:
-  Backend& backend_;
-  Stream stream_;
-  mutable std::atomic<bool> in_use_ = false;
-};
-
 /// What a ring holds now. Threading: any thread.
 struct RingBytes {
   std::atomic<std::size_t> device = 0;
   std::atomic<std::size_t> pinned = 0;
-  std::atomic<std::size_t> limited = 0;  ///< As SlotLayout's.
+  std::atomic<std::size_t> limited = 0;  ///< As SlotLayout::limited_bytes.
 };
 
-/// What all of a loader's slots share, and but for their tally none changes. It does not hold the
-/// data set, which batches may outlive.
+/// What all of a loader's slots share. They change only `ring_bytes`. It does not hold the data
+/// set, which batches may outlive.
 struct LoaderContext {
   /// Throws OutOfMemory.
   LoaderContext(std::shared_ptr<Backend> hardware, const Requirements& needs, MemoryPlan plan)
@@ -56,7 +32,7 @@ struct LoaderContext {
         memory_plan(std::move(plan)),
         resident(backend, needs, memory_plan),
         assembler(*backend, needs.transforms),
-        draw_tables(*source_of(needs.data), needs.options),
+        draw_tables(needs.source(), needs.options),
         schema(needs.data.schema()),
         group_size(needs.options.group_by_length) {
     if (group_size > 0 || memory_plan.resident_rows > 0) lengths = needs.sequences.lengths;

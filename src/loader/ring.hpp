@@ -46,7 +46,6 @@ class Ring {
   void release(Slot& slot) noexcept;
 
   [[nodiscard]] LoaderContext& context() const { return *context_; }
-  [[nodiscard]] Plan plan() const { return slots_.plan(); }
 
  private:
   using Lock = std::unique_lock<std::mutex>;

@@ -27,10 +27,6 @@ class SlotPool {
   [[nodiscard]] std::unique_ptr<Slot> make_another() const;
   void add(std::unique_ptr<Slot> slot);
 
-  [[nodiscard]] Plan plan() const {
-    return context_.plan(context_.ring_bytes.device, context_.ring_bytes.pinned);
-  }
-
  private:
   const LoaderContext& context_;
   std::vector<std::unique_ptr<Slot>> slots_;

@@ -1,7 +1,7 @@
 #include <chrono>
 #include <thread>
 
-#include "loader/batch_cursor.hpp"
+#include "loader/bottleneck.hpp"
 #include "support/samples.hpp"
 
 // The pauses here stand for slow work. Nothing waits on them for an order of events.
