@@ -5,6 +5,7 @@
 #include "core/cache_prefetch.hpp"
 #include "core/messages.hpp"
 #include "dataset/sample_frame.hpp"
+#include "dataset/user_code.hpp"
 #include "dataset/view.hpp"
 #include "order/random.hpp"
 

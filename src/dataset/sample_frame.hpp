@@ -73,21 +73,4 @@ class SampleFrame {
 /// For Storage::scratch_bytes: a guess at what setting those of `fields` takes that vary in shape.
 std::size_t usual_arena_bytes(const Schema& fields);
 
-Fault bad_row_in_user_code(const RowSource& source, std::int64_t row, const DataError& error);
-/// Of the exception that is being handled.
-Fault failure_in_user_code(const RowSource& source, std::int64_t row, std::string_view function);
-
-/// Calls `work`, which runs a user's `function` at `row` of `source`. Returns the fault, if any.
-template <class Work>
-std::optional<Fault> run_user_code(const RowSource& source, std::int64_t row,
-                                   std::string_view function, const Work& work) try {
-  work();
-  return std::nullopt;
-} catch (const DataError& error) {
-  if (blames_the_row(error)) return bad_row_in_user_code(source, row, error);
-  return Fault::failure(std::current_exception());
-} catch (...) {
-  return failure_in_user_code(source, row, function);
-}
-
 }  // namespace stoker

@@ -2,6 +2,7 @@
 #include "core/messages.hpp"
 #include "dataset/internals.hpp"
 #include "dataset/sample_frame.hpp"
+#include "dataset/user_code.hpp"
 
 namespace stoker {
 namespace {
