@@ -10,8 +10,8 @@ namespace {
 
 class Concat final : public MultiView {
  public:
-  Concat(const std::vector<Dataset>& parts, Mixture mixture)
-      : MultiView(flattened<Concat>(parts), parts[0].schema()) {
+  Concat(const std::vector<SourcePtr>& parts, Mixture mixture)
+      : MultiView(flattened<Concat>(parts), parts[0]->schema()) {
     mixture_ = std::move(mixture);
     add_starts(starts_, 0, parts_);
     if (starts_.size() > parts_.size()) size_ = starts_.back();
@@ -57,13 +57,13 @@ class Concat final : public MultiView {
   }
 
   SourcePtr items(std::int64_t begin, std::int64_t end) const override {
-    std::vector<Dataset> pieces;
+    std::vector<SourcePtr> pieces;
     for (std::int64_t row = begin; row < end;) {
       const std::size_t part = part_with(starts_, row);
       const std::int64_t stop = std::min(end, starts_[part + 1]);
       SourcePtr piece = parts_[part]->items(row - starts_[part], stop - starts_[part]);
       if (!piece) return nullptr;
-      pieces.push_back(DatasetAccess::wrap(std::move(piece)));
+      pieces.push_back(std::move(piece));
       row = stop;
     }
     return pieces.empty() ? nullptr : std::make_shared<Concat>(pieces, Mixture());
@@ -136,7 +136,9 @@ Dataset join_rows(const std::vector<Dataset>& parts, Mixture mixture, std::strin
     }
   }
   require_one_column_order(parts, operation);
-  return make_dataset<Concat>(parts, std::move(mixture));
+  std::vector<SourcePtr> sources(parts.size());
+  std::ranges::transform(parts, sources.begin(), source_of);
+  return make_dataset<Concat>(sources, std::move(mixture));
 }
 
 Dataset concat(const std::vector<Dataset>& parts) {

@@ -1,4 +1,4 @@
-// Select, reshape and cast: some fields of a source, under other names, shapes or dtypes.
+// Select, rename, reshape and cast: some fields of a source, under other names, shapes or dtypes.
 #include <algorithm>
 #include <array>
 #include <numeric>

@@ -86,15 +86,15 @@ const Own* same_view(const RowSource& source) {
   return typeid(source) == typeid(Own) ? static_cast<const Own*>(&source) : nullptr;
 }
 
-/// The sources of `parts`, with the parts of any that is an `Own` in its place.
+/// `parts`, with the parts of any that is an `Own` in its place.
 template <class Own>
-std::vector<SourcePtr> flattened(const std::vector<Dataset>& parts) {
+std::vector<SourcePtr> flattened(const std::vector<SourcePtr>& parts) {
   std::vector<SourcePtr> flat;
-  for (const Dataset& part : parts) {
-    if (const Own* joined = same_view<Own>(*source_of(part))) {
+  for (const SourcePtr& part : parts) {
+    if (const Own* joined = same_view<Own>(*part)) {
       flat.insert(flat.end(), joined->parts().begin(), joined->parts().end());
     } else {
-      flat.push_back(source_of(part));
+      flat.push_back(part);
     }
   }
   return flat;

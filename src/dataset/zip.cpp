@@ -66,7 +66,7 @@ void require_same_gaps(const RowSource& left, const RowSource& right) {
 class Zip final : public MultiView {
  public:
   Zip(const Dataset& left, const Dataset& right)
-      : MultiView(flattened<Zip>({left, right}), left.schema()) {
+      : MultiView(flattened<Zip>({source_of(left), source_of(right)}), left.schema()) {
     schema_.insert(schema_.end(), right.schema().begin(), right.schema().end());
     if (left.has_size() && right.has_size()) size_ = left.size();
     augments_ = source_of(left)->augments() + source_of(right)->augments();
