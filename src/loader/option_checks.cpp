@@ -93,15 +93,15 @@ void check_grouping(const Dataset& data, const LoaderOptions& options) {
   require_within("Loader", Option("group_by_length"), options.group_by_length, 0, kMaxHeldRows);
   if (options.group_by_length == 0) return;
   const std::optional<std::size_t> field = field_to_group_by(data.schema());
-  if (!field) {
-    throw option_error(
-        "Loader: {} goes by a sequence, and the fields {} have none. Leave it unset.",
-        Option("group_by_length"), list_of(data.schema()));
-  }
   if (const auto named = find_field(data.schema(), "data"); named && named != field) {
     throw option_error(
         "Loader: {} goes by a sequence named \"data\", but the fields are {}. Leave it unset, or "
         "rename one.",
+        Option("group_by_length"), list_of(data.schema()));
+  }
+  if (!field) {
+    throw option_error(
+        "Loader: {} goes by a sequence, and the fields {} have none. Leave it unset.",
         Option("group_by_length"), list_of(data.schema()));
   }
   if (options.group_by_length <= options.batch_size) {
