@@ -21,7 +21,7 @@ class OwnPictures final : public PictureStore {
   Raster pixels(const PictureRef& ref, const ChooseBox& choose,
                 Scratch::Frame& /*memory*/) const override {
     const auto picture = load<Raster>(ref.file.data());
-    choose({picture.box.height, picture.box.width});
+    choose(picture.sides());
     return picture;
   }
   std::string origin(const PictureRef& ref) const override { return source_.origin(ref.index); }

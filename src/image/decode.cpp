@@ -46,15 +46,13 @@ const Codec* codec_for(std::string_view head) {
   return found != kCodecs.end() ? found : nullptr;
 }
 
-// ITU-R BT.601, in 16-bit fixed point.
 Raster brightness_of(const Raster& colour, Scratch::Frame& memory) {
   Raster grey = Raster::interleaved(colour.box, 1, 1, memory);
   grey.is_narrowed = colour.is_narrowed;
   for (std::int32_t y = grey.box.top; y < grey.box.bottom(); ++y) {
     const std::uint8_t* rgb = colour.line(y);
     for (std::uint8_t& value : std::span(grey.line(y), grey.box.width)) {
-      value = static_cast<std::uint8_t>((19595 * rgb[0] + 38470 * rgb[1] + 7471 * rgb[2] + 32768) >>
-                                        16);
+      value = luma(rgb[0], rgb[1], rgb[2]);
       rgb += colour.column_stride;
     }
   }
@@ -120,7 +118,7 @@ Raster decode_picture(std::span<const std::byte> file, PixelStyle style, const C
   const int orientation = turns ? orientation_of_jpeg(file) : 1;
   if (orientation == 1) return decode(choose);
   const Raster turned = upright(decode(Box::all_of), orientation);
-  choose({turned.box.height, turned.box.width});
+  choose(turned.sides());
   return turned;
 }
 

@@ -26,7 +26,7 @@ PictureRef DecodedPictures::add(const PictureRef& ref, const Raster& raster) {
 Raster DecodedPictures::pixels(const PictureRef& ref, const ChooseBox& choose,
                                Scratch::Frame& /*memory*/) const {
   const Raster& raster = held_[ref.index].raster;
-  choose({raster.box.height, raster.box.width});
+  choose(raster.sides());
   return raster;
 }
 

@@ -8,16 +8,6 @@
 namespace stoker {
 namespace {
 
-Raster planes_of(const Raster& in, const Cut& cut, Scratch::Frame& memory) {
-  auto* const start =
-      memory.take<std::byte>(in.element_bytes * in.channels * cut.window.height * cut.window.width);
-  resample(in, cut, start, memory.scratch());
-  Raster out = Raster::planar(start, cut.window, in.channels, in.element_bytes);
-  out.has_indices = in.has_indices;
-  out.may_be_mask = in.may_be_mask;
-  return out;
-}
-
 Raster load_resized(const PictureRef& ref, const ChooseBox& choose, Scratch::Frame& memory) {
   Cut cut;
   const auto choose_stored = [&](Sides stored) {
@@ -28,7 +18,7 @@ Raster load_resized(const PictureRef& ref, const ChooseBox& choose, Scratch::Fra
     return cut.needed();
   };
   const Raster stored = ref.store->pixels(ref, std::ref(choose_stored), memory);
-  return planes_of(stored, cut, memory);
+  return resampled(stored, cut, memory);
 }
 
 }  // namespace
@@ -45,7 +35,7 @@ Raster load_picture(const PictureRef& ref, const ChooseBox& choose, Scratch::Fra
 
 Raster load_planes(const PictureRef& ref, Scratch::Frame& memory) {
   const Raster all = load_picture(ref, Box::all_of, memory);
-  return planes_of(all, {all.box, {all.box.height, all.box.width}, all.box}, memory);
+  return resampled(all, {all.box, all.sides(), all.box}, memory);
 }
 
 }  // namespace stoker

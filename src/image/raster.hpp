@@ -42,6 +42,8 @@ struct Raster {
     return {start, box, channels, element_bytes, line * box.height, line, element};
   }
 
+  [[nodiscard]] Sides sides() const { return {box.height, box.width}; }
+
   /// By its place in the whole picture.
   [[nodiscard]] std::byte* at(std::int32_t channel, std::int32_t y, std::int32_t x) const {
     return start +

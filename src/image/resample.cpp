@@ -204,6 +204,16 @@ void resample(const Raster& in, const Cut& cut, std::byte* out, Scratch& scratch
   visit_element(in.element_bytes, [&]<class T>(T) { work.pick<T>(); });
 }
 
+Raster resampled(const Raster& in, const Cut& cut, Scratch::Frame& memory) {
+  auto* const start =
+      memory.take<std::byte>(in.element_bytes * in.channels * cut.window.height * cut.window.width);
+  resample(in, cut, start, memory.scratch());
+  Raster out = Raster::planar(start, cut.window, in.channels, in.element_bytes);
+  out.has_indices = in.has_indices;
+  out.may_be_mask = in.may_be_mask;
+  return out;
+}
+
 void copy_pixels(const Raster& from, const Raster& to) {
   const std::ptrdiff_t width = to.box.width;
   const std::ptrdiff_t from_stride = from.column_stride;

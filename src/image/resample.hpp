@@ -20,6 +20,9 @@ struct Cut {
 /// Elements that are blended are u8 or u16. It goes across first, as Pillow 12 does.
 void resample(const Raster& in, const Cut& cut, std::byte* out, Scratch& scratch);
 
+/// The same into `memory`, which must be the latest frame.
+Raster resampled(const Raster& in, const Cut& cut, Scratch::Frame& memory);
+
 /// Copies what lies within `to.box`, which `from` must have.
 void copy_pixels(const Raster& from, const Raster& to);
 

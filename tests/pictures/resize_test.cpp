@@ -180,6 +180,25 @@ TEST(Resize, OfSixteenBitsIsThatOfEightWithMorePrecision) {
               testing::Each(65'535));
 }
 
+TEST(Resize, ToTheShapeOfAnLmdbShrinksTheHeightFirst) {
+  const auto resized = [](TestPicture picture, Sides sides) {
+    const Box all{0, 0, static_cast<int>(picture.height), static_cast<int>(picture.width)};
+    picture.planes = naive_cut(picture, {all, sides, Box::all_of(sides), Filter::bilinear});
+    return TestPicture{picture.channels, sides.height, sides.width, picture.planes};
+  };
+  const Folder folder;
+  const TestPicture stored = TestPicture::noise(3, 37, 45, 1);
+  write_lmdb(as_class_folders(folder, "pictures", {stored, stored}), folder / "lmdb");
+  for (const Sides sides : {Sides{11, 13}, {11, 60}, {37, 45}, {50, 13}, {50, 60}}) {
+    const TestPicture between = resized(stored, {std::min(sides.height, 37), 45});
+    Loader loader(open_lmdb(folder / "lmdb", {.shape = {3, sides.height, sides.width}}),
+                  {.batch_size = 1});
+    const Batch batch = loader.next();
+    EXPECT_EQ(elements<std::uint8_t>(batch["data"]), resized(between, sides).planes)
+        << sides.height << "x" << sides.width;
+  }
+}
+
 TEST(Resize, RefusesWhatItCannotDo) {
   const Dataset data = random_bits({"data", DType::u8, {3, 90, 8}}, 2);
   const auto loading = [&](const Resize& resize) {

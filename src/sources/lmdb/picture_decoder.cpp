@@ -1,32 +1,38 @@
 #include "sources/lmdb/picture_decoder.hpp"
 
+#include <cstring>
+
 #include "core/messages.hpp"
 #include "image/resample.hpp"
-#include "sources/lmdb/bitmap.hpp"
 
 namespace stoker {
 namespace {
 
-Bitmap decode_any(std::span<const std::byte> file, Scratch& scratch) {
-  Scratch::Frame memory(scratch);
-  const Raster in = decode_picture(file, {}, Box::all_of, memory);
-  if (in.is_narrowed) {
+// Grey has one channel, and colour three.
+Raster decode_bytes(std::span<const std::byte> file, bool bgr, Scratch::Frame& memory) {
+  Raster picture = decode_picture(file, {.bgr = bgr}, Box::all_of, memory);
+  if (picture.is_narrowed) {
     throw data_error("the picture has 16 bits a channel, and u8 would lose half. Set {}.",
                      Option("pixels"));
   }
-  const std::int32_t channels = in.channel_stride == 0 ? 1 : 3;
-  Bitmap picture{static_cast<std::size_t>(channels),
-                 static_cast<std::size_t>(in.box.height),
-                 static_cast<std::size_t>(in.box.width),
-                 {}};
-  picture.pixels.resize(picture.channels * picture.height * picture.width);
-  copy_pixels(in, {reinterpret_cast<std::byte*>(picture.pixels.data()), in.box, channels, 1, 1,
-                   std::ptrdiff_t{channels} * in.box.width, channels});
+  if (picture.channel_stride == 0) picture.channels = 1;
   return picture;
 }
 
-bool palette_changes_values(std::span<const std::byte> file, Scratch& scratch) {
-  Scratch::Frame memory(scratch);
+Shape shape_of(const Raster& picture) {
+  return {picture.channels, picture.box.height, picture.box.width};
+}
+
+// Unlike Resize, it shrinks the height first. That rounds otherwise, and its bytes are released.
+Raster resized_planes(Raster picture, Sides sides, Scratch::Frame& memory) {
+  const auto resize_to = [&](Sides next) {
+    return resampled(picture, {picture.box, next, Box::all_of(next), Filter::bilinear}, memory);
+  };
+  if (sides.height < picture.box.height) picture = resize_to({sides.height, picture.box.width});
+  return resize_to(sides);
+}
+
+bool palette_changes_values(std::span<const std::byte> file, Scratch::Frame& memory) {
   const Raster indices = decode_picture(file, {Pixels::stored}, Box::all_of, memory);
   if (!indices.has_indices) return false;
   const Raster grey = decode_picture(file, {Pixels::grey}, Box::all_of, memory);
@@ -38,16 +44,6 @@ bool palette_changes_values(std::span<const std::byte> file, Scratch& scratch) {
   return false;
 }
 
-Shape shape_of(const Bitmap& picture) {
-  return {static_cast<std::int64_t>(picture.channels), static_cast<std::int64_t>(picture.height),
-          static_cast<std::int64_t>(picture.width)};
-}
-
-// ITU-R BT.601, in 16-bit fixed point.
-std::byte luma(const std::uint8_t* rgb) {
-  return std::byte((19595 * rgb[0] + 38470 * rgb[1] + 7471 * rgb[2] + 32768) >> 16);
-}
-
 }  // namespace
 
 PictureDecoder::PictureDecoder(std::span<const std::byte> first, const LmdbOptions& options)
@@ -57,7 +53,8 @@ PictureDecoder::PictureDecoder(std::span<const std::byte> first, const LmdbOptio
     return;
   }
   Scratch scratch;
-  if (!resizes_) shape_ = shape_of(decode_any(first, scratch));
+  Scratch::Frame memory(scratch);
+  if (!resizes_) shape_ = shape_of(decode_bytes(first, bgr_, memory));
   if (shape_.size() != 3 || (shape_[0] != 1 && shape_[0] != 3) || objection_to(DType::u8, shape_)) {
     throw option_error(
         "{} is {}, but pictures need channels x height x width, with 1 or 3 channels and at most "
@@ -66,7 +63,7 @@ PictureDecoder::PictureDecoder(std::span<const std::byte> first, const LmdbOptio
   }
   // One channel is what a mask of classes would be asked for in.
   if (shape_[0] == 1 && picture_kind(as_text(first)) == "a PNG file" &&
-      palette_changes_values(first, scratch)) {
+      palette_changes_values(first, memory)) {
     doubt_ = formatted(
         "the first picture has a palette, so its pixels are read as the brightness of their "
         "colours, not as indices. If it is a mask of classes, set {} to stored instead of {}.",
@@ -77,7 +74,8 @@ PictureDecoder::PictureDecoder(std::span<const std::byte> first, const LmdbOptio
 void PictureDecoder::decode(std::span<const std::byte> file, std::byte* out,
                             Scratch& scratch) const {
   if (shape_[1] == kVariable) return store(out, PictureRef{.file = file});
-  Bitmap picture = decode_any(file, scratch);
+  Scratch::Frame memory(scratch);
+  const Raster picture = decode_bytes(file, bgr_ && shape_[0] == 3, memory);
   const Shape found = shape_of(picture);
   // Grey fits into colour without loss; the reverse has to be asked for.
   if (!resizes_ && (found[0] > shape_[0] || found[1] != shape_[1] || found[2] != shape_[2])) {
@@ -86,18 +84,19 @@ void PictureDecoder::decode(std::span<const std::byte> file, std::byte* out,
         "sizes.",
         found, shape_, Option("shape"), Option("pixels"));
   }
-  picture = resize(std::move(picture), shape_[1], shape_[2]);
+  const Sides sides{static_cast<std::int32_t>(shape_[1]), static_cast<std::int32_t>(shape_[2])};
+  const Raster planes = resized_planes(picture, sides, memory);
 
-  const std::size_t pixels = picture.height * picture.width;
-  if (shape_[0] == 1 && picture.channels == 3) {
-    for (std::size_t i = 0; i < pixels; ++i) out[i] = luma(&picture.pixels[3 * i]);
+  const std::size_t pixels = planes.channel_stride;
+  const std::uint8_t* const in = planes.line(0);
+  if (planes.channels > shape_[0]) {
+    for (std::size_t i = 0; i < pixels; ++i) {
+      out[i] = std::byte{luma(in[i], in[pixels + i], in[2 * pixels + i])};
+    }
     return;
   }
   for (std::int64_t plane = 0; plane < shape_[0]; ++plane) {
-    const std::size_t channel = picture.channels == 1 ? 0 : bgr_ ? 2 - plane : plane;
-    for (std::size_t i = 0; i < pixels; ++i) {
-      *out++ = std::byte{picture.pixels[i * picture.channels + channel]};
-    }
+    std::memcpy(out + plane * pixels, in + plane % planes.channels * pixels, pixels);
   }
 }
 
