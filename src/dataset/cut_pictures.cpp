@@ -5,7 +5,6 @@
 #include "core/messages.hpp"
 #include "dataset/pictures.hpp"
 #include "dataset/view.hpp"
-#include "image/picture_files.hpp"
 #include "image/resample.hpp"
 #include "transform/picture.hpp"
 #include "transform/picture_options.hpp"
@@ -28,15 +27,11 @@ Sides first_sides(const Dataset& data, std::size_t field) {
   const auto reader = source_of(alone)->open({});
   const RowBuffer row(alone.schema(), 1);
   Scratch scratch;
-  Sides sides;
-  peek_at_first(
-      data.size(),
-      [&](std::int64_t index) {
-        read_packed(*reader, index, 1, row.columns(), scratch);
-        return load<PictureRef>(row.columns().at(0, 0));
-      },
-      [&](const Raster& /*corner*/, Sides found) { sides = found; });
-  return sides;
+  const auto ref_at = [&](std::int64_t index) {
+    read_packed(*reader, index, 1, row.columns(), scratch);
+    return load<PictureRef>(row.columns().at(0, 0));
+  };
+  return form_of_first(data.size(), ref_at).sides;
 }
 
 // A checked PictureCut.

@@ -1,8 +1,5 @@
 #include "image/picture_files.hpp"
 
-#include <algorithm>
-
-#include "core/fault.hpp"
 #include "core/messages.hpp"
 #include "transform/picture_options.hpp"
 
@@ -20,13 +17,11 @@ PictureFiles::PictureFiles(const PictureOptions& options, Name name, Read read)
   }
 }
 
-Field PictureFiles::settle(std::string field, std::int64_t count,
-                           const std::function<PictureRef(std::int64_t)>& ref_at) {
+Field PictureFiles::settle(std::string field, std::int64_t count, const RefAt& ref_at) {
   if (style_.pixels == Pixels::stored) {
-    peek_at_first(count, ref_at, [&](const Raster& first, Sides /*sides*/) {
-      channels_ = first.channels;
-      element_bytes_ = first.element_bytes;
-    });
+    const PictureForm first = form_of_first(count, ref_at);
+    channels_ = first.channels;
+    element_bytes_ = first.element_bytes;
   } else {
     channels_ = style_.pixels == Pixels::grey ? 1 : 3;
   }
@@ -55,30 +50,6 @@ std::span<const std::byte> PictureFiles::rgb_file(const PictureRef& ref,
                                                   Scratch::Frame& memory) const {
   const bool plain = style_.pixels == Pixels::rgb && !style_.exif_orientation && !style_.bgr;
   return plain && ref.resizing == nullptr ? file(ref, memory) : std::span<const std::byte>();
-}
-
-void peek_at_first(std::int64_t count, const std::function<PictureRef(std::int64_t)>& ref_at,
-                   const std::function<void(const Raster&, Sides)>& use) {
-  constexpr std::int64_t kMostTries = 100;
-  std::exception_ptr first_error;
-  Scratch scratch;
-  for (std::int64_t index = 0; index < std::min(count, kMostTries); ++index) {
-    Scratch::Frame memory(scratch);
-    Sides sides;
-    const auto corner = [&](Sides found) {
-      sides = found;
-      return Box{0, 0, 1, 1};
-    };
-    try {
-      const Raster raster = load_picture(ref_at(index), corner, memory);
-      return use(raster, sides);
-    } catch (const DataError& error) {
-      if (!blames_the_row(error)) throw;
-      if (!first_error) first_error = std::current_exception();
-    }
-  }
-  if (first_error) std::rethrow_exception(first_error);
-  throw DataError("there are no pictures to take a size from. Choose some.");
 }
 
 }  // namespace stoker

@@ -18,8 +18,7 @@ class PictureFiles final : public PictureStore {
 
   /// The field that they make. Call this before any other thread does: with Pixels::stored it
   /// takes the channels of the first of `count` that can be decoded, and throws if it finds none.
-  Field settle(std::string field, std::int64_t count,
-               const std::function<PictureRef(std::int64_t)>& ref_at);
+  Field settle(std::string field, std::int64_t count, const RefAt& ref_at);
 
   Raster pixels(const PictureRef& ref, const ChooseBox& choose,
                 Scratch::Frame& memory) const override;
@@ -38,10 +37,5 @@ class PictureFiles final : public PictureStore {
   std::int32_t channels_ = 0;  // until it is settled
   std::size_t element_bytes_ = 1;
 };
-
-/// Decodes a corner of the first of `count` pictures that is not bad, and calls `use` with that and
-/// its size. Throws the first one's error if many are.
-void peek_at_first(std::int64_t count, const std::function<PictureRef(std::int64_t)>& ref_at,
-                   const std::function<void(const Raster&, Sides)>& use);
 
 }  // namespace stoker

@@ -44,4 +44,16 @@ Raster load_picture(const PictureRef& ref, const ChooseBox& choose, Scratch::Fra
 /// All of it, as planes.
 Raster load_planes(const PictureRef& ref, Scratch::Frame& memory);
 
+struct PictureForm {
+  Sides sides;
+  std::int32_t channels;
+  std::size_t element_bytes;
+};
+
+using RefAt = std::function<PictureRef(std::int64_t index)>;
+
+/// Of the first of `count` pictures that is not bad, from decoding a corner. Throws the first one's
+/// error if many are.
+PictureForm form_of_first(std::int64_t count, const RefAt& ref_at);
+
 }  // namespace stoker
