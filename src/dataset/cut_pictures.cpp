@@ -37,8 +37,8 @@ Sides first_sides(const Dataset& data, std::size_t field) {
 // A checked PictureCut.
 class Cutter {
  public:
-  Cutter(const Dataset& data, const PictureCut& cut) : field(cut.field), crop_(cut.crop) {
-    const Field& stored = data.schema()[field];
+  Cutter(const Dataset& data, const PictureCut& cut) : crop_(cut.crop) {
+    const Field& stored = data.schema()[cut.field];
     resizing_ = checked_resize(cut.resize, stored);
     check_crop(crop_, stored.name);
     Sides before = resizing_.sides;
@@ -51,7 +51,7 @@ class Cutter {
             "{}.",
             in_quotes(stored.name), Option("resize"), Option("crop"));
       }
-      only_sides_ = before = first_sides(data, field);
+      only_sides_ = before = first_sides(data, cut.field);
     }
     made = {cut.name, stored.dtype, stored.shape};
     made.shape.end()[-2] = crop_.height > 0 ? crop_.height : before.height;
@@ -85,9 +85,7 @@ class Cutter {
             resizing_.spares_masks};
   }
 
-  std::size_t field;
   Field made;
-  std::size_t place = 0;  // in the view's schema
 
  private:
   template <class Kind>
@@ -109,18 +107,18 @@ class CutPictures final : public PlainView {
  public:
   CutPictures(const Dataset& data, const std::vector<PictureCut>& cuts)
       : PlainView(source_of(data), {}, source_of(data)->size(), 8) {
-    for (const Field& stored : data.schema()) {
+    bool is_random = false;
+    for (std::size_t field = 0; field < data.schema().size(); ++field) {
       std::vector<Cutter>& own = cutters_.emplace_back();
       places_.push_back(schema_.size());
       for (const PictureCut& cut : cuts) {
-        if (cut.field + 1 != cutters_.size()) continue;
-        own.emplace_back(data, cut).place = schema_.size();
-        schema_.push_back(own.back().made);
-        is_random_ |= own.back().is_random();
+        if (cut.field != field) continue;
+        schema_.push_back(own.emplace_back(data, cut).made);
+        is_random |= own.back().is_random();
       }
-      if (own.empty()) schema_.push_back(stored);
+      if (own.empty()) schema_.push_back(data.schema()[field]);
     }
-    if (is_random_) ++augments_;
+    if (is_random) ++augments_;
   }
 
   std::vector<std::string> column_names(std::size_t field) const override {
@@ -163,14 +161,14 @@ class CutPictures final : public PlainView {
   // Masks are held against the first other picture, if random choices would part them.
   void cut_row(std::span<const FieldRefs> fields, std::int64_t row, std::size_t i,
                const RowRefs& out) const {
-    std::array<std::optional<Sides>, 2> first;  // of a picture, and of a mask
+    std::optional<Sides> picture;
+    std::optional<Sides> mask;
     for (std::size_t field = 0; field < fields.size(); ++field) {
       if (cutters_[field].empty()) continue;
       const auto [sides, is_mask] = cut_field(field, fields[field].bytes[i], out.from_row(i));
-      std::optional<Sides>& own = first[is_mask ? 1 : 0];
-      if (!own && cutters_[field][0].is_random()) own = sides;
+      std::optional<Sides>& first = is_mask ? mask : picture;
+      if (!first && cutters_[field][0].is_random()) first = sides;
     }
-    const auto& [picture, mask] = first;
     if (!picture || !mask || picture == mask) return;
     throw data_error(
         "{}: the picture is {}x{} and its mask {}x{}, so a random part of one is not that of the "
@@ -180,7 +178,7 @@ class CutPictures final : public PlainView {
   }
 
   // Returns the stored size, and whether it is a mask.
-  std::pair<Sides, bool> cut_field(std::size_t field, const std::byte* stored,
+  std::pair<Sides, bool> cut_field(std::size_t field, const std::byte* bytes,
                                    const RowRefs& out) const {
     const ReadContext& context = out.context();
     const std::uint64_t key = key_for(Purpose::augmentation, context.seed, context.epoch);
@@ -197,25 +195,24 @@ class CutPictures final : public PlainView {
       return needed;
     };
     Scratch::Frame memory(context.scratch);
-    const Field& shape = base_->schema()[field];
+    const Field& stored = base_->schema()[field];
     Raster raster;
-    if (is_variable(shape)) {
-      raster = load_picture(load<PictureRef>(stored), std::ref(choose), memory);
+    if (is_variable(stored)) {
+      raster = load_picture(load<PictureRef>(bytes), std::ref(choose), memory);
     } else {
-      choose(sides_of(shape));
-      raster = Raster::planar(const_cast<std::byte*>(stored), Box::all_of(sides_of(shape)),
-                              shape.shape.size() == 3 ? static_cast<int>(shape.shape[0]) : 1,
-                              size_of(shape.dtype));
+      choose(sides_of(stored));
+      raster = Raster::planar(const_cast<std::byte*>(bytes), Box::all_of(sides_of(stored)),
+                              stored.shape.size() == 3 ? static_cast<int>(stored.shape[0]) : 1,
+                              size_of(stored.dtype));
     }
     for (std::size_t i = 0; i < cutters.size(); ++i) {
-      resample(raster, cuts[i], out[cutters[i].place].claim(0), context.scratch);
+      resample(raster, cuts[i], out[places_[field] + i].claim(0), context.scratch);
     }
-    return {found, raster.may_be_mask || is_named_as_mask(shape)};
+    return {found, raster.may_be_mask || is_named_as_mask(stored)};
   }
 
   std::vector<std::vector<Cutter>> cutters_;  // of each field of the base
   std::vector<std::size_t> places_;           // where each of those starts in the schema
-  bool is_random_ = false;
 };
 
 }  // namespace
