@@ -47,8 +47,7 @@ class ShardIndexer {
     if (!member.is_plain) {
       throw data_error(
           "{}, member {} is a link or has holes, so it has no bytes of its own. Pack the shard "
-          "with "
-          "--dereference and --hard-dereference, and without --sparse.",
+          "with --dereference and --hard-dereference, and without --sparse.",
           index_.name, in_quotes(member.name, 200));
     }
     ShardIndex::Bytes& own = is_label ? entry_.label : entry_.data;
@@ -70,8 +69,7 @@ class ShardIndexer {
     } else {
       const auto number =
           entry_.label.size() <= kLongestNumber ? parse_label(as_text(entry_.label)) : std::nullopt;
-      index_.entries.push_back({index_.names.add(name_), entry_.data, entry_.label,
-                                number.value_or(0), number.has_value()});
+      index_.entries.push_back({index_.names.add(name_), entry_.data, entry_.label, number});
     }
     name_.clear();
     entry_ = {};
@@ -92,17 +90,21 @@ class ShardIndexer {
 
 }  // namespace
 
-ShardIndex::ShardIndex(InputFile file, const TarOptions& options) : name(file.name()) {
+ShardIndex index_shard(InputFile file, const TarOptions& options) {
   constexpr std::size_t kTarBlock = 512;
   const Format format = signature_of(file.head()).format;
   // The oldest tar files have no signature, and one with no members has only zeros.
   if (format != Format::tar && format != Format::unknown) refuse_format(file, "a tar archive");
-  contents = file.whole();
-  ShardIndexer indexer(*this, options);
-  for_each_tar_member(contents.bytes, name, [&](const TarMember& member) { indexer.add(member); });
+  ShardIndex index;
+  index.name = file.name();
+  index.contents = file.whole();
+  const ShardIndex::Bytes bytes = index.contents.bytes;
+  ShardIndexer indexer(index, options);
+  for_each_tar_member(bytes, index.name, [&](const TarMember& member) { indexer.add(member); });
   indexer.finish();
-  const Bytes last = contents.bytes.last(std::min(kTarBlock, contents.bytes.size()));
-  has_end = as_text(last).find_first_not_of('\0') == std::string_view::npos;
+  const std::string_view last = as_text(bytes.last(std::min(kTarBlock, bytes.size())));
+  index.has_end = last.find_first_not_of('\0') == std::string_view::npos;
+  return index;
 }
 
 }  // namespace stoker

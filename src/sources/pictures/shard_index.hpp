@@ -16,12 +16,8 @@ struct ShardIndex {
     std::size_t name;  ///< In `names`: of its data, or else of its label.
     Bytes data;
     Bytes label;
-    std::int64_t number;  ///< The label, if it is one.
-    bool has_number;
+    std::optional<std::int64_t> number;  ///< The label, if it is one.
   };
-
-  /// Errors: DataError; OptionError if a sample has several pictures and `data` is unset.
-  ShardIndex(InputFile file, const TarOptions& options);
 
   std::string name;
   SharedBytes contents;
@@ -31,5 +27,8 @@ struct ShardIndex {
   std::int64_t left_out = 0;         ///< Members that are hidden, or of no sample.
   bool has_end = false;              ///< The blocks of zeros that close an archive.
 };
+
+/// Errors: DataError; OptionError if a sample has several pictures and `data` is unset.
+ShardIndex index_shard(InputFile file, const TarOptions& options);
 
 }  // namespace stoker

@@ -1,5 +1,6 @@
 #include <algorithm>
-#include <mutex>
+#include <atomic>
+#include <thread>
 
 #include "core/machine.hpp"
 #include "core/messages.hpp"
@@ -13,11 +14,9 @@
 namespace stoker {
 namespace {
 
-using Shards = std::vector<std::optional<ShardIndex>>;
-
 class TarSource final : public RandomAccessSource {
  public:
-  TarSource(const std::string& name, Shards shards, const TarOptions& options)
+  TarSource(const std::string& name, std::vector<ShardIndex> shards, const TarOptions& options)
       : RandomAccessSource({}, 0),
         shards_(std::move(shards)),
         description_("tar shards " + name),
@@ -25,9 +24,9 @@ class TarSource final : public RandomAccessSource {
         data_(options.pictures, [this](std::int64_t row) { return origin(row); }),
         masks_({.pixels = Pixels::stored, .exif_orientation = options.pictures.exif_orientation},
                [this](std::int64_t row) { return "the label of " + origin(row); }) {
-    for (const auto& shard : shards_) {
+    for (const ShardIndex& shard : shards_) {
       starts_.push_back(*size_);
-      *size_ += std::ssize(shard->entries);
+      *size_ += std::ssize(shard.entries);
     }
     has_pictures_ = true;
     if (first_with(&Entry::data) == nullptr) {
@@ -49,7 +48,7 @@ class TarSource final : public RandomAccessSource {
 
   Storage storage() const override {
     Storage all{.files = shards_.size(), .scratch_bytes = kUsualPictureBytes};
-    for (const auto& shard : shards_) all.bytes += shard->contents.file_bytes();
+    for (const ShardIndex& shard : shards_) all.bytes += shard.contents.file_bytes();
     return all;
   }
 
@@ -77,7 +76,7 @@ class TarSource final : public RandomAccessSource {
       if (has_masks_) {
         store(out[1].claim(i), PictureRef{&masks_, rows[i], entry.label});
       } else if (out.fields() > 1) {
-        store(out[1].claim(i), entry.number);
+        store(out[1].claim(i), entry.number.value_or(0));
       }
       if (const auto objection = objection_to_entry(entry)) {
         out.fail(i, Fault::bad_row(data_error("{}: {}", origin(rows[i]), *objection)));
@@ -92,12 +91,12 @@ class TarSource final : public RandomAccessSource {
 
   [[nodiscard]] std::pair<const ShardIndex&, const Entry&> find(std::int64_t row) const {
     const std::size_t shard = std::ranges::upper_bound(starts_, row) - starts_.begin() - 1;
-    return {*shards_[shard], shards_[shard]->entries[row - starts_[shard]]};
+    return {shards_[shard], shards_[shard].entries[row - starts_[shard]]};
   }
 
   [[nodiscard]] const Entry* first_with(Member member) const {
-    for (const auto& shard : shards_) {
-      for (const Entry& entry : shard->entries) {
+    for (const ShardIndex& shard : shards_) {
+      for (const Entry& entry : shard.entries) {
         if ((entry.*member).data() != nullptr) return &entry;
       }
     }
@@ -117,14 +116,14 @@ class TarSource final : public RandomAccessSource {
           "the sample has no {}. Its members must be neighbours, so pack with `tar --sort=name`.",
           entry.data.data() == nullptr ? "data" : "label");
     }
-    if (!labelled || has_masks_ || entry.has_number) return std::nullopt;
+    if (!labelled || has_masks_ || entry.number) return std::nullopt;
     return formatted("the label is {}, which is no integer. Mend it, or set {} to another member.",
                      in_quotes(as_text(entry.label)), Option("label"));
   }
 
   [[noreturn]] void refuse_members(const char* option, const std::string& wanted) const {
-    const std::set<std::string>& found = shards_[0]->extensions;
-    if (found.empty()) throw data_error("{} has no samples. Check the path.", shards_[0]->name);
+    const std::set<std::string>& found = shards_[0].extensions;
+    if (found.empty()) throw data_error("{} has no samples. Check the path.", shards_[0].name);
     throw option_error(
         "{} has no members that are {}. Set {} to one of {}; or if it is no WebDataset, unpack it "
         "first.",
@@ -137,12 +136,13 @@ class TarSource final : public RandomAccessSource {
       description_ += guess_line(Option("label"), "label: {}", schema_.size() > 1 ? "cls" : "none");
     }
     std::int64_t left_out = 0;
-    for (const auto& shard : shards_) left_out += shard->left_out;
+    for (const ShardIndex& shard : shards_) left_out += shard.left_out;
     if (left_out > 0) {
       description_ += formatted("\n  members left out as hidden or of no sample: {}", left_out);
     }
     const auto folder_of = [&](std::int64_t row) {
-      const std::string_view member = find(row).first.names.at(find(row).second.name);
+      const auto [shard, entry] = find(row);
+      const std::string_view member = shard.names.at(entry.name);
       return member.substr(0, member.rfind('/') + 1);
     };
     if (!options.label && schema_.size() == 1 && folder_of(0) != folder_of(*size_ - 1)) {
@@ -150,16 +150,15 @@ class TarSource final : public RandomAccessSource {
           "{}: its folders are not read as classes. If they are, unpack it; else set {} to none.",
           name, Option("label"));
     }
-    const auto cut =
-        std::ranges::find(shards_, false, [](const auto& shard) { return shard->has_end; });
+    const auto cut = std::ranges::find(shards_, false, &ShardIndex::has_end);
     if (cut != shards_.end()) {
       description_ += doubt_line(
           "{}: {} lacks the zeros that end a tar archive, so it may be cut short. Copy it again.",
-          name, (*cut)->name);
+          name, cut->name);
     }
   }
 
-  Shards shards_;
+  std::vector<ShardIndex> shards_;
   std::vector<std::int64_t> starts_;
   std::string description_;
   std::vector<std::string> classes_;
@@ -173,8 +172,8 @@ class TarSource final : public RandomAccessSource {
 Dataset read_tar(InputFile file, const TarOptions& options) {
   const std::string name = file.name();
   require_no_root(options.pictures, name);
-  Shards shards(1);
-  shards[0].emplace(std::move(file), options);
+  std::vector<ShardIndex> shards(1);
+  shards[0] = index_shard(std::move(file), options);
   return make_dataset<TarSource>(name, std::move(shards), options);
 }
 
@@ -186,12 +185,12 @@ Dataset open_tar(const std::filesystem::path& path, const TarOptions& options) {
                                          : is_shard_pattern(path) ? expand_braces(path)
                                                                   : std::vector{path.native()};
   if (paths.empty()) throw data_error("{} holds no tar files. Check the path.", quoted_path(path));
-  Shards shards(paths.size());
+  std::vector<ShardIndex> shards(paths.size());
   const std::thread::id caller = std::this_thread::get_id();
   std::atomic<std::int64_t> done = 0;
   const Progress& progress = options.pictures.progress;
   parallel_for(paths.size(), usable_cores(), [&](std::size_t i) {
-    shards[i].emplace(InputFile(paths[i]), options);
+    shards[i] = index_shard(InputFile(paths[i]), options);
     const std::int64_t count = ++done;
     if (progress && std::this_thread::get_id() == caller && count < std::ssize(paths)) {
       progress(count, std::ssize(paths));
