@@ -217,8 +217,8 @@ FieldTransform::FieldTransform(const Field& stored, const Output& output)
     throw unsuitable(transform, "{} is for a sequence, but the field is {}. Leave it unset.",
                      Option("padding"), stored);
   }
-  if (checked_resize(transform.resize, stored).is_set()) {
-    const Field planes = resized(stored, transform);
+  if (const Resizing resizing = checked_resize(transform.resize, stored); resizing.is_set()) {
+    const Field planes = resized(stored, transform, resizing);
     transform.layout = layout_out(transform);
     transform.stored_layout = Layout::chw;
     compile(planes, transform);
@@ -232,13 +232,14 @@ FieldTransform::FieldTransform(const Field& stored, const Output& output)
   recipe_.picture.view_key = key_of_view(output.view);
 }
 
-Field FieldTransform::resized(const Field& stored, const Transform& transform) {
+Field FieldTransform::resized(const Field& stored, const Transform& transform,
+                              const Resizing& resizing) {
   // The kernel has room for the weights of so many pixels.
   constexpr std::int64_t kMostShrinking = 40;
   require_plain_layout(stored, transform.stored_layout);
   const PictureSize in = stored_extents(stored, transform);
-  resize_ = {checked_resize(transform.resize, stored), in.axes(layout_in(transform))};
-  const Sides sides = resize_->resizing.sides_for({resize_->stored.height, resize_->stored.width});
+  resize_ = {resizing, in.axes(layout_in(transform))};
+  const Sides sides = resizing.sides_for({resize_->stored.height, resize_->stored.width});
   Field planes{stored.name, stored.dtype, {in.channels, sides.height, sides.width}};
   if (stored.shape.size() == 2) planes.shape.erase(planes.shape.begin());
   if (in.height > kMostShrinking * sides.height || in.width > kMostShrinking * sides.width ||

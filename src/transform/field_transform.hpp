@@ -16,10 +16,8 @@ namespace stoker {
 /// A Transform, checked against the field that it applies to.
 class FieldTransform {
  public:
-  /// Throws OptionError if `transform` does not suit `stored`.
+  /// Throws OptionError if the transform of `output` does not suit `stored`.
   FieldTransform(const Field& stored, const Output& output);
-  FieldTransform(const Field& stored, const Transform& transform)
-      : FieldTransform(stored, Output{.name = stored.name, .transform = transform}) {}
 
   [[nodiscard]] std::size_t stored_field() const { return stored_field_; }
   [[nodiscard]] bool resizes() const { return resize_.has_value(); }
@@ -58,7 +56,7 @@ class FieldTransform {
 
  private:
   /// Notes the resize, and returns the field that it makes.
-  Field resized(const Field& stored, const Transform& transform);
+  Field resized(const Field& stored, const Transform& transform, const Resizing& resizing);
   void compile(const Field& stored, const Transform& transform);
   void compile_sequence(const Field& stored, const Output& output);
 

@@ -11,7 +11,7 @@ TEST(Simd, EveryTargetAgreesWithTheScalarLoops) {
   constexpr std::size_t kRows = 24;
   int compared = 0;
   for (const TransformCase& entry : transform_cases()) {
-    const FieldTransform transform(entry.stored, entry.transform);
+    const FieldTransform transform(entry.stored, {.transform = entry.transform});
     const Recipe recipe = transform.recipe(transform.table().data());
     if (recipe.kind == Recipe::Kind::copy) continue;
 
@@ -44,7 +44,7 @@ TEST(Simd, TakesCropsOfEveryLayoutWhetherOrNotTheyConvert) {
       for (const DType out : {DType::u8, DType::f16, DType::f32}) {
         const FieldTransform transform(
             {"data", DType::u8, from == Layout::chw ? Shape{3, 32, 32} : Shape{32, 32, 3}},
-            {.dtype = out, .flip = true, .layout = to, .stored_layout = from});
+            {.transform = {.dtype = out, .flip = true, .layout = to, .stored_layout = from}});
         const Recipe recipe = transform.recipe(transform.table().data());
         const std::vector<std::byte> picture(recipe.in_bytes);
         const std::byte* stored = picture.data();
