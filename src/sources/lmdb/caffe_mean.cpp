@@ -1,4 +1,3 @@
-
 #include "core/fields.hpp"
 #include "core/messages.hpp"
 #include "io/input_file.hpp"

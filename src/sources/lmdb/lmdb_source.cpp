@@ -51,7 +51,7 @@ class LmdbSource final : public RandomAccessSource {
 
   std::string origin(std::int64_t row) const override {
     pages_.contents().file->require_unchanged();
-    return formatted("{}, key {} (sample {})", pages_.name(), in_quotes(key_of(row)), row);
+    return place_of_record(pages_, row, key_of(row));
   }
 
   std::string describe() const override {
@@ -95,7 +95,7 @@ class LmdbSource final : public RandomAccessSource {
     try {
       if (entry.number >= Entry::kValueOnOwnPages) pages_.check_own_pages(entry.bytes);
       index_.format.decode(key_of(row), entry.value(), to);
-      if (pictures_) {
+      if (pictures_) {  // the format knows only the file
         store(to[0].claim(0), PictureRef{&*pictures_, row, load<PictureRef>(to[0].bytes[0]).file});
       }
     } catch (const DataError& error) {
@@ -104,7 +104,7 @@ class LmdbSource final : public RandomAccessSource {
       to.fail(0, Fault::failure(std::current_exception()));
     }
     if (Fault* const fault = to.fault(0); fault != nullptr && fault->is_bad_row()) {
-      fault->cause = at_record(pages_, row, key_of(row), *fault->cause);
+      fault->cause = data_error("{}: {}", place_of_record(pages_, row, key_of(row)), *fault->cause);
     }
   }
 

@@ -65,8 +65,7 @@ class DatumEncoder {
       if (file.empty()) {
         throw option_error(
             "write_lmdb: the pixels of {} are not its file's as RGB, so it cannot be stored "
-            "encoded. "
-            "Set {} to a height and a width.",
+            "encoded. Set {} to a height and a width.",
             ref.store->origin(ref), Option("resize"));
       }
       protozero::pbf_writer datum(datums[row]);

@@ -72,8 +72,7 @@ std::size_t check_start(InputFile& file, const std::string& name) {
   if (word(header + kVersionAt) != (header == kOldHeaderBytes ? 1 : 3)) {
     throw data_error(
         "{} has data version {}, in a layout that neither LMDB 0.9 nor LMDB 1.0 writes. Copy it "
-        "with "
-        "its own mdb_dump, and mdb_load here.",
+        "with its own mdb_dump, and mdb_load here.",
         name, word(header + kVersionAt));
   }
   return header;

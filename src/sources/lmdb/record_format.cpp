@@ -28,8 +28,7 @@ RecordFormat format_of_record(Value first, const LmdbOptions& options) {
     }
     throw data_error(
         "the value is a bare {} of {}, not a Datum or TensorProtos. Set {} or {} to read such "
-        "pictures "
-        "without labels, and {} if there are other records; or give a {}.",
+        "pictures without labels, and {} if there are other records; or give a {}.",
         found.what.substr(2), decoder.shape(), Option("pixels"), Option("shape"),
         Option("key_filter"), Option("decoder"));
   }

@@ -138,7 +138,7 @@ class Scanner {
       if (first.kind == LmdbRecord::Kind::on_own_pages) pages_.check_own_pages(first.value.data());
       index_.format = choose_record_format(first.value, options_);
     } catch (const DataError& error) {
-      throw at_record(pages_, 0, first.key, error);
+      throw data_error("{}: {}", place_of_record(pages_, 0, first.key), error);
     }
   }
 

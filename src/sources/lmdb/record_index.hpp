@@ -35,10 +35,9 @@ struct RecordIndex {
 /// records; OptionError.
 RecordIndex index_records(const Pages& pages, const LmdbOptions& options);
 
-/// `error`, with the record's place before what it says.
-inline DataError at_record(const Pages& pages, std::int64_t row, std::string_view key,
-                           const DataError& error) {
-  return data_error("{}, key {} (sample {}): {}", pages.name(), in_quotes(key), row, error);
+/// For messages.
+inline std::string place_of_record(const Pages& pages, std::int64_t row, std::string_view key) {
+  return formatted("{}, key {} (sample {})", pages.name(), in_quotes(key), row);
 }
 
 }  // namespace stoker

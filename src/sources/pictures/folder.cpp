@@ -123,8 +123,7 @@ class FolderLister {
     if (loose > listing_.entries.size()) {
       throw data_error(
           "{} has {} pictures of its own and only {} in its folders, which would be the classes. "
-          "Move "
-          "the folders away, or the pictures into them.",
+          "Move the folders away, or the pictures into them.",
           name_, loose, listing_.entries.size());
     }
     std::string& text = listing_.description;
