@@ -46,19 +46,6 @@ const Codec* codec_for(std::string_view head) {
   return found != kCodecs.end() ? found : nullptr;
 }
 
-Raster brightness_of(const Raster& colour, Scratch::Frame& memory) {
-  Raster grey = Raster::interleaved(colour.box, 1, 1, memory);
-  grey.is_narrowed = colour.is_narrowed;
-  for (std::int32_t y = grey.box.top; y < grey.box.bottom(); ++y) {
-    const std::uint8_t* rgb = colour.line(y);
-    for (std::uint8_t& value : std::span(grey.line(y), grey.box.width)) {
-      value = luma(rgb[0], rgb[1], rgb[2]);
-      rgb += colour.column_stride;
-    }
-  }
-  return grey;
-}
-
 Raster in_style(Raster raster, PixelStyle style, Scratch::Frame& memory) {
   raster.may_be_mask = style.pixels == Pixels::stored && raster.channels == 1;
   if (style.pixels == Pixels::stored) return raster;
@@ -120,6 +107,23 @@ Raster decode_picture(std::span<const std::byte> file, PixelStyle style, const C
   const Raster turned = upright(decode(Box::all_of), orientation);
   choose(turned.sides());
   return turned;
+}
+
+// ITU-R BT.601, in 16-bit fixed point.
+Raster brightness_of(const Raster& colour, Scratch::Frame& memory) {
+  Raster grey = Raster::interleaved(colour.box, 1, 1, memory);
+  grey.is_narrowed = colour.is_narrowed;
+  const std::ptrdiff_t green = colour.channel_stride;
+  const std::ptrdiff_t blue = 2 * green;
+  for (std::int32_t y = grey.box.top; y < grey.box.bottom(); ++y) {
+    const std::uint8_t* rgb = colour.line(y);
+    for (std::uint8_t& value : std::span(grey.line(y), grey.box.width)) {
+      const int sum = 19595 * rgb[0] + 38470 * rgb[green] + 7471 * rgb[blue];
+      value = static_cast<std::uint8_t>((sum + 32768) >> 16);
+      rgb += colour.column_stride;
+    }
+  }
+  return grey;
 }
 
 Sides checked_sides(std::int64_t height, std::int64_t width) {

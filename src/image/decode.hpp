@@ -29,10 +29,8 @@ std::string_view picture_kind(std::string_view head);
 Raster decode_picture(std::span<const std::byte> file, PixelStyle style, const ChooseBox& choose,
                       Scratch::Frame& memory);
 
-/// ITU-R BT.601, in 16-bit fixed point.
-inline std::uint8_t luma(std::uint8_t red, std::uint8_t green, std::uint8_t blue) {
-  return static_cast<std::uint8_t>((19595 * red + 38470 * green + 7471 * blue + 32768) >> 16);
-}
+/// One channel from the 8-bit red, green and blue of `colour`, in `memory`.
+Raster brightness_of(const Raster& colour, Scratch::Frame& memory);
 
 /// Throws unless a picture of this size is within the limits. Call it before allocating.
 Sides checked_sides(std::int64_t height, std::int64_t width);

@@ -1,7 +1,5 @@
 #include "sources/lmdb/picture_decoder.hpp"
 
-#include <cstring>
-
 #include "core/messages.hpp"
 #include "image/resample.hpp"
 
@@ -24,7 +22,7 @@ Shape shape_of(const Raster& picture) {
 }
 
 // Unlike Resize, it shrinks the height first. That rounds otherwise, and its bytes are released.
-Raster resized_planes(Raster picture, Sides sides, Scratch::Frame& memory) {
+Raster resized_height_first(Raster picture, Sides sides, Scratch::Frame& memory) {
   const auto resize_to = [&](Sides next) {
     return resampled(picture, {picture.box, next, Box::all_of(next), Filter::bilinear}, memory);
   };
@@ -75,7 +73,7 @@ void PictureDecoder::decode(std::span<const std::byte> file, std::byte* out,
                             Scratch& scratch) const {
   if (shape_[1] == kVariable) return store(out, PictureRef{.file = file});
   Scratch::Frame memory(scratch);
-  const Raster picture = decode_bytes(file, bgr_ && shape_[0] == 3, memory);
+  Raster picture = decode_bytes(file, bgr_ && shape_[0] == 3, memory);
   const Shape found = shape_of(picture);
   // Grey fits into colour without loss; the reverse has to be asked for.
   if (!resizes_ && (found[0] > shape_[0] || found[1] != shape_[1] || found[2] != shape_[2])) {
@@ -85,19 +83,11 @@ void PictureDecoder::decode(std::span<const std::byte> file, std::byte* out,
         found, shape_, Option("shape"), Option("pixels"));
   }
   const Sides sides{static_cast<std::int32_t>(shape_[1]), static_cast<std::int32_t>(shape_[2])};
-  const Raster planes = resized_planes(picture, sides, memory);
-
-  const std::size_t pixels = planes.channel_stride;
-  const std::uint8_t* const in = planes.line(0);
-  if (planes.channels > shape_[0]) {
-    for (std::size_t i = 0; i < pixels; ++i) {
-      out[i] = std::byte{luma(in[i], in[pixels + i], in[2 * pixels + i])};
-    }
-    return;
-  }
-  for (std::int64_t plane = 0; plane < shape_[0]; ++plane) {
-    std::memcpy(out + plane * pixels, in + plane % planes.channels * pixels, pixels);
-  }
+  if (picture.sides() != sides) picture = resized_height_first(picture, sides, memory);
+  const Raster planes = Raster::planar(out, picture.box, static_cast<std::int32_t>(shape_[0]), 1);
+  if (picture.channels > planes.channels) picture = brightness_of(picture, memory);
+  if (picture.channels < planes.channels) picture.channel_stride = 0;
+  copy_pixels(picture, planes);
 }
 
 }  // namespace stoker
