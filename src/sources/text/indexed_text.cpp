@@ -63,15 +63,11 @@ Dataset index_text(TextFile file, const CsvOptions& options) {
   if (scan.dead_end) std::rethrow_exception(scan.dead_end);
   if (options.progress) options.progress(std::ssize(contents.bytes), std::ssize(contents.bytes));
   scan.index.offsets.shrink_to_fit();
-  scan.counts.require_sensible_guess();
+  scan.labels.require_sensible_guess();
   file.layout.doubts += scan.doubts;
   return make_dataset<IndexedText>(contents, std::move(scan.index),
-                                   RowParser(file.layout, scan.counts.coding(),
+                                   RowParser(file.layout, scan.labels.coding(),
                                              std::move(scan.categories).vocabularies(), options));
-}
-
-Dataset open_csv(const std::filesystem::path& path, const CsvOptions& options) {
-  return index_text(examine_text(InputFile(path), options), options);
 }
 
 }  // namespace stoker

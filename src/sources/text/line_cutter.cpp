@@ -8,7 +8,7 @@ LineCutter::LineCutter(InputFile file, const TextLayout& layout, const CsvOption
                        RecordScreen::JoinedRows joined_rows)
     : file_(std::move(file)),
       layout_(layout),
-      counts_(layout, options),
+      labels_(layout, options),
       screen_(layout, joined_rows),
       line_(layout.data_line) {
   file_.input().consume(
@@ -31,7 +31,7 @@ void LineCutter::add_lines(std::size_t most, Lines& out) {
   while (out.lines.size() < most && out.text.size() < kMostText) {
     const std::string_view text = input.peek(0);
     if (text.empty() && input.has_ended()) {
-      if (counts_.is_suspect()) counts_.require_sensible_guess();
+      if (labels_.is_suspect()) labels_.require_sensible_guess();
       out.is_last = true;
       return;
     }
@@ -60,7 +60,7 @@ void LineCutter::screen(const Record& record, Lines& out) {
 }
 
 void LineCutter::add(const Record& record, std::int64_t line, Lines& out) {
-  if (counts_.is_suspect()) counts_.count(record);
+  if (labels_.is_suspect()) labels_.count(record);
   out.text += record.text;
   out.lines.push_back({out.text.size() - record.text.size(), record.text.size(), line, nullptr});
 }

@@ -5,10 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "core/row_source.hpp"
+#include "core/fault.hpp"
 #include "io/input_file.hpp"
-#include "sources/text/guess/label_counts.hpp"
-#include "sources/text/parse/row_parser.hpp"
+#include "sources/text/label_scan.hpp"
 #include "sources/text/record_screen.hpp"
 
 namespace stoker {
@@ -25,8 +24,7 @@ struct Lines {
   std::string text;
   std::vector<Line> lines;
   bool is_last = false;
-  std::exception_ptr
-      dead_end;  ///< Of the last: why there is no way on, unless the stream has ended.
+  std::exception_ptr dead_end;  ///< Why there is no way on, if they are the last before the end.
 };
 
 /// One pass over a stream, which finds its samples and parses none. Threading: one at a time.
@@ -48,14 +46,9 @@ class LineCutter {
 
   InputFile file_;
   const TextLayout& layout_;
-  LabelCounts counts_;
+  LabelScan labels_;
   RecordScreen screen_;
   std::int64_t line_;
 };
-
-/// A reader that cuts on one thread at a time, and parses on all that `access` allows. `parser`
-/// must outlive it.
-std::unique_ptr<Reader> parse_stream(LineCutter cutter, const RowParser& parser,
-                                     const Access& access);
 
 }  // namespace stoker

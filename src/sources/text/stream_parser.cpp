@@ -1,3 +1,5 @@
+#include "sources/text/stream_parser.hpp"
+
 #include <algorithm>
 #include <condition_variable>
 #include <deque>
@@ -6,7 +8,6 @@
 #include <thread>
 
 #include "core/messages.hpp"
-#include "sources/text/line_cutter.hpp"
 
 namespace stoker {
 namespace {

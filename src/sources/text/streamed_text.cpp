@@ -2,8 +2,7 @@
 #include <tuple>
 
 #include "core/messages.hpp"
-#include "sources/formats.hpp"
-#include "sources/text/line_cutter.hpp"
+#include "sources/text/stream_parser.hpp"
 #include "sources/text/text_scan.hpp"
 #include "sources/text/text_sources.hpp"
 
@@ -76,29 +75,22 @@ class StreamedText final : public TextSource<RowSource> {
   mutable std::optional<InputFile> pipe_;
 };
 
-TextScan scan_start(const TextFile& file, const CsvOptions& options) {
-  return scan_text(file.sampled_rows, file.sampled_all, file.layout, options);
-}
-
-bool needs_vocabularies(const CsvOptions& options) {
-  return !options.categorical.empty() && options.vocabularies.empty();
-}
+}  // namespace
 
 Dataset stream_text(TextFile file, const CsvOptions& options) {
-  if (needs_vocabularies(options)) {
+  if (!options.categorical.empty() && options.vocabularies.empty()) {
     throw option_error(
         "{} has categorical columns, which a stream cannot number before it has seen them all. "
         "Give {}, or use open_csv.",
         file.layout.file, Option("vocabularies"));
   }
-  TextScan scan = scan_start(file, options);
-  const LabelCounts& counts = scan.counts;
-  if (file.sampled_all) counts.require_sensible_guess();
-  if (counts.needs_classes()) {
+  TextScan scan = scan_text(file.sampled_rows, file.sampled_all, file.layout, options);
+  if (file.sampled_all) scan.labels.require_sensible_guess();
+  if (scan.labels.needs_classes()) {
     throw option_error(
         "{} has text labels, which a stream cannot number before it has seen them all. List them "
         "in {} (so far: {}), or use open_csv.",
-        file.layout.file, Option("classes"), quoted_list(counts.names()));
+        file.layout.file, Option("classes"), quoted_list(scan.labels.names()));
   }
   file.layout.doubts += scan.doubts;
   if (!file.sampled_all) {
@@ -108,29 +100,10 @@ Dataset stream_text(TextFile file, const CsvOptions& options) {
   // No doubt can be added later, and rows must not vanish without a word.
   const auto joined_rows =
       scan.saw_joined_rows ? RecordScreen::JoinedRows::doubt : RecordScreen::JoinedRows::refuse;
-  RowParser parser(file.layout, counts.coding(), std::move(scan.categories).vocabularies(),
+  RowParser parser(file.layout, scan.labels.coding(), std::move(scan.categories).vocabularies(),
                    options);
   return make_dataset<StreamedText>(std::move(file.contents), std::move(parser), options,
                                     joined_rows);
-}
-
-}  // namespace
-
-Dataset stream_csv(const std::filesystem::path& path, const CsvOptions& options) {
-  InputFile file(path);
-  file.guess_early();
-  return read_text_forwards(std::move(file), options);
-}
-
-Dataset read_text_forwards(InputFile file, const CsvOptions& options) {
-  return stream_text(examine_text(std::move(file), options), options);
-}
-
-Dataset read_text(InputFile file, const CsvOptions& options) {
-  TextFile text = examine_text(std::move(file), options);
-  const bool indexed = text.contents.can_reopen() || needs_vocabularies(options) ||
-                       scan_start(text, options).counts.needs_classes();
-  return (indexed ? index_text : stream_text)(std::move(text), options);
 }
 
 }  // namespace stoker

@@ -59,7 +59,7 @@ std::int64_t TextIndex::line_of(std::size_t row, std::string_view text,
 TextScan scan_text(std::string_view text, bool is_whole, const TextLayout& layout,
                    const CsvOptions& options, const Progress& progress) {
   constexpr std::size_t kReportEvery = std::size_t{8} << 20;
-  TextScan scan{.counts = {layout, options}, .categories = {layout, options}};
+  TextScan scan{.labels = {layout, options}, .categories = {layout, options}};
   TextIndex& index = scan.index;
   RecordScreen screen(layout, RecordScreen::JoinedRows::doubt);
   RoundingProbe rounding(layout, options.dtype);
@@ -82,7 +82,7 @@ TextScan scan_text(std::string_view text, bool is_whole, const TextLayout& layou
     const std::size_t row = index.offsets.size();
     if (row % TextIndex::kRowsPerMilestone == 0) index.milestone_lines.push_back(place.line);
     index.offsets.push_back(place.offset);
-    scan.counts.count(record);
+    scan.labels.count(record);
     scan.categories.count(record);
     rounding.offer(record.text, row, place);
     if (progress && place.offset >= reported + kReportEvery) {
@@ -102,7 +102,7 @@ TextScan scan_text(std::string_view text, bool is_whole, const TextLayout& layou
     if (is_whole && !scan.dead_end) scan.doubts += doubt_totals(layout, row_text, rows, last_line);
   }
   scan.doubts += rounding.doubt() + scan.categories.doubts();
-  if (scan.counts.needs_classes()) scan.doubts += doubt_class_names(layout, scan.counts.names());
+  if (scan.labels.needs_classes()) scan.doubts += doubt_class_names(layout, scan.labels.names());
   return scan;
 }
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "sources/text/category_scan.hpp"
-#include "sources/text/guess/label_counts.hpp"
+#include "sources/text/label_scan.hpp"
 
 namespace stoker {
 
@@ -27,7 +27,7 @@ struct TextIndex {
 
 /// What one pass over the lines of a text has shown.
 struct TextScan {
-  LabelCounts counts;
+  LabelScan labels;
   CategoryScan categories;
   TextIndex index{};
   std::string doubts{};  ///< Lines for the description.

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/messages.hpp"
 #include "dataset/internals.hpp"
-#include "io/input_file.hpp"
-#include "sources/text/guess/label_counts.hpp"
+#include "sources/text/guess/guess_layout.hpp"
 #include "sources/text/parse/row_parser.hpp"
 
 namespace stoker {
@@ -15,9 +15,11 @@ class TextSource : public Base {
       : Base(parser.schema(), size), parser_(std::move(parser)) {}
 
   std::string describe() const override {
-    return parser_.describe(this->size() ? "indexed" : "streamed");
+    const TextLayout& layout = parser_.layout();
+    return formatted("{} text {}{}{}{}", this->size() ? "indexed" : "streamed", layout.file,
+                     layout.guesses, parser_.labels().guesses, layout.doubts);
   }
-  std::vector<std::string> class_names() const override { return parser_.classes(); }
+  std::vector<std::string> class_names() const override { return parser_.labels().classes; }
   std::vector<std::vector<std::string>> vocabularies() const override {
     return names_in(parser_.vocabularies());
   }
@@ -33,20 +35,10 @@ class TextSource : public Base {
   RowParser parser_;
 };
 
-/// A file that is ready to be read from its start, and what its first lines have shown.
-struct TextFile {
-  InputFile contents;
-  TextLayout layout;
-  std::string sampled_rows;  ///< The samples among those lines.
-  bool sampled_all = false;
-  std::exception_ptr dead_end;  ///< Set if it is known already that the end cannot be reached.
-};
-
-/// Guesses what `options` leave open. Errors: DataError, OptionError.
-TextFile examine_text(InputFile file, const CsvOptions& options);
-
-/// Makes the contents of `file` UTF-8, unless they are taken for it. Returns their encoding.
-std::string decode_text(InputFile& file, const CsvOptions& options);
+/// Scans all of `file`, so that it can be read in any order.
 Dataset index_text(TextFile file, const CsvOptions& options);
+
+/// Scans only its start, so `options` must list any names.
+Dataset stream_text(TextFile file, const CsvOptions& options);
 
 }  // namespace stoker

@@ -1,4 +1,4 @@
-#include "sources/text/text_sources.hpp"
+#include "sources/text/guess/guess_layout.hpp"
 
 #include "core/messages.hpp"
 #include "sources/formats.hpp"

@@ -59,11 +59,6 @@ RowParser::RowParser(TextLayout layout, LabelCoding labels, std::vector<Vocabula
   }
 }
 
-std::string RowParser::describe(std::string_view how) const {
-  return formatted("{} text {}{}{}{}", how, layout_.file, layout_.guesses, labels_.guesses,
-                   layout_.doubts);
-}
-
 std::optional<std::string> RowParser::parse(const Record& record, const ColumnSet& columns,
                                             std::size_t row) const {
   std::byte* const data = columns.at(0, row);

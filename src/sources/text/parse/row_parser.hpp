@@ -23,11 +23,8 @@ class RowParser {
 
   [[nodiscard]] const TextLayout& layout() const { return layout_; }
   [[nodiscard]] const Schema& schema() const { return schema_; }
-  [[nodiscard]] const std::vector<std::string>& classes() const { return labels_.classes; }
+  [[nodiscard]] const LabelCoding& labels() const { return labels_; }
   [[nodiscard]] const std::vector<Vocabulary>& vocabularies() const { return vocabularies_; }
-
-  /// `how` says in a word how the file is read.
-  [[nodiscard]] std::string describe(std::string_view how) const;
 
   /// Writes one sample to that row of `columns`. If the record is bad, returns what a message
   /// should say after the number of its line.

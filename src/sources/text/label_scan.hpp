@@ -12,10 +12,10 @@
 namespace stoker {
 
 /// Looks at the labels of many rows, to tell class numbers, real targets and names apart.
-class LabelCounts {
+class LabelScan {
  public:
-  /// Both must outlive the counts.
-  LabelCounts(const TextLayout& layout, const CsvOptions& options)
+  /// Both must outlive it.
+  LabelScan(const TextLayout& layout, const CsvOptions& options)
       : layout_(layout), options_(options) {}
 
   /// Ignores a row that is too broken to have a label.

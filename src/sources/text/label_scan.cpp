@@ -1,4 +1,4 @@
-#include "sources/text/guess/label_counts.hpp"
+#include "sources/text/label_scan.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -24,7 +24,7 @@ bool is_dressed_number(std::string_view text) {
 
 }  // namespace
 
-void LabelCounts::count(const Record& record) {
+void LabelScan::count(const Record& record) {
   const std::vector<std::size_t>& labels = layout_.label_columns;
   // The last column of a wide row is found from the end, without cutting all the others.
   if (labels.size() == 1 && labels[0] + 1 == layout_.width && !record.has_quotes) {
@@ -46,7 +46,7 @@ void LabelCounts::count(const Record& record) {
   }
 }
 
-void LabelCounts::count(const Cell& cell) {
+void LabelScan::count(const Cell& cell) {
   const char decimal = layout_.syntax.decimal;
   if (cells_++ == 0) first_ = cell.text;
   if (!varies_ && cell.text != first_) {
@@ -73,12 +73,12 @@ void LabelCounts::count(const Cell& cell) {
 }
 
 // A few words among numbers are mistakes, and are reported when their rows are read.
-bool LabelCounts::needs_classes() const {
+bool LabelScan::needs_classes() const {
   const bool amounts = layout_.label_guessed && 2 * numeric_words_ > words_;
   return options_.classes.empty() && words_ > numbers_ && !amounts;
 }
 
-LabelCoding LabelCounts::coding() const {
+LabelCoding LabelScan::coding() const {
   LabelCoding coding{.classes = needs_classes() ? names() : options_.classes, .guesses = {}};
   if (layout_.label_columns.empty()) return coding;
   const bool fills_with_reals = options_.missing &&
@@ -96,7 +96,7 @@ LabelCoding LabelCounts::coding() const {
   return coding;
 }
 
-void LabelCounts::require_sensible_guess() const {
+void LabelScan::require_sensible_guess() const {
   if (!layout_.label_guessed || cells_ < kFewestToJudge) return;
   const std::string label = formatted("{}: {} was taken for the label", layout_.file,
                                       column_name(layout_, layout_.label_columns[0]));
