@@ -92,15 +92,4 @@ std::unique_ptr<Input> decode(std::unique_ptr<BufferedInput> text, Encoding enco
   return std::make_unique<Decoder>(std::move(text), std::move(encoding), std::move(name));
 }
 
-std::string from_latin1(char letter) {
-  thread_local const Converter converter = converter_from("latin-1");
-  std::string utf8(2, '\0');
-  char* in = &letter;
-  char* out = utf8.data();
-  std::size_t left = 1;
-  std::size_t room = utf8.size();
-  iconv(converter.get(), &in, &left, &out, &room);
-  return utf8.substr(0, utf8.size() - room);
-}
-
 }  // namespace stoker

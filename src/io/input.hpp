@@ -56,9 +56,6 @@ struct Encoding {
 std::unique_ptr<Input> decode(std::unique_ptr<BufferedInput> text, Encoding encoding,
                               std::string name);
 
-/// As UTF-8.
-std::string from_latin1(char letter);
-
 /// Copies what is left of `input` to a nameless file in TMPDIR, and maps that. `progress` hears
 /// only that nothing is done yet, so that it can cancel.
 SharedBytes spool(Input& input, const Progress& progress);

@@ -30,8 +30,7 @@ class IndexedText final : public TextSource<RandomAccessSource> {
     const ColumnSet columns = out.claim(rows.size());
     const std::string_view text = as_text(contents_.bytes);
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      const Record record =
-          *first_record(text.substr(index_.offsets[rows[i]]), parser_.layout().syntax, false);
+      const std::string_view record = index_.text_of(rows[i], text, parser_.layout().syntax);
       if (const auto fault = parser_.parse(record, columns, i)) {
         out.fail(i, Fault::bad_row(DataError(place_of(rows[i]) + *fault)));
       }

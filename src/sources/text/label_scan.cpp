@@ -36,13 +36,11 @@ void LabelScan::count(const Record& record) {
   }
   std::size_t left = labels.size();
   CellCutter cutter(record.text, layout_.syntax);
-  for (const TextLayout::Stretch& stretch : layout_.stretches) {
-    for (std::size_t i = 0; i < stretch.count && !cutter.done() && left > 0; ++i) {
-      const Cell cell = cutter.next();
-      if (stretch.use != ColumnUse::label) continue;
-      count(cell);
-      --left;
-    }
+  for (std::size_t column = 0; left > 0 && !cutter.done(); ++column) {
+    const Cell cell = cutter.next();
+    if (layout_.uses[column] != ColumnUse::label) continue;
+    count(cell);
+    --left;
   }
 }
 

@@ -13,13 +13,11 @@ namespace {
 bool reads_as_sample(const TextLayout& layout, std::string_view line, const Syntax& syntax) {
   CellCutter cutter(line, syntax);
   bool has_number = false;
-  for (const TextLayout::Stretch& stretch : layout.stretches) {
-    for (std::size_t i = 0; i < stretch.count; ++i) {
-      if (cutter.done()) return false;
-      const CellKind kind = kind_of(cutter.next().text, syntax.decimal);
-      if (stretch.use == ColumnUse::data && kind == CellKind::text) return false;
-      has_number = has_number || is_number(kind);
-    }
+  for (const ColumnUse use : layout.uses) {
+    if (cutter.done()) return false;
+    const CellKind kind = kind_of(cutter.next().text, syntax.decimal);
+    if (use == ColumnUse::data && kind == CellKind::text) return false;
+    has_number = has_number || is_number(kind);
   }
   return has_number && cutter.rest().find_first_not_of(syntax.delimiter) == std::string_view::npos;
 }

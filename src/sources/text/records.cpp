@@ -4,7 +4,6 @@
 #include <array>
 
 #include "core/messages.hpp"
-#include "io/input.hpp"
 
 namespace stoker {
 namespace {
@@ -45,6 +44,11 @@ std::int64_t count_line_ends(std::string_view text) {
     if (text[i] == '\n' || (text[i] == '\r' && !text.substr(i).starts_with("\r\n"))) ++count;
   }
   return count;
+}
+
+// A letter above ASCII, as UTF-8.
+std::string from_latin1(unsigned char letter) {
+  return {static_cast<char>(0xc0 | letter >> 6), static_cast<char>(0x80 | (letter & 0x3f))};
 }
 
 }  // namespace

@@ -143,7 +143,7 @@ class StreamParser final : public Reader {
     for (std::size_t row = 0; row < block.lines.size(); ++row) {
       Lines::Line& line = block.lines[row];
       if (line.fault) continue;
-      const Record record{.text = std::string_view(block.text).substr(line.offset, line.size)};
+      const auto record = std::string_view(block.text).substr(line.offset, line.size);
       if (const auto why = parser_.parse(record, columns, row)) {
         line.fault = std::make_unique<Fault>(
             Fault::bad_row(data_error("{}, line {}{}", parser_.layout().file, line.number, *why)));

@@ -12,7 +12,7 @@
 // What guess/ finds out about a file, and all that parse/ knows of it.
 namespace stoker {
 
-enum class ColumnUse { data, category, label, skip };
+enum class ColumnUse : std::uint8_t { data, category, label, skip };
 
 /// What a blank line between two samples is. Only in a single column can it be an empty cell.
 enum class BlankLines { skipped, doubted, missing };
@@ -34,8 +34,9 @@ struct TextLayout {
 
   std::size_t width = 0;
   std::vector<std::string> names;  ///< One for each column, or none.
-  std::vector<Stretch> stretches;  ///< Cover all columns, in order.
-  std::size_t data_columns = 0;
+  std::vector<ColumnUse> uses;     ///< One for each column.
+  std::vector<Stretch> stretches;  ///< The same in runs, for the parser.
+  std::vector<std::size_t> data_columns;
   std::vector<std::size_t> category_columns;
   std::vector<std::size_t> label_columns;
   bool label_guessed = false;
@@ -59,7 +60,7 @@ struct LabelCoding {
 /// Such as `column 3 ("age")`.
 std::string column_name(const TextLayout& layout, std::size_t column);
 
-/// Those of the columns of one field; none without a header.
-std::vector<std::string> names_of(const TextLayout& layout, ColumnUse use);
+/// How many cells `row` has. Trailing delimiters past the layout's width make none.
+std::size_t width_of(const TextLayout& layout, std::string_view row);
 
 }  // namespace stoker

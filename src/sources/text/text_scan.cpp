@@ -95,7 +95,7 @@ TextScan scan_text(std::string_view text, bool is_whole, const TextLayout& layou
   scan.doubts = screen.doubts();
   if (const std::size_t rows = index.offsets.size(); rows > 0) {
     const RowText row_text = [&](std::size_t row) {
-      return first_record(text.substr(index.offsets[row]), layout.syntax, false)->text;
+      return index.text_of(row, text, layout.syntax);
     };
     const std::int64_t last_line = index.line_of(rows - 1, text, layout.syntax);
     rounding.look(row_text(rows - 1), last_line);

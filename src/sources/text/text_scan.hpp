@@ -20,7 +20,12 @@ struct TextIndex {
   std::vector<std::uint64_t> offsets;
   std::vector<std::int64_t> milestone_lines;
 
-  /// `text` is what was scanned.
+  // `text` is what was scanned.
+
+  [[nodiscard]] std::string_view text_of(std::size_t row, std::string_view text,
+                                         const Syntax& syntax) const {
+    return first_record(text.substr(offsets[row]), syntax, false)->text;
+  }
   [[nodiscard]] std::int64_t line_of(std::size_t row, std::string_view text,
                                      const Syntax& syntax) const;
 };

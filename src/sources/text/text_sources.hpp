@@ -25,10 +25,15 @@ class TextSource : public Base {
   }
 
   std::vector<std::string> column_names(std::size_t field) const override {
+    const TextLayout& layout = parser_.layout();
+    if (layout.names.empty()) return {};
     const std::string& name = this->schema()[field].name;
-    return names_of(parser_.layout(), name == "data"    ? ColumnUse::data
-                                      : name == "label" ? ColumnUse::label
-                                                        : ColumnUse::category);
+    const std::vector<std::size_t>& columns = name == "data"    ? layout.data_columns
+                                              : name == "label" ? layout.label_columns
+                                                                : layout.category_columns;
+    std::vector<std::string> names(columns.size());
+    for (std::size_t i = 0; i < columns.size(); ++i) names[i] = layout.names[columns[i]];
+    return names;
   }
 
  protected:

@@ -35,18 +35,16 @@ bool is_rounded_by_f32(std::string_view cell, char decimal) {
 std::string doubt_rounding(const TextLayout& layout, std::string_view row, std::int64_t line) {
   if (!has_long_whole_part(row, layout.syntax)) return {};
   CellCutter cutter(row, layout.syntax);
-  for (const TextLayout::Stretch& stretch : layout.stretches) {
-    for (std::size_t i = 0; i < stretch.count && !cutter.done(); ++i) {
-      const std::string_view cell = cutter.next().text;
-      if (stretch.use != ColumnUse::data || !is_rounded_by_f32(cell, layout.syntax.decimal)) {
-        continue;
-      }
-      return doubt_line(
-          "{}, line {}, {}: {} is rounded, since f32 holds whole numbers only up to 16777216. If "
-          "every digit matters, set {} to f64 or i64, or leave the column out with {}.",
-          layout.file, line, column_name(layout, stretch.first_column + i), in_quotes(cell),
-          Option("dtype"), Option("skip"));
+  for (std::size_t column = 0; column < layout.width && !cutter.done(); ++column) {
+    const std::string_view cell = cutter.next().text;
+    if (layout.uses[column] != ColumnUse::data || !is_rounded_by_f32(cell, layout.syntax.decimal)) {
+      continue;
     }
+    return doubt_line(
+        "{}, line {}, {}: {} is rounded, since f32 holds whole numbers only up to 16777216. If "
+        "every digit matters, set {} to f64 or i64, or leave the column out with {}.",
+        layout.file, line, column_name(layout, column), in_quotes(cell), Option("dtype"),
+        Option("skip"));
   }
   return {};
 }

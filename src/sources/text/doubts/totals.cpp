@@ -15,13 +15,12 @@ constexpr std::size_t kColumnsSummed = 64;
 std::vector<double> summands_in(const TextLayout& layout, std::string_view row) {
   std::vector<double> values;
   CellCutter cutter(row, layout.syntax);
-  for (const TextLayout::Stretch& stretch : layout.stretches) {
-    for (std::size_t i = 0; i < stretch.count && values.size() < kColumnsSummed; ++i) {
-      const std::string_view cell = cutter.done() ? "" : cutter.next().text;
-      if (stretch.use == ColumnUse::skip || stretch.use == ColumnUse::category) continue;
-      const double value = parse_double(cell, layout.syntax.decimal).value_or(0);
-      values.push_back(std::isfinite(value) ? value : 0);
-    }
+  for (const ColumnUse use : layout.uses) {
+    if (values.size() == kColumnsSummed) break;
+    const std::string_view cell = cutter.done() ? "" : cutter.next().text;
+    if (use == ColumnUse::skip || use == ColumnUse::category) continue;
+    const double value = parse_double(cell, layout.syntax.decimal).value_or(0);
+    values.push_back(std::isfinite(value) ? value : 0);
   }
   return values;
 }

@@ -1,4 +1,3 @@
-
 #include <algorithm>
 #include <utility>
 
@@ -64,9 +63,9 @@ std::size_t count_unnamed_first(const TextLayout& layout) {
   return count + 2 <= layout.width ? count : std::min<std::size_t>({count, 1, layout.width - 1});
 }
 
-// `data` has the columns of that field, in order.
-void form_stretches(TextLayout& layout, const std::vector<std::size_t>& data) {
-  std::vector<ColumnUse> uses(layout.width, ColumnUse::skip);
+void form_stretches(TextLayout& layout) {
+  std::vector<ColumnUse>& uses = layout.uses;
+  uses.assign(layout.width, ColumnUse::skip);
   std::vector<std::size_t> elements(layout.width);
   const auto assign = [&](const std::vector<std::size_t>& columns, ColumnUse use) {
     for (std::size_t element = 0; const std::size_t column : columns) {
@@ -74,10 +73,9 @@ void form_stretches(TextLayout& layout, const std::vector<std::size_t>& data) {
       elements[column] = element++;
     }
   };
-  assign(data, ColumnUse::data);
+  assign(layout.data_columns, ColumnUse::data);
   assign(layout.category_columns, ColumnUse::category);
   assign(layout.label_columns, ColumnUse::label);
-  layout.data_columns = data.size();
   for (std::size_t column = 0; column < layout.width; ++column) {
     const ColumnUse use = uses[column];
     const bool goes_on = column > 0 && uses[column - 1] == use &&
@@ -99,7 +97,7 @@ void assign_columns(TextLayout& layout, const CsvOptions& options, std::size_t w
            std::cmp_less(*index, written_width);
   });
   claims.claim(skip, Option("skip"));
-  std::vector<std::size_t> data = claims.claim(options.data, Option("data"));
+  layout.data_columns = claims.claim(options.data, Option("data"));
   layout.category_columns = claims.claim(options.categorical, Option("categorical"));
   if (options.label.columns) {
     layout.label_columns = claims.claim(*options.label.columns, Option("label"));
@@ -116,7 +114,7 @@ void assign_columns(TextLayout& layout, const CsvOptions& options, std::size_t w
   if (!options.label.columns) guess_labels(layout, taken, options);
   for (const std::size_t column : layout.label_columns) taken[column] = true;
   for (std::size_t column = 0; column < layout.width && options.data.empty(); ++column) {
-    if (!taken[column]) data.push_back(column);
+    if (!taken[column]) layout.data_columns.push_back(column);
   }
   for (std::size_t column = 0; column < index_columns && !options.index_column; ++column) {
     if (claims.is_claimed(column)) continue;
@@ -125,8 +123,9 @@ void assign_columns(TextLayout& layout, const CsvOptions& options, std::size_t w
                    "that column {}, which has no name, is a row index, and skipped it", column);
   }
 
-  form_stretches(layout, data);
-  if (data.empty() && layout.category_columns.empty() && layout.label_columns.empty()) {
+  form_stretches(layout);
+  if (layout.data_columns.empty() && layout.category_columns.empty() &&
+      layout.label_columns.empty()) {
     throw option_error("{}: every column is skipped. Take some out of {}.", layout.file,
                        Option("skip"));
   }

@@ -105,7 +105,7 @@ TextFile examine_text(InputFile file, const CsvOptions& options) {
   layout.names = heading.names;
   note_guesses(layout, heading, encoding, options);
   assign_columns(layout, options, first.cells.size());
-  const ColumnUse first_use = layout.stretches[0].use;
+  const ColumnUse first_use = layout.uses[0];
   layout.samples_may_start_with_hash =
       !options.comments && (first_use == ColumnUse::skip || first_use == ColumnUse::category ||
                             (first_use == ColumnUse::label && first.kinds[0] == CellKind::text));

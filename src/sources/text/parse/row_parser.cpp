@@ -33,8 +33,8 @@ RowParser::RowParser(TextLayout layout, LabelCoding labels, std::vector<Vocabula
       vocabularies_(std::move(vocabularies)),
       dtype_(options.dtype),
       missing_(options.missing) {
-  if (layout_.data_columns > 0) {
-    schema_.push_back({"data", dtype_, {static_cast<std::int64_t>(layout_.data_columns)}});
+  if (!layout_.data_columns.empty()) {
+    schema_.push_back({"data", dtype_, {std::ssize(layout_.data_columns)}});
   }
   if (!vocabularies_.empty()) {
     schema_.push_back({"categories", DType::i32, {std::ssize(vocabularies_)}});
@@ -59,10 +59,10 @@ RowParser::RowParser(TextLayout layout, LabelCoding labels, std::vector<Vocabula
   }
 }
 
-std::optional<std::string> RowParser::parse(const Record& record, const ColumnSet& columns,
+std::optional<std::string> RowParser::parse(std::string_view record, const ColumnSet& columns,
                                             std::size_t row) const {
   std::byte* const data = columns.at(0, row);
-  CellCutter cutter(record.text, layout_.syntax);
+  CellCutter cutter(record, layout_.syntax);
   for (const TextLayout::Stretch& stretch : layout_.stretches) {
     for (std::size_t i = 0; i < stretch.count; ++i) {
       if (stretch.use == ColumnUse::data) {
@@ -76,10 +76,8 @@ std::optional<std::string> RowParser::parse(const Record& record, const ColumnSe
       if (cutter.done()) return explain_width(record);
       const Cell cell = cutter.next();
       const std::size_t element = stretch.first_element + i;
-      const bool parsed =
-          !cell.malformed && parse_as_used(cell, stretch.use, element, columns, row);
-      if (!parsed) {
-        return explain(record, cell, stretch.first_column + i, stretch.use == ColumnUse::label);
+      if (cell.malformed || !parse_as_used(cell, stretch.use, element, columns, row)) {
+        return explain(record, cell, stretch.first_column + i);
       }
     }
   }
@@ -96,7 +94,7 @@ bool RowParser::parse_as_used(const Cell& cell, ColumnUse use, std::size_t eleme
                        columns.at(columns.fields() - 1, row) + element * size_of(labels_.dtype));
   }
   if (use == ColumnUse::category) {
-    store(columns.at(layout_.data_columns > 0 ? 1 : 0, row) + element * sizeof(std::int32_t),
+    store(columns.at(layout_.data_columns.empty() ? 0 : 1, row) + element * sizeof(std::int32_t),
           category_of(cell, vocabularies_[element]));
   }
   return true;
@@ -126,24 +124,16 @@ bool RowParser::parse_label(const Cell& cell, std::byte* out) const {
          store_value(*missing_, labels_.dtype, out);
 }
 
-std::optional<std::string> RowParser::explain_width(const Record& record) const {
-  std::size_t cells = 0;
-  std::size_t filled = 0;
-  for (CellCutter cutter(record.text, layout_.syntax); !cutter.done();) {
-    ++cells;
-    if (!cutter.next().text.empty()) filled = cells;
-  }
-  if (cells >= layout_.width && filled <= layout_.width) {
-    return std::nullopt;  // trailing delimiters
-  }
+std::optional<std::string> RowParser::explain_width(std::string_view record) const {
+  const std::size_t width = width_of(layout_, record);
+  if (width == layout_.width) return std::nullopt;
   return formatted(
       ": expected {} columns but found {} in {}. Mend or remove the line, or check {}.",
-      layout_.width, cells < layout_.width ? cells : filled, in_quotes(record.text),
-      Option("delimiter"));
+      layout_.width, width, in_quotes(record), Option("delimiter"));
 }
 
-std::string RowParser::explain(const Record& record, const Cell& cell, std::size_t column,
-                               bool is_label) const {
+std::string RowParser::explain(std::string_view record, const Cell& cell,
+                               std::size_t column) const {
   const std::string start =
       formatted(", {}: {}", column_name(layout_, column), in_quotes(cell.text));
   if (cell.malformed) {
@@ -155,6 +145,7 @@ std::string RowParser::explain(const Record& record, const Cell& cell, std::size
   // In a ragged row the cells are out of place, and that is the thing to mend.
   if (const std::optional<std::string> ragged = explain_width(record)) return *ragged;
 
+  const bool is_label = layout_.uses[column] == ColumnUse::label;
   const DType dtype = is_label ? labels_.dtype : dtype_;
   const Option dtype_option(is_label ? "label_dtype" : "dtype");
   const char decimal = layout_.syntax.decimal;

@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "core/columns.hpp"
 #include "sources/tables/vocabulary.hpp"
@@ -14,7 +15,7 @@
 
 namespace stoker {
 
-/// Turns records into samples. Immutable, so several threads may use it at once.
+/// Turns the text of records into samples. Immutable, so several threads may use it at once.
 class RowParser {
  public:
   /// Throws OptionError if `options` do not suit the layout.
@@ -28,7 +29,7 @@ class RowParser {
 
   /// Writes one sample to that row of `columns`. If the record is bad, returns what a message
   /// should say after the number of its line.
-  [[nodiscard]] std::optional<std::string> parse(const Record& record, const ColumnSet& columns,
+  [[nodiscard]] std::optional<std::string> parse(std::string_view record, const ColumnSet& columns,
                                                  std::size_t row) const;
 
  private:
@@ -37,9 +38,9 @@ class RowParser {
   [[nodiscard]] bool parse_cell(const Cell& cell, DType dtype, std::byte* out) const;
   [[nodiscard]] bool missing_is_a_class() const;
   [[nodiscard]] bool parse_label(const Cell& cell, std::byte* out) const;
-  [[nodiscard]] std::string explain(const Record& record, const Cell& cell, std::size_t column,
-                                    bool is_label) const;
-  [[nodiscard]] std::optional<std::string> explain_width(const Record& record) const;
+  [[nodiscard]] std::string explain(std::string_view record, const Cell& cell,
+                                    std::size_t column) const;
+  [[nodiscard]] std::optional<std::string> explain_width(std::string_view record) const;
 
   TextLayout layout_;
   LabelCoding labels_;
