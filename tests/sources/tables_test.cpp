@@ -2,7 +2,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "sources/tables/table.hpp"
+#include "sources/tables/open_table.hpp"
 #include "support/arrow_arrays.hpp"
 #include "support/files.hpp"
 #include "support/samples.hpp"

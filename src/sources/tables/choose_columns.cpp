@@ -81,6 +81,42 @@ std::string doubt_further_columns(const Table& table) {
   return {};
 }
 
+// The value in every row of a column of scalars, if there is one. Most columns differ at once.
+std::optional<std::string> only_value(const Table& table, const Choice& choice,
+                                      std::size_t column) {
+  std::optional<std::string> first;
+  std::string room;
+  for (const Piece& piece : pieces_of(table)) {
+    try {
+      PieceReader reader(table, piece, {choice.places[piece.part][column]});
+      while (const std::optional<Batch> batch = reader.next()) {
+        for (std::int64_t i = 0; i < batch->rows.count; ++i) {
+          const auto name = batch->columns[0].name(i, room);
+          if (!first) first = name;
+          if (!name || name != first) return std::nullopt;
+        }
+      }
+    } catch (const Malformed& malformed) {
+      refuse_malformed(table.parts[piece.part], malformed);
+    }
+  }
+  return first;
+}
+
+// As where the label comes first, under a name of its own, and the last pixel is always 0.
+std::string doubt_constant_label(const Table& table, const Choice& choice) {
+  if (!choice.label_guessed || is_label_name(choice.columns.back().column->name) ||
+      table.start_of_one_pass || table.rows() < kFewestToJudge) {
+    return {};
+  }
+  const std::optional<std::string> value = only_value(table, choice, choice.columns.size() - 1);
+  if (!value) return {};
+  return doubt_line(
+      "{}: {} was taken for the label, but it is {} in all {} rows. Choose the column with {}, or "
+      "none.",
+      table.name, choice.columns.back().title, in_quotes(*value), table.rows(), Option("label"));
+}
+
 }  // namespace
 
 Choice choose_columns(const Table& table, const TableOptions& options) {
@@ -132,6 +168,7 @@ Choice choose_columns(const Table& table, const TableOptions& options) {
     choice.columns.push_back(
         {&telling_column(table, choice, i), column_name(chosen[i], names[chosen[i]])});
   }
+  choice.notes += doubt_constant_label(table, choice);
   return choice;
 }
 

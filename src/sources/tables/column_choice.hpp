@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,6 +12,11 @@
 
 // How options choose columns, in text and in tables alike.
 namespace stoker {
+
+inline constexpr std::size_t kMaxColumns = std::size_t{1} << 20;
+
+/// A guessed label is held to be no label only on the evidence of so many rows.
+inline constexpr std::int64_t kFewestToJudge = 10;
 
 /// Such as `column 3 ("age")`. `name` may be empty.
 std::string column_name(std::size_t column, std::string_view name);

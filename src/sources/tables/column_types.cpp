@@ -9,8 +9,8 @@
 #include "core/elements.hpp"
 #include "core/fields.hpp"
 #include "core/messages.hpp"
+#include "sources/tables/column_choice.hpp"
 #include "sources/tables/metadata.hpp"
-#include "sources/text/records.hpp"
 
 namespace stoker::tables {
 namespace {

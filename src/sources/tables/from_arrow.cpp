@@ -6,7 +6,7 @@
 
 #include "core/fault.hpp"
 #include "core/messages.hpp"
-#include "sources/tables/table.hpp"
+#include "sources/tables/open_table.hpp"
 
 namespace stoker {
 namespace tables {

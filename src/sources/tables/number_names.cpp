@@ -3,13 +3,11 @@
 #include "core/parallel.hpp"
 #include "core/parallel_pass.hpp"
 #include "sources/tables/column_choice.hpp"
+#include "sources/tables/column_doubts.hpp"
 #include "sources/tables/plan.hpp"
-#include "sources/text/doubts/doubts.hpp"
 
 namespace stoker::tables {
 namespace {
-
-constexpr std::int64_t kFewestToJudge = 10;
 
 std::string place_of(const Table& table, const Choice& choice, std::size_t column) {
   return formatted("{}, {}", table.name, choice.columns[column].title);
@@ -80,48 +78,11 @@ void require_sensible_guess(const Table& table, const Choice& choice,
       Option("label"));
 }
 
-// The value in every row of a column of scalars, if there is one. Most columns differ at once.
-std::optional<std::string> only_value(const Table& table, const Choice& choice,
-                                      std::size_t column) {
-  std::optional<std::string> first;
-  std::string room;
-  for (const Piece& piece : pieces_of(table)) {
-    try {
-      PieceReader reader(table, piece, {choice.places[piece.part][column]});
-      while (const std::optional<Batch> batch = reader.next()) {
-        for (std::int64_t i = 0; i < batch->rows.count; ++i) {
-          const auto name = batch->columns[0].name(i, room);
-          if (!first) first = name;
-          if (!name || name != first) return std::nullopt;
-        }
-      }
-    } catch (const Malformed& malformed) {
-      refuse_malformed(table.parts[piece.part], malformed);
-    }
-  }
-  return first;
-}
-
-// As where the label comes first, under a name of its own, and the last pixel is always 0.
-std::string doubt_constant_label(const Table& table, const Choice& choice) {
-  if (!choice.label_guessed || is_label_name(choice.columns.back().column->name) ||
-      table.start_of_one_pass || table.rows() < kFewestToJudge) {
-    return {};
-  }
-  const std::optional<std::string> value = only_value(table, choice, choice.columns.size() - 1);
-  if (!value) return {};
-  return doubt_line(
-      "{}: {} was taken for the label, but it is {} in all {} rows. Choose the column with {}, or "
-      "none.",
-      table.name, choice.columns.back().title, in_quotes(*value), table.rows(), Option("label"));
-}
-
 }  // namespace
 
 Numbering number_names(const Table& table, const Choice& choice,
                        const std::vector<FieldPlan>& fields, const TableOptions& options) {
   Numbering numbering;
-  numbering.notes = doubt_constant_label(table, choice);
   std::vector<std::size_t> unlisted;
   if (options.vocabularies.empty()) {
     for (std::size_t i = 0; i < choice.categories; ++i) unlisted.push_back(choice.data + i);
@@ -138,7 +99,7 @@ Numbering number_names(const Table& table, const Choice& choice,
   for (auto column = unlisted.begin(); auto& names : collect(table, choice, unlisted)) {
     const std::string place = place_of(table, choice, *column++);
     if (numbering.vocabularies.size() < choice.categories) {
-      if (names.size() <= kMostWords) {
+      if (names.size() <= kMostSpellings) {
         numbering.notes += doubt_spellings(place, names, Option("vocabularies"));
       }
       numbering.vocabularies.emplace_back(std::move(names), Option("vocabularies"));

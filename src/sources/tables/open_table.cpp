@@ -1,4 +1,6 @@
 // Whether a table is decoded now, or as it is read.
+#include "sources/tables/open_table.hpp"
+
 #include <sys/resource.h>
 
 #include "core/machine.hpp"

@@ -26,7 +26,7 @@ struct Choice {
   std::string notes;  ///< Lines for the description.
 };
 
-/// `table` must outlive the choice.
+/// Reads a guessed label until it varies. `table` must outlive the choice.
 Choice choose_columns(const Table& table, const TableOptions& options);
 
 /// How the cells of some columns become a field.

@@ -33,9 +33,7 @@ RowDecoder::RowDecoder(Table table, const TableOptions& options)
     field = {field.name, DType::u8, {3, kVariable, kVariable}};
     pictures = std::make_unique<ColumnPictures>(
         picture_options(table_, options, field),
-        [this, column = plan.first_column](std::int64_t row) {
-          return place_of({row, static_cast<std::uint32_t>(column), Flaw::missing});
-        });
+        [this, column = plan.first_column](std::int64_t row) { return place_of(row, column); });
   }
   check_schema(schema_, true);
   numbering_ = number_names(table_, choice_, fields_, options);

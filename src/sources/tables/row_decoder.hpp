@@ -79,7 +79,7 @@ class RowDecoder {
   void decode_pictures(const Job& job) const;
   [[nodiscard]] bool stays_in_file(const Job& job, const std::byte* start) const;
 
-  [[nodiscard]] std::string place_of(const OddCell& cell) const;
+  [[nodiscard]] std::string place_of(std::int64_t row, std::size_t column) const;
   [[nodiscard]] std::string explain_missing(const FieldPlan& plan) const;
 
   Table table_;

@@ -1,5 +1,6 @@
 // What a RowDecoder says about odd cells.
 #include "core/convert.hpp"
+#include "sources/tables/column_doubts.hpp"
 #include "sources/tables/row_decoder.hpp"
 
 namespace stoker::tables {
@@ -18,8 +19,8 @@ std::string remedy_for_length(const FieldPlan& plan) {
 
 }  // namespace
 
-std::string RowDecoder::place_of(const OddCell& cell) const {
-  return formatted("{}, {}", table_.origin(cell.row), choice_.columns[cell.column].title);
+std::string RowDecoder::place_of(std::int64_t row, std::size_t column) const {
+  return formatted("{}, {}", table_.origin(row), choice_.columns[column].title);
 }
 
 std::string RowDecoder::explain_missing(const FieldPlan& plan) const {
@@ -70,7 +71,7 @@ Fault RowDecoder::fault_of(const OddCell& cell) const {
       cause = "the indices of a sparse vector do not suit its size and values. Mend the cell.";
       break;
   }
-  return Fault::bad_row(data_error("{}: {}", place_of(cell), cause));
+  return Fault::bad_row(data_error("{}: {}", place_of(cell.row, cell.column), cause));
 }
 
 std::string RowDecoder::notes(std::span<const Findings> findings) const {
@@ -83,7 +84,8 @@ std::string RowDecoder::notes(std::span<const Findings> findings) const {
     lines += doubt_line(
         "{}: {} is rounded, since {} cannot hold it. If every digit matters, set {} to a type that "
         "does, or leave the column out with {}.",
-        place_of(cell), cell.value, plan.field.dtype, dtype_option(plan), Option("skip"));
+        place_of(cell.row, cell.column), cell.value, plan.field.dtype, dtype_option(plan),
+        Option("skip"));
   }
   for (std::size_t element = 0; element < choice_.categories; ++element) {
     Findings::Acquaintance met;

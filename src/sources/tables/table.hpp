@@ -92,17 +92,7 @@ class PieceReader {
   std::int64_t done_ = 0;
 };
 
-/// What to throw for a Malformed of `part`.
+/// Throws the error for a Malformed of `part`.
 [[noreturn]] void refuse_malformed(const Part& part, const Malformed& malformed);
-
-/// The most that decoded rows may take before they are streamed.
-std::size_t memory_for_rows();
-
-/// Chooses the columns, numbers their text, and decodes or streams the rows.
-Dataset open_table(Table table, const TableOptions& options,
-                   std::size_t memory = memory_for_rows());
-
-/// As `from_arrow`, with that much memory.
-Dataset open_stream(ArrowArrayStream* stream, const TableOptions& options, std::size_t memory);
 
 }  // namespace stoker::tables

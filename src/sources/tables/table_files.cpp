@@ -3,10 +3,13 @@
 #include "core/messages.hpp"
 #include "core/parallel.hpp"
 #include "core/parallel_pass.hpp"
+#include "sources/tables/open_table.hpp"
 
 namespace stoker {
 namespace tables {
 namespace {
+
+std::string format_name(Format format) { return format == Format::parquet ? "Parquet" : "Arrow"; }
 
 Part examine_part(InputFile file, Format format) {
   if (signature_of(file.head()).format != format) {
@@ -29,9 +32,8 @@ std::string doubt_open_end(const Part& part) {
       part.name);
 }
 
-Dataset open_examined(Table table, Format format, const TableOptions& options) {
+Dataset open_examined(Table table, const TableOptions& options) {
   constexpr std::int64_t kMaxTableRows = std::int64_t{1} << 56;
-  table.format = format == Format::parquet ? "Parquet" : "Arrow";
   std::vector<Part> all = std::exchange(table.parts, {});
   std::int64_t rows = 0;
   for (Part& part : all) {
@@ -57,7 +59,7 @@ Dataset open_path(const std::filesystem::path& path, Format format, const TableO
   }
   if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
     throw data_error("{} holds no {} files, at any depth. Check the path.", quoted_path(path),
-                     format == Format::parquet ? "Parquet" : "Arrow");
+                     format_name(format));
   }
   return read_table(InputFile(path), format, options);
 }
@@ -65,20 +67,23 @@ Dataset open_path(const std::filesystem::path& path, Format format, const TableO
 }  // namespace
 
 Dataset open_parts(const PartList& list, const TableOptions& options) {
-  Table table{.format = {}, .name = quoted_path(list.path), .folder = list.folder};
+  Table table{
+      .format = format_name(list.format), .name = quoted_path(list.path), .folder = list.folder};
   table.parts.resize(list.files.size());
   parallel_for(list.files.size(), ParallelPass::usual_threads(), [&](std::size_t i) {
     table.parts[i] = examine_part(InputFile(list.files[i]), list.format);
   });
   add_partition_columns(list, table.parts);
   table.notes = formatted("\n  parts: {}{}", table.parts.size(), list.doubts);
-  return open_examined(std::move(table), list.format, options);
+  return open_examined(std::move(table), options);
 }
 
 Dataset read_table(InputFile file, Format format, const TableOptions& options) {
-  Table table{.format = {}, .name = file.name(), .folder = file.file().path().parent_path()};
+  Table table{.format = format_name(format),
+              .name = file.name(),
+              .folder = file.file().path().parent_path()};
   table.parts.push_back(examine_part(std::move(file), format));
-  return open_examined(std::move(table), format, options);
+  return open_examined(std::move(table), options);
 }
 
 }  // namespace tables

@@ -38,13 +38,6 @@ std::vector<std::vector<std::string>> names_in(const std::vector<Vocabulary>& vo
   return names;
 }
 
-std::string doubt_foreign_vocabulary(std::string_view place, std::string_view example) {
-  return doubt_line(
-      "{} holds {} and no name of its vocabulary, so it reads as 0. Check that {} lists the "
-      "columns in the order of {}.",
-      place, in_quotes(example), Option("categorical"), Option("vocabularies"));
-}
-
 void NameCollector::add(std::string_view name) {
   if (has(name)) return;
   bytes_ += name.size();

@@ -17,10 +17,6 @@ namespace stoker {
 inline constexpr std::size_t kMaxVocabularyNames = std::size_t{1} << 24;
 inline constexpr std::size_t kMaxVocabularyBytes = std::size_t{1} << 30;
 
-/// Of categories whose spellings are compared. More are identifiers, which differ in case by
-/// chance.
-inline constexpr std::size_t kMostWords = 1000;
-
 /// Immutable, so several threads may use it at once.
 class Vocabulary {
  public:
@@ -50,9 +46,6 @@ std::vector<Vocabulary> given_vocabularies(const std::vector<std::vector<std::st
                                            std::size_t columns, std::string_view file);
 
 std::vector<std::vector<std::string>> names_in(const std::vector<Vocabulary>& vocabularies);
-
-/// The line of a description for a column that has names, but none of its vocabulary's.
-std::string doubt_foreign_vocabulary(std::string_view place, std::string_view example);
 
 /// Gathers the distinct names of one column.
 class NameCollector {

@@ -3,8 +3,8 @@
 
 #include "io/input_file.hpp"
 #include "io/pending_output.hpp"
+#include "sources/tables/column_choice.hpp"
 #include "sources/tables/vocabulary.hpp"
-#include "sources/text/records.hpp"
 #include "stoker/csv.hpp"
 
 namespace stoker {

@@ -7,10 +7,8 @@ namespace {
 [[noreturn]] void refuse_without_arrow(const Part& part, std::string_view what) {
   throw data_error(
       "{} is {}, and Stoker was built without Apache Arrow. Install libparquet from conda-forge, "
-      "or "
-      "libparquet-dev from Apache, and build again with Parquet_ROOT set to its prefix. Or save "
-      "the "
-      "table as CSV.",
+      "or libparquet-dev from Apache, and build again with Parquet_ROOT set to its prefix. Or save "
+      "the table as CSV.",
       part.name, what);
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sources/text/doubts/doubts.hpp"
+#include "sources/tables/column_doubts.hpp"
 #include "sources/text/numbers.hpp"
 
 namespace stoker {
@@ -79,7 +79,7 @@ void CategoryScan::count_cells(const Record& record) {
 std::string CategoryScan::doubts() const {
   std::string lines;
   for (std::size_t i = 0; i < columns_.size(); ++i) {
-    if (const NameCollector& names = columns_[i].names; names.size() <= kMostWords) {
+    if (const NameCollector& names = columns_[i].names; names.size() <= kMostSpellings) {
       lines += doubt_spellings(place_of(i), names.sorted(false), Option("vocabularies"));
     }
     if (columns_[i].knows_one || columns_[i].stranger.empty()) continue;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/messages.hpp"
+#include "sources/tables/column_choice.hpp"
 #include "sources/text/numbers.hpp"
 
 namespace stoker {
@@ -11,7 +12,6 @@ namespace {
 
 constexpr std::size_t kMaxClasses = std::size_t{1} << 20;
 constexpr std::size_t kMaxClassBytes = std::size_t{64} << 20;
-constexpr std::int64_t kFewestToJudge = 10;
 
 // Such as $1,200, 12% or 2020-01-31: amounts and dates, which are no names of classes.
 bool is_dressed_number(std::string_view text) {

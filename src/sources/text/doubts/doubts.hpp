@@ -7,7 +7,6 @@
 #include <string_view>
 #include <vector>
 
-#include "core/messages.hpp"
 #include "sources/text/text_layout.hpp"
 
 // Values that read without an error, but perhaps not as they were meant. Each function returns
@@ -22,10 +21,6 @@ using RowText = std::function<std::string_view(std::size_t row)>;
 /// A last row that sums up the others. Reads them all only if a few suggest it.
 std::string doubt_totals(const TextLayout& layout, const RowText& row_text, std::size_t rows,
                          std::int64_t last_line);
-
-/// Two spellings of one name. `option` is what lists them.
-std::string doubt_spellings(const std::string& place, const std::vector<std::string>& names,
-                            Option option);
 
 /// Names that are amounts, or two spellings of one.
 std::string doubt_class_names(const TextLayout& layout, const std::vector<std::string>& names);

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/messages.hpp"
+
+// Doubts that text and tables share, as lines for the description. `place` is the file and the
+// column.
+namespace stoker {
+
+/// Of categories whose spellings are compared. More are identifiers, which differ in case by
+/// chance.
+inline constexpr std::size_t kMostSpellings = 1000;
+
+/// Two spellings of one name. `option` is what lists them.
+std::string doubt_spellings(const std::string& place, const std::vector<std::string>& names,
+                            Option option);
+
+/// A column that has names, but none of its vocabulary's.
+std::string doubt_foreign_vocabulary(std::string_view place, std::string_view example);
+
+/// With ordinary spaces for no-break ones.
+std::string with_plain_spaces(std::string name);
+
+}  // namespace stoker
