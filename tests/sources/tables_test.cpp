@@ -10,6 +10,7 @@
 namespace stoker::test::c_data {
 namespace {
 
+using testing::AllOf;
 using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -182,6 +183,34 @@ TEST(Tables, LetMissingStandInForNullAndNan) {
   EXPECT_THAT(values_of(table_of({unlabelled}, {.missing = -1}), "label"), ElementsAre(0, -1));
   EXPECT_THAT([&] { return table_of({unlabelled}, {.missing = 0}).read(1); },
               fails_with<RowError>("no class's"));
+}
+
+TEST(Tables, DoubtALabelThatMissingStandsInFor) {
+  const Node area = ints("area", {1, 2, 3}).with_nulls({0});
+  const Node whole = batch({area, ints("price", {7, 8, 9})});
+  const Node gaps = batch({area, ints("price", {7, 8, 9}).with_nulls({1, 2})});
+  const Dataset data = table_of({whole, gaps, gaps}, {.missing = 0});
+  EXPECT_THAT(data.doubts(),
+              ElementsAre(AllOf(HasSubstr("row 4, column 1 (\"price\")"), HasSubstr("reads as 0"),
+                                HasSubstr("`label_dtype` to f64"))));
+  EXPECT_THAT(values_of(data, "label"), ElementsAre(7, 8, 9, 7, 0, 0, 7, 0, 0));
+  const Dataset remedied = table_of({gaps}, {.missing = NAN, .label_dtype = DType::f64});
+  EXPECT_THAT(remedied.doubts(), IsEmpty());
+  EXPECT_THAT(values_of(remedied, "label"), ElementsAre(7, testing::IsNan(), testing::IsNan()));
+
+  const Node pair = batch({area, reals("x", {1, 2, NAN}), reals("y", {1, NAN, 3})});
+  for (const bool stream : {false, true}) {
+    EXPECT_THAT(table_of({pair}, {.label = {"x", "y"}, .missing = -1, .stream = stream}).doubts(),
+                ElementsAre(HasSubstr("row 1, column 2 (\"y\")")));
+  }
+
+  EXPECT_THAT(table_of({whole}, {.missing = 0}).doubts(), IsEmpty());
+  EXPECT_THAT(table_of({gaps}).doubts(), IsEmpty());
+  EXPECT_THAT(table_of({gaps}, {.missing = 0.5}).doubts(), IsEmpty());  // bad rows
+  EXPECT_THAT(table_of({gaps}, {.label = "price", .skip = {"area"}, .missing = 0}).doubts(),
+              IsEmpty());
+  const Node named = batch({area, texts("y", {"a", "b", ""}).with_nulls({2})});
+  EXPECT_THAT(table_of({named}, {.missing = -1}).doubts(), IsEmpty());
 }
 
 TEST(Tables, DoubtAWholeNumberThatIsRounded) {

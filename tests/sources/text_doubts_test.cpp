@@ -1,3 +1,4 @@
+#include <cmath>
 #include <random>
 
 #include "support/files.hpp"
@@ -93,6 +94,32 @@ TEST_F(TextDoubts, BlankLinesInASingleColumn) {
     EXPECT_EQ(indexed(spaced, {.missing = -1}).size(), 2);
   }
   expect_none("1,0\n\n2,1\n3,0\n");
+}
+
+TEST_F(TextDoubts, ALabelThatMissingStandsInFor) {
+  const std::string start = "area,rooms,price\n,2,7\n";
+  for (const std::string cell : {"", "NA", "nan", "\"\""}) {
+    const std::string text = (start + "5,3,").append(cell).append("\n6,4,\n");
+    for (const Dataset& data : both(text, {.missing = 0})) {
+      expect_doubt(data, "line 3, column 2 (\"price\")", "reads as 0", "`label_dtype` to f64");
+      EXPECT_EQ(values_of(data, "label"), (Values{7, 0, 0}));
+    }
+    const Dataset remedied = indexed(text, {.missing = NAN, .label_dtype = DType::f64});
+    EXPECT_THAT(remedied.doubts(), IsEmpty());
+    EXPECT_THAT(values_of(remedied, "label"), ElementsAre(7, testing::IsNan(), testing::IsNan()));
+    expect_none(text);
+  }
+  expect_doubt(indexed(lines("?.5,?,?\n", kPastTheStart) + "NA,1,2\n", {.label = 0, .missing = -1}),
+               "line 30001, column 0", "reads as -1", "set it to nan.");
+  expect_doubt(indexed(start + "5,?,1\n6,4,\n", {.label = {2, 1}, .missing = 0}),
+               "line 3, column 1");
+
+  expect_none(start + "5,3,0\n", {.missing = 0});
+  expect_none("1,cat\n2,NA\n3,dog\n", {.missing = -1});
+  expect_none("1,cat\n2,NA\n3,dog\n", {.classes = {"cat", "dog"}, .missing = -1});
+  // These are bad rows.
+  expect_none(start + "5,3,1\n6,NA\n", {.missing = 0});
+  expect_none(start + "5,3,\n", {.missing = -1, .label_dtype = DType::u8});
 }
 
 TEST_F(TextDoubts, AColumnThatIsAlwaysEmptyBetweenTabs) {

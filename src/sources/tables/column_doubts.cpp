@@ -1,6 +1,9 @@
 #include "sources/tables/column_doubts.hpp"
 
+#include <cmath>
 #include <unordered_map>
+
+#include "core/fields.hpp"
 
 namespace stoker {
 namespace {
@@ -42,6 +45,18 @@ std::string doubt_foreign_vocabulary(std::string_view place, std::string_view ex
       "{} holds {} and no name of its vocabulary, so it reads as 0. Check that {} lists the "
       "columns in the order of {}.",
       place, in_quotes(example), Option("categorical"), Option("vocabularies"));
+}
+
+bool doubts_missing_labels(std::optional<double> missing, bool has_data) {
+  return has_data && missing && !std::isnan(*missing);
+}
+
+std::string doubt_missing_label(std::string_view place, double missing, DType dtype) {
+  return doubt_line(
+      "{}: the label is missing, and reads as {}, since {} stands in for labels too. If that is "
+      "not meant, fill in or remove such rows, or set it to nan{}.",
+      place, missing, Option("missing"),
+      is_integer(dtype) ? formatted(" and {} to f64", Option("label_dtype")) : "");
 }
 
 std::string with_plain_spaces(std::string name) {

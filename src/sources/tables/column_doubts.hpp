@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,13 @@ std::string doubt_spellings(const std::string& place, const std::vector<std::str
 
 /// A column that has names, but none of its vocabulary's.
 std::string doubt_foreign_vocabulary(std::string_view place, std::string_view example);
+
+/// Whether a label that `missing` stands in for is a doubt. NaN passes for no label, and with no
+/// data, the value can be meant for nothing else.
+bool doubts_missing_labels(std::optional<double> missing, bool has_data);
+
+/// A numeric label of `dtype` that `missing` stood in for. Here `place` has the line or row too.
+std::string doubt_missing_label(std::string_view place, double missing, DType dtype);
 
 /// With ordinary spaces for no-break ones.
 std::string with_plain_spaces(std::string name);

@@ -51,8 +51,9 @@ class Findings {
   }
   void end() { std::ranges::sort(bad_cells.begin() + sorted_, bad_cells.end(), {}, &OddCell::row); }
 
-  std::vector<OddCell> bad_cells;  ///< In the order of their rows.
-  std::optional<OddCell> rounded;  ///< A whole number that `data` holds only roughly.
+  std::vector<OddCell> bad_cells;        ///< In the order of their rows.
+  std::optional<OddCell> rounded;        ///< A whole number that `data` holds only roughly.
+  std::optional<OddCell> missing_label;  ///< The first that `missing` stood in for, if doubted.
   std::vector<Acquaintance> categories;
   bool points_into_file = false;
 

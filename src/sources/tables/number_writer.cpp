@@ -45,10 +45,11 @@ std::int64_t elements_in(CellShape shape) {
   return std::reduce(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies());
 }
 
-NumberWriter::NumberWriter(DType dtype, std::optional<double> missing)
+NumberWriter::NumberWriter(DType dtype, std::optional<double> missing, bool notes_missing)
     : dtype_(dtype),
       size_(size_of(dtype)),
       has_missing_(missing.has_value()),
+      notes_missing_(notes_missing),
       missing_bits_(missing ? element_bits(*missing, dtype) : std::nullopt) {}
 
 bool NumberWriter::would_copy(const Cells& cells) const {
@@ -59,7 +60,12 @@ bool NumberWriter::would_copy(const Cells& cells) const {
 void NumberWriter::write_missing(std::int64_t count, std::byte* out, const Whereabouts& where,
                                  std::int64_t i) const {
   fill_elements({out, count * size_}, missing_bits_.value_or(0), size_);
-  if (!missing_bits_) where.report(i, Flaw::missing);
+  if (!missing_bits_) return where.report(i, Flaw::missing);
+  if (!notes_missing_) return;
+  // A later column may have an earlier row.
+  std::optional<OddCell>& first = where.findings.missing_label;
+  if (OddCell cell = where.odd(i, Flaw::missing); !first || cell.row < first->row)
+    first = std::move(cell);
 }
 
 void NumberWriter::write(const Number& number, std::byte* out, const Whereabouts& where,

@@ -16,7 +16,8 @@ std::int64_t elements_in(CellShape shape);
 /// Writes numeric cells as elements of one dtype, and reports those that cannot be.
 class NumberWriter {
  public:
-  NumberWriter(DType dtype, std::optional<double> missing);
+  /// If `notes_missing`, the first cell that `missing` stands in for is noted as `missing_label`.
+  NumberWriter(DType dtype, std::optional<double> missing, bool notes_missing);
 
   /// Each of `span` goes `stride` bytes after the one before.
   void write_scalars(const Cells& cells, Span span, std::byte* out, std::size_t stride,
@@ -44,6 +45,7 @@ class NumberWriter {
   DType dtype_;
   std::size_t size_;
   bool has_missing_;
+  bool notes_missing_;
   std::optional<std::uint64_t> missing_bits_;  // unless there is none, or the dtype cannot hold it
 };
 

@@ -3,6 +3,7 @@
 #include <memory_resource>
 
 #include "core/sequences.hpp"
+#include "sources/tables/column_doubts.hpp"
 
 namespace stoker::tables {
 namespace {
@@ -41,7 +42,9 @@ RowDecoder::RowDecoder(Table table, const TableOptions& options)
     // A missing label must not pass for a named class.
     const bool is_a_class = plan.form == Form::classes && missing_ >= 0 &&
                             missing_ < static_cast<double>(numbering_.class_names.size());
-    writers_.emplace_back(plan.field.dtype, is_a_class ? std::nullopt : missing_);
+    const bool notes_missing = plan.field.name == "label" && plan.form != Form::classes &&
+                               doubts_missing_labels(missing_, choice_.data > 0);
+    writers_.emplace_back(plan.field.dtype, is_a_class ? std::nullopt : missing_, notes_missing);
   }
   try_first_rows(start);
 }

@@ -17,6 +17,15 @@ std::string remedy_for_length(const FieldPlan& plan) {
       Option(plan.field.name), Option("shape"));
 }
 
+// Null if none has one.
+const OddCell* first_of(std::span<const Findings> findings,
+                        std::optional<OddCell> Findings::*kind) {
+  for (const Findings& some : findings) {
+    if (const std::optional<OddCell>& cell = some.*kind) return &*cell;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 std::string RowDecoder::place_of(std::int64_t row, std::size_t column) const {
@@ -76,15 +85,12 @@ Fault RowDecoder::fault_of(const OddCell& cell) const {
 
 std::string RowDecoder::notes(std::span<const Findings> findings) const {
   std::string lines = table_.notes + choice_.notes + numbering_.notes;
-  const auto rounded =
-      std::ranges::find_if(findings, [](const Findings& some) { return some.rounded.has_value(); });
-  if (rounded != findings.end()) {
-    const OddCell& cell = *rounded->rounded;
-    const FieldPlan& plan = cell.column < choice_.data ? fields_.front() : fields_.back();
+  if (const OddCell* cell = first_of(findings, &Findings::rounded)) {
+    const FieldPlan& plan = cell->column < choice_.data ? fields_.front() : fields_.back();
     lines += doubt_line(
         "{}: {} is rounded, since {} cannot hold it. If every digit matters, set {} to a type that "
         "does, or leave the column out with {}.",
-        place_of(cell.row, cell.column), cell.value, plan.field.dtype, dtype_option(plan),
+        place_of(cell->row, cell->column), cell->value, plan.field.dtype, dtype_option(plan),
         Option("skip"));
   }
   for (std::size_t element = 0; element < choice_.categories; ++element) {
@@ -97,6 +103,10 @@ std::string RowDecoder::notes(std::span<const Findings> findings) const {
     lines += doubt_foreign_vocabulary(
         formatted("{}, {}", table_.name, choice_.columns[choice_.data + element].title),
         *met.stranger);
+  }
+  if (const OddCell* cell = first_of(findings, &Findings::missing_label)) {
+    lines += doubt_missing_label(place_of(cell->row, cell->column), *missing_,
+                                 fields_.back().field.dtype);
   }
   return lines;
 }

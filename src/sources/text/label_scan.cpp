@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/convert.hpp"
 #include "core/messages.hpp"
 #include "sources/tables/column_choice.hpp"
+#include "sources/tables/column_doubts.hpp"
+#include "sources/text/doubts/doubts.hpp"
 #include "sources/text/numbers.hpp"
 
 namespace stoker {
@@ -24,7 +27,21 @@ bool is_dressed_number(std::string_view text) {
 
 }  // namespace
 
-void LabelScan::count(const Record& record) {
+LabelScan::LabelScan(const TextLayout& layout, const CsvOptions& options)
+    : layout_(layout),
+      options_(options),
+      seeks_missing_(doubts_missing_labels(options.missing, !layout.data_columns.empty())) {}
+
+void LabelScan::count(const Record& record, std::int64_t line) {
+  const auto take = [&](const Cell& cell, std::size_t column) {
+    count_cell(cell);
+    if (seeks_missing_ && is_missing_or_nan(cell.text, layout_.syntax.decimal) &&
+        width_of(layout_, record.text) == layout_.width) {
+      seeks_missing_ = false;
+      first_missing_ =
+          formatted("{}, line {}, {}", layout_.file, line, column_name(layout_, column));
+    }
+  };
   const std::vector<std::size_t>& labels = layout_.label_columns;
   // The last column of a wide row is found from the end, without cutting all the others.
   if (labels.size() == 1 && labels[0] + 1 == layout_.width && !record.has_quotes) {
@@ -32,19 +49,21 @@ void LabelScan::count(const Record& record) {
     const std::size_t at =
         delimiter == ' ' ? record.text.find_last_of(" \t") : record.text.rfind(delimiter);
     const Cell last = CellCutter(record.text.substr(at + 1), layout_.syntax).next();
-    if (labels[0] > 0 && at != std::string_view::npos && !last.text.empty()) return count(last);
+    if (labels[0] > 0 && at != std::string_view::npos && !last.text.empty()) {
+      return take(last, labels[0]);
+    }
   }
   std::size_t left = labels.size();
   CellCutter cutter(record.text, layout_.syntax);
   for (std::size_t column = 0; left > 0 && !cutter.done(); ++column) {
     const Cell cell = cutter.next();
     if (layout_.uses[column] != ColumnUse::label) continue;
-    count(cell);
+    take(cell, column);
     --left;
   }
 }
 
-void LabelScan::count(const Cell& cell) {
+void LabelScan::count_cell(const Cell& cell) {
   const char decimal = layout_.syntax.decimal;
   if (cells_++ == 0) first_ = cell.text;
   if (!varies_ && cell.text != first_) {
@@ -92,6 +111,14 @@ LabelCoding LabelScan::coding() const {
         guess_line(Option("label_dtype"), "{}", real ? "real-valued targets" : "integer labels");
   }
   return coding;
+}
+
+std::string LabelScan::doubts() const {
+  if (needs_classes()) return doubt_class_names(layout_, names());
+  if (first_missing_.empty() || !options_.classes.empty()) return {};
+  const DType dtype = coding().dtype;
+  if (!element_bits(*options_.missing, dtype)) return {};  // that makes a bad row
+  return doubt_missing_label(first_missing_, *options_.missing, dtype);
 }
 
 void LabelScan::require_sensible_guess() const {

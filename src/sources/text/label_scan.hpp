@@ -15,11 +15,10 @@ namespace stoker {
 class LabelScan {
  public:
   /// Both must outlive it.
-  LabelScan(const TextLayout& layout, const CsvOptions& options)
-      : layout_(layout), options_(options) {}
+  LabelScan(const TextLayout& layout, const CsvOptions& options);
 
   /// Ignores a row that is too broken to have a label.
-  void count(const Record& record);
+  void count(const Record& record, std::int64_t line);
 
   /// Whether the labels are names that `classes` does not give.
   [[nodiscard]] bool needs_classes() const;
@@ -29,6 +28,9 @@ class LabelScan {
 
   [[nodiscard]] LabelCoding coding() const;
 
+  /// Lines for the description.
+  [[nodiscard]] std::string doubts() const;
+
   /// Whether all labels so far are the same, and they matter for `require_sensible_guess`.
   [[nodiscard]] bool is_suspect() const { return layout_.label_guessed && !varies_; }
 
@@ -36,7 +38,7 @@ class LabelScan {
   void require_sensible_guess() const;
 
  private:
-  void count(const Cell& cell);
+  void count_cell(const Cell& cell);
 
   const TextLayout& layout_;
   const CsvOptions& options_;
@@ -49,6 +51,8 @@ class LabelScan {
   std::size_t name_bytes_ = 0;
   std::string first_;
   bool varies_ = false;
+  bool seeks_missing_;
+  std::string first_missing_;  // its place
 };
 
 }  // namespace stoker

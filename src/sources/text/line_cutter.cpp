@@ -60,7 +60,7 @@ void LineCutter::screen(const Record& record, Lines& out) {
 }
 
 void LineCutter::add(const Record& record, std::int64_t line, Lines& out) {
-  if (labels_.is_suspect()) labels_.count(record);
+  if (labels_.is_suspect()) labels_.count(record, line);
   out.text += record.text;
   out.lines.push_back({out.text.size() - record.text.size(), record.text.size(), line, nullptr});
 }

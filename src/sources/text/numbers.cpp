@@ -120,6 +120,11 @@ bool is_missing(std::string_view cell) {
   return cell.size() <= 4 && std::ranges::find(kSpellings, lower_case(cell)) != kSpellings.end();
 }
 
+bool is_missing_or_nan(std::string_view cell, char decimal) {
+  if (!cell.empty() && is_digit(cell.back())) return false;
+  return is_missing(cell) || std::isnan(parse_double(cell, decimal).value_or(0));
+}
+
 bool is_boolean(std::string_view cell) {
   constexpr auto kSpellings =
       std::to_array<std::string_view>({"True", "False", "TRUE", "FALSE", "true", "false"});

@@ -21,6 +21,9 @@ CellKind kind_of(std::string_view cell, char decimal);
 /// Whether it is empty, `?`, `NA` or the like.
 bool is_missing(std::string_view cell);
 
+/// Whether the option `missing` stands in for it.
+bool is_missing_or_nan(std::string_view cell, char decimal);
+
 /// True or False as pandas, R and polars write them. They are read as 1 and 0.
 bool is_boolean(std::string_view cell);
 

@@ -82,7 +82,7 @@ TextScan scan_text(std::string_view text, bool is_whole, const TextLayout& layou
     const std::size_t row = index.offsets.size();
     if (row % TextIndex::kRowsPerMilestone == 0) index.milestone_lines.push_back(place.line);
     index.offsets.push_back(place.offset);
-    scan.labels.count(record);
+    scan.labels.count(record, place.line);
     scan.categories.count(record);
     rounding.offer(record.text, row, place);
     if (progress && place.offset >= reported + kReportEvery) {
@@ -101,8 +101,7 @@ TextScan scan_text(std::string_view text, bool is_whole, const TextLayout& layou
     rounding.look(row_text(rows - 1), last_line);
     if (is_whole && !scan.dead_end) scan.doubts += doubt_totals(layout, row_text, rows, last_line);
   }
-  scan.doubts += rounding.doubt() + scan.categories.doubts();
-  if (scan.labels.needs_classes()) scan.doubts += doubt_class_names(layout, scan.labels.names());
+  scan.doubts += rounding.doubt() + scan.categories.doubts() + scan.labels.doubts();
   return scan;
 }
 

@@ -19,11 +19,6 @@ bool store_value(double value, DType dtype, std::byte* out) {
                           Fidelity::rounded) == 1;
 }
 
-bool is_missing_or_nan(const Cell& cell, char decimal) {
-  return kind_of(cell.text, decimal) == CellKind::missing ||
-         std::isnan(parse_double(cell.text, decimal).value_or(0));
-}
-
 }  // namespace
 
 RowParser::RowParser(TextLayout layout, LabelCoding labels, std::vector<Vocabulary> vocabularies,
@@ -104,7 +99,7 @@ bool RowParser::parse_cell(const Cell& cell, DType dtype, std::byte* out) const 
   const char decimal = layout_.syntax.decimal;
   const bool parsed = parse_element(cell.text, decimal, dtype, out);
   if (!missing_ || (parsed && !std::isnan(load_as_double(out, dtype)))) return parsed;
-  return is_missing_or_nan(cell, decimal) && store_value(*missing_, dtype, out);
+  return is_missing_or_nan(cell.text, decimal) && store_value(*missing_, dtype, out);
 }
 
 bool RowParser::missing_is_a_class() const {
@@ -149,7 +144,7 @@ std::string RowParser::explain(std::string_view record, const Cell& cell,
   const DType dtype = is_label ? labels_.dtype : dtype_;
   const Option dtype_option(is_label ? "label_dtype" : "dtype");
   const char decimal = layout_.syntax.decimal;
-  if (is_missing_or_nan(cell, decimal)) {
+  if (is_missing_or_nan(cell.text, decimal)) {
     if (is_label && !class_numbers_.empty() && (!missing_ || missing_is_a_class())) {
       return formatted(
           "{} is a missing label. Mend the cell, set {} to a number that is no class's, such as "
