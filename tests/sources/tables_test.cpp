@@ -330,6 +330,9 @@ TEST(Tables, TakeTheClassesOfHuggingFace) {
 TEST(Tables, RefuseColumnsThatCannotBeTheirField) {
   EXPECT_THAT([] { return table_of({houses()}); },
               fails_with<DataError>("column 1 (\"town\") holds text", "`categorical`"));
+  EXPECT_THAT(
+      [] { return table_of({houses()}, {.label = "area"}); },
+      fails_with<DataError>(R"(: column 1 ("town"), column 3 ("class") hold text. List them)"));
   EXPECT_THAT([] { return one_column(numbers<std::int64_t>("when", "tsu:", {1})); },
               fails_with<DataError>("\"when\"", "time stamps", "`skip`"));
   EXPECT_THAT(

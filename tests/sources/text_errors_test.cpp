@@ -46,6 +46,26 @@ TEST_F(TextErrors, NameLineColumnTextAndOption) {
   expect<DataError>("1,a\n2,c\n", {.classes = {"a", "b"}}, "line 2", "\"c\"", "`classes`");
 }
 
+TEST_F(TextErrors, OpeningNamesEveryColumnOfDataThatHoldsText) {
+  const std::string header = "town,area,deck,id,y\n";
+  const std::string rows = repeated("Ulm,1,,7,0\nUlm,2,C,A/5,1\n", 3);
+  const std::filesystem::path path = folder_.write("t.csv", header + "-,m2,-,-,0\n" + rows);
+  for (const auto opener : {open_csv, stream_csv}) {
+    EXPECT_THAT([&] { return opener(path, {}); },
+                fails_with<DataError>(
+                    R"(: column 0 ("town"), column 2 ("deck"), column 3 ("id") hold text)",
+                    "such as \"Ulm\"", "`categorical`", "`skip`"));
+  }
+  expect<DataError>(repeated(repeated("a,", 11) + "1\n", 3), {}, "column 7 and 3 more hold text");
+
+  // Rows that can be read, and rows with a better remedy, are left to their own errors.
+  expect<RowError>(header + rows, {.skip = {"deck", "id"}}, "line 2, column 0", "`categorical`");
+  expect<RowError>(repeated("1,5;2,5;0\n", 3), {.delimiter = ';', .decimal = '.'}, "`decimal`");
+  const std::string late = header + repeated(rows, 5000) + "1,2,3,4,0\n";
+  EXPECT_EQ(values_of(open_csv(folder_.write("late.csv", late)).slice(30'000, 30'001)),
+            (Values{1, 2, 3, 4}));
+}
+
 TEST_F(TextErrors, CountLinesThroughQuotesAndFarIntoAFile) {
   expect<DataError>("n,x,y\r\n" + repeated("\"a\r\nb\",1,0\r\n\r\n", 1000) + "c,x,1\r\n",
                     {.label = "y", .skip = {"n"}}, "line 3002,");

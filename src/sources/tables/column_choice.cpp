@@ -14,6 +14,17 @@ bool is_label_name(std::string_view name) {
   return lowered == "label" || lowered == "class" || lowered == "target";
 }
 
+DataError text_in_data(std::string_view file, const std::vector<std::string>& columns,
+                       std::string_view example) {
+  constexpr std::size_t kMostNamed = 8;
+  const bool one = columns.size() == 1;
+  const std::string_view them = one ? "it" : "them";
+  return data_error("{}: {} {} text{}. List {} in {}, leave {} out with {}, or make {} the {}.",
+                    file, list_of(columns, kMostNamed), one ? "holds" : "hold", example, them,
+                    Option("categorical"), them, Option("skip"), one ? "it" : "one",
+                    Option("label"));
+}
+
 std::vector<std::size_t> ColumnClaims::claim(std::span<const Column> columns, Option option) {
   std::vector<std::size_t> indices;
   for (const Column& column : columns) {

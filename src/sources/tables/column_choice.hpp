@@ -24,6 +24,11 @@ std::string column_name(std::size_t column, std::string_view name);
 /// Whether `name` is label, class or target, in any letter case.
 bool is_label_name(std::string_view name);
 
+/// The error for `columns` of `data`, as `column_name` gives them, that hold text. `example`
+/// continues that sentence.
+DataError text_in_data(std::string_view file, const std::vector<std::string>& columns,
+                       std::string_view example = {});
+
 /// Hands out the columns of a file to options, each at most once. Errors: OptionError.
 class ColumnClaims {
  public:

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/fields.hpp"
+#include "sources/tables/column_choice.hpp"
 #include "sources/tables/plan.hpp"
 
 namespace stoker::tables {
@@ -49,12 +50,11 @@ class FieldPlanner {
       : table_(table), choice_(choice), start_(start), options_(options) {}
 
   [[nodiscard]] FieldPlan data() const {
+    std::vector<std::string> with_text;
     for (std::size_t column = 0; column < choice_.data; ++column) {
-      if (type_at(column).is_text()) {
-        refuse(column, formatted("List it in {}, leave it out with {}, or make it the {}.",
-                                 Option("categorical"), Option("skip"), Option("label")));
-      }
+      if (type_at(column).is_text()) with_text.push_back(choice_.columns[column].title);
     }
+    if (!with_text.empty()) throw text_in_data(table_.name, with_text);
     FieldPlan plan =
         values({"data", options_.dtype.value_or(DType::f32), {}}, 0, choice_.data, options_.shape);
     Field& field = plan.field;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -56,6 +57,8 @@ struct LabelCoding {
   std::vector<std::string> classes;  ///< If labels are text.
   std::string guesses;               ///< Lines for the description.
 };
+
+using RowText = std::function<std::string_view(std::size_t row)>;
 
 /// Such as `column 3 ("age")`.
 std::string column_name(const TextLayout& layout, std::size_t column);

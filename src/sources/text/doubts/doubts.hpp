@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,8 +14,6 @@ namespace stoker {
 
 /// Whole numbers in the data of `row` that f32 cannot hold.
 std::string doubt_rounding(const TextLayout& layout, std::string_view row, std::int64_t line);
-
-using RowText = std::function<std::string_view(std::size_t row)>;
 
 /// A last row that sums up the others. Reads them all only if a few suggest it.
 std::string doubt_totals(const TextLayout& layout, const RowText& row_text, std::size_t rows,
