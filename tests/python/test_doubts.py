@@ -48,6 +48,16 @@ def test_convert_doubts_no_rounding_that_it_avoids(tmp_path):
     assert not stoker("convert", "t.csv", "a.npz", cwd=tmp_path).stderr
 
 
+def test_a_missing_label_is_doubted_until_the_remedy_is_followed():
+    text = b"area,price\n,7\n5,\n"
+    done = stoker("cat", "-", "--missing", 0, input=text)
+    assert done.stdout == b"0,7\n5,0\n"
+    assert b"line 3" in done.stderr
+    assert b"set it to nan and --label-dtype to f64" in done.stderr
+    done = stoker("cat", "-", "--missing", "nan", "--label-dtype", "f64", input=text)
+    assert (done.stdout, done.stderr) == (b"nan,7\n5,nan\n", b"")
+
+
 def test_quotes_can_be_turned_off():
     text = b'"A" grade\t1\t0\nplain\t2\t1\n'
     assert "--quotes" in complaint("cat", "-", "--skip", 0, input=text)
