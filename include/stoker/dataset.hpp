@@ -150,7 +150,7 @@ class STOKER_API Dataset {
   [[nodiscard]] Dataset windows(const Windows& windows, const Progress& progress = {}) const;
 
   /// Whole sequences, fitted into as few rows of `length` as best fit finds. Every field must be a
-  /// sequence, as long as `data`. Adds the i32 fields `positions`, from 0 in each sequence, and
+  /// sequence, all as long. Adds the i32 fields `positions`, from 0 in each sequence, and
   /// `segments`, which numbers a row's sequences from 1; both are 0 in padding. It reads every
   /// length now. A bad row stays one row, and empty sequences are left out.
   /// Errors: whatever fails and is no bad row; OptionError after `augment`.

@@ -83,22 +83,6 @@ std::string quoted_path(const std::filesystem::path& path);
 /// Such as "45.3 MiB".
 std::string readable_bytes(std::size_t bytes);
 
-/// The length of the UTF-8 character that starts `text`, or 0 if none does.
-std::size_t utf8_length(std::string_view text);
-
-bool is_utf8(std::string_view text);
-
-/// With A to Z lowered.
-std::string lower_case(std::string_view text);
-
-inline std::span<const std::byte> as_bytes(std::string_view text) {
-  return {reinterpret_cast<const std::byte*>(text.data()), text.size()};
-}
-
-inline std::string_view as_text(std::span<const std::byte> bytes) {
-  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
-
 /// A line of a source's description, for something that was guessed and that `option` would settle.
 template <class... Values>
 std::string guess_line(Option option, FormatFor<Values...> what, const Values&... values) {

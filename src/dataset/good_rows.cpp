@@ -86,7 +86,7 @@ class GoodRowsOfAStream final : public View {
 
 }  // namespace
 
-Dataset Dataset::without_bad_rows(const Progress& progress, OnLeftOut left_out) const {
+Dataset Dataset::without_bad_rows(OnLeftOut left_out, const Progress& progress) const {
   require_unaugmented(*this, "without_bad_rows");
   const SourcePtr checked = decoding_all(source_);
   if (!has_size()) return make_dataset<GoodRowsOfAStream>(checked, std::move(left_out));

@@ -18,7 +18,7 @@ class Packed final : public PlainView {
   Packed(const SourcePtr& base, const Packing& packing, const Progress& progress)
       : PlainView(base, base->schema(), 0, 4),
         length_(packing.length),
-        data_(require_field(schema_, "data", "pack")) {
+        data_(find_field(schema_, "data").value_or(0)) {
     if (!is_sequence(schema_[data_])) {
       throw option_error(
           "pack: the field {} is no sequence. To cut a run of tokens into rows, use {}.",
@@ -137,9 +137,9 @@ class Packed final : public PlainView {
     for (std::size_t field = 0; field < padding_.size(); ++field) {
       if (read.at(field, i).length == length) continue;
       return Fault::bad_row(data_error(
-          "{}: {} has the length {} and \"data\" has {}. Give them one length, or pack them apart.",
+          "{}: {} has the length {} and {} has {}. Give them one length, or pack them apart.",
           base_->origin(piece.row), in_quotes(schema_[field].name), read.at(field, i).length,
-          length));
+          in_quotes(schema_[data_].name), length));
     }
     return std::nullopt;
   }

@@ -3,6 +3,7 @@
 
 #include "core/fault.hpp"
 #include "core/messages.hpp"
+#include "core/text.hpp"
 #include "image/codecs.hpp"
 
 namespace stoker {

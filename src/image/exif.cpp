@@ -1,4 +1,5 @@
 #include "core/messages.hpp"
+#include "core/text.hpp"
 #include "image/codecs.hpp"
 
 namespace stoker {

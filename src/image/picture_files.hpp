@@ -4,6 +4,8 @@
 
 namespace stoker {
 
+inline constexpr std::size_t kLargestPictureFile = std::size_t{1} << 30;
+
 /// For Storage::scratch_bytes, so that a read of pictures is of few.
 inline constexpr std::size_t kUsualPictureBytes = std::size_t{128} << 10;
 

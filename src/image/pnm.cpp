@@ -5,6 +5,7 @@
 
 #include "core/elements.hpp"
 #include "core/messages.hpp"
+#include "core/text.hpp"
 #include "image/codecs.hpp"
 
 namespace stoker {

@@ -4,6 +4,7 @@
 #include <cerrno>
 
 #include "core/messages.hpp"
+#include "core/text.hpp"
 #include "io/input.hpp"
 
 namespace stoker {

@@ -120,6 +120,14 @@ void File::wait_for_input() const {
   if (stop_.stop_requested()) throw_system_error("read", name_, ECANCELED);
 }
 
+void File::read_exactly(std::span<std::byte> buffer) {
+  while (!buffer.empty()) {
+    const std::size_t count = read(buffer);
+    if (count == 0) refuse_changed(name_);
+    buffer = buffer.subspan(count);
+  }
+}
+
 void File::write(std::span<const std::byte> bytes) const {
   while (!bytes.empty()) {
     const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());

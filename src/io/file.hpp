@@ -71,6 +71,8 @@ class File final : public Input {
 
   /// Also throws if the file is no longer at its `version`.
   std::size_t read(std::span<std::byte> buffer) override;
+  /// Fills `buffer` from a file that was seen to be so long. Throws if it no longer is.
+  void read_exactly(std::span<std::byte> buffer);
   /// Once `stop` is set, a read that waits for a pipe throws.
   void give_up_on(std::stop_token stop) { stop_ = std::move(stop); }
 

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "core/messages.hpp"
+#include "core/text.hpp"
 
 namespace stoker {
 namespace {

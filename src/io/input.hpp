@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/text.hpp"
 #include "io/mapping.hpp"
 #include "stoker/progress.hpp"
 

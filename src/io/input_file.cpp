@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/messages.hpp"
+#include "core/text.hpp"
 
 namespace stoker {
 

@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "core/messages.hpp"
+#include "core/text.hpp"
 
 namespace stoker {
 namespace {

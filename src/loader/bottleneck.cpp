@@ -17,6 +17,7 @@ const char* advice_on_reading(const Plan& plan, bool sequential_source) {
     return plan.device.is_cuda() ? "the rows are resident already; raise `batch_size`"
                                  : "raise `threads`";
   }
+  if (plan.threads == 0) return "raise `threads`, so that batches are made beside your step";
   if (plan.threads < usable_cores()) return "raise `threads`, or set `placement` to resident";
   return "every core is reading; set `placement` to resident, or raise `threads` if the disk is "
          "slow";

@@ -2,7 +2,7 @@
 #include <array>
 
 #include "backends/cpu/assemble.hpp"
-#include "backends/cpu/kernels.hpp"
+#include "backends/cpu/uncached_gather.hpp"
 #include "core/gather.hpp"
 #include "loader/option_checks.hpp"
 #include "loader/slot_filler.hpp"
@@ -51,7 +51,7 @@ class IndexedFiller final : public SlotFiller {
 
     FileWatch files;
     scratch_.with_one([&](Scratch& scratch) {
-      ReadContext context{files, scratch, stand_ins_.go_on_after(), run.order.seed(), run.epoch};
+      ReadContext context{files, scratch, stand_ins_.go_on_after(), run.sampler.seed(), run.epoch};
       std::array<std::int64_t, kMaxRowsPerRead> rows;
       while (item < end && !part.discarded) {
         const std::int64_t index = item % batch_size;
@@ -86,7 +86,7 @@ class IndexedFiller final : public SlotFiller {
   }
 
   void rows_from(const Run& run, std::int64_t first, std::span<std::int64_t> rows) const {
-    groups_ ? groups_->rows_from(run, first, rows) : run.order.rows_from(first, rows);
+    groups_ ? groups_->rows_from(run, first, rows) : run.sampler.rows_from(first, rows);
   }
 
   // Those of the items from `first` on, which may lie past the run but not past its epoch.

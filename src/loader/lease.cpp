@@ -68,7 +68,7 @@ std::vector<std::int64_t> Batch::rows() const {
   if (const auto noted = lease_->slot.noted_rows(); !noted.empty()) {
     std::copy_n(noted.begin() + run.item_of(lease_->step, 0), rows.size(), rows.begin());
   } else {
-    run.order.rows_from(run.position_of(lease_->step, 0), rows);
+    run.sampler.rows_from(run.position_of(lease_->step, 0), rows);
   }
   for (const Replacement& replacement : lease_->slot.replacements_in(lease_->step)) {
     rows[replacement.index] = replacement.stand_in;

@@ -7,7 +7,7 @@
 namespace stoker {
 
 Run first_run(const Steps& steps, const LoaderOptions& options, Draws draws) {
-  Run run{.steps = steps, .order = Sampler(options, steps.epoch_size, draws)};
+  Run run{.steps = steps, .sampler = Sampler(options, steps.epoch_size, draws)};
   run.set_epoch(0);
   return run;
 }

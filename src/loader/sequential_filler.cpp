@@ -38,7 +38,7 @@ class SequentialFiller final : public SlotFiller {
   std::int64_t read_up_to(Position start, bool whole) override {
     if (epoch_ != start.epoch || window_.position() > start.sample) {
       epoch_.reset();
-      window_.start(open_pass(), first_run_.order.seed(), start.epoch);
+      window_.start(open_pass(), first_run_.sampler.seed(), start.epoch);
       if (first_rows_) first_rows_->notes.clear();
       epoch_ = start.epoch;
     }

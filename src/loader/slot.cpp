@@ -100,7 +100,7 @@ void Slot::submit() {
   const auto* places = reinterpret_cast<const std::int32_t*>(device_staging_);
   AssembleJob job{run_, context_.resident.residency(layout_.has_places ? places : nullptr), fields_,
                   nullptr, &scratch_};
-  job.run.order.set_draws(context_.draws_on_device());
+  job.run.sampler.set_draws(context_.draws_on_device());
   backend_.assemble(job, stream_.get());
   backend_.record(ready_.get(), stream_.get());
   if (pinned_) pinned_state_ = Pinned::in_use;

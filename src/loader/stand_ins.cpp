@@ -42,7 +42,7 @@ bool StandIns::replace(Slot& slot, const Piece& piece, std::size_t i, const Faul
   std::int64_t position = run.position_of(piece.step, index);
   if (groups_ != nullptr) position = groups_->drawn_at(run, position);  // which knows its part
   for (int attempt = 0; attempt < kStandInTries; ++attempt) {
-    const std::int64_t row = run.order.stand_in(position, attempt);
+    const std::int64_t row = run.sampler.stand_in(position, attempt);
     const Fault* met = known_.find(row);
     const auto found =
         met == nullptr && read != nullptr ? read->read_instead(i, row) : std::nullopt;

@@ -32,7 +32,7 @@ void LengthGroups::with_group(const Run& run, std::int64_t position, const Use& 
     group.epoch = -1;
     group.rows.resize(std::min(group_size_, size - start));
     group.keys.resize(group.rows.size());
-    run.order.rows_from(start, group.rows);
+    run.sampler.rows_from(start, group.rows);
     for (std::size_t i = 0; i < group.rows.size(); ++i) {
       group.keys[i] = static_cast<std::uint64_t>(INT32_MAX - lengths_[group.rows[i]]) << 32 | i;
     }

@@ -46,7 +46,7 @@ struct Steps {
 /// Consecutive steps of one epoch, which are assembled together.
 struct Run {
   Steps steps;
-  Sampler order;  ///< For a sequential source, only its seed counts.
+  Sampler sampler;  ///< For a sequential source, only its seed counts.
   std::int64_t epoch = 0;
   std::int64_t start = 0;  ///< The position of its first step.
   std::int32_t step_count = 0;
@@ -54,8 +54,8 @@ struct Run {
 
   STOKER_HOST_DEVICE void set_epoch(std::int64_t number) {
     epoch = number;
-    order.set_epoch(epoch);
-    augmentation_key = key_for(Purpose::augmentation, order.seed(), epoch);
+    sampler.set_epoch(epoch);
+    augmentation_key = key_for(Purpose::augmentation, sampler.seed(), epoch);
   }
 
   [[nodiscard]] STOKER_HOST_DEVICE std::int64_t start_of(std::int64_t step) const {

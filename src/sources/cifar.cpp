@@ -1,6 +1,7 @@
 #include "stoker/cifar.hpp"
 
 #include "core/messages.hpp"
+#include "core/text.hpp"
 #include "sources/formats.hpp"
 #include "sources/strided_array.hpp"
 

@@ -5,8 +5,8 @@
 #include "sources/formats.hpp"
 #include "sources/hdf5/hdf5.hpp"
 #include "sources/pictures/listing.hpp"
-#include "sources/pictures/shard_names.hpp"
 #include "sources/sequences/tokens.hpp"
+#include "sources/shard_names.hpp"
 #include "sources/tables/table_files.hpp"
 
 namespace stoker {

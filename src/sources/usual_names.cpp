@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/messages.hpp"
+#include "core/text.hpp"
 
 namespace stoker {
 namespace {

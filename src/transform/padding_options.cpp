@@ -8,17 +8,12 @@ namespace stoker {
 Padder checked_padding(const Transform& transform, DType dtype) {
   constexpr std::int64_t kMost = 1 << 30;
   const Padding& padding = transform.padding;
-  const auto refuse = [&](const std::string& why) {
-    return option_error("the {} of {}: {}", Option("padding"), in_quotes(transform.field), why);
-  };
-  const auto require_within = [&](const char* name, std::int64_t value, std::int64_t least) {
-    if (value >= least && value <= kMost) return;
-    throw refuse(
-        formatted("{} is {}. Set it to between {} and {}.", Option(name), value, least, kMost));
-  };
-  require_within("length", padding.length, 0);
-  require_within("max_length", padding.max_length, 0);
-  require_within("multiple", padding.multiple, 1);
+  const std::string subject =
+      formatted("the {} of {}", Option("padding"), in_quotes(transform.field));
+  const auto refuse = [&](const std::string& why) { return option_error("{}: {}", subject, why); };
+  require_within(subject, Option("length"), padding.length, 0, kMost);
+  require_within(subject, Option("max_length"), padding.max_length, 0, kMost);
+  require_within(subject, Option("multiple"), padding.multiple, 1, kMost);
   if (padding.length > 0 && padding.max_length > 0) {
     throw refuse(
         formatted("it has both {} and {}. Set one.", Option("length"), Option("max_length")));

@@ -22,7 +22,6 @@ Resizing checked_resize(const Resize& resize, const Field& field) {
   if (resize.random && resize.height == 0) {
     throw refuse("a random part needs a height and a width. Give both.");
   }
-  if (most == 0) return {};
   const auto [area, ratio] = std::pair(resize.area, resize.ratio);
   if (!(area[0] > 0 && area[0] <= area[1] && area[1] <= 1 && ratio[0] >= 1e-3 &&
         ratio[0] <= ratio[1] && ratio[1] <= 1e3)) {
@@ -31,6 +30,12 @@ Resizing checked_resize(const Resize& resize, const Field& field) {
                   "above 0 and up to 1, and a ratio from 0.001 to 1000.",
                   area[0], area[1], ratio[0], ratio[1]));
   }
+  if (!resize.random && (resize.area != Resize().area || resize.ratio != Resize().ratio)) {
+    throw refuse(
+        formatted("an area and a ratio are those of a random part. Set {}, or leave them out.",
+                  Option("random")));
+  }
+  if (most == 0) return {};
   if ((field.shape.size() != 2 && field.shape.size() != 3) || is_sequence(field)) {
     throw refuse(
         formatted("it needs a picture of 2 or 3 dimensions, but the field is {}. Give the "

@@ -1,5 +1,6 @@
 // Every decoder. The first two bytes choose the options, and the part that is decoded.
 #include "core/messages.hpp"
+#include "core/text.hpp"
 #include "harness.hpp"
 #include "image/decode.hpp"
 #include "image/resample.hpp"

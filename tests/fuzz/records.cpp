@@ -2,6 +2,7 @@
 #include <array>
 
 #include "core/messages.hpp"
+#include "core/text.hpp"
 #include "harness.hpp"
 #include "sources/lmdb/record_format.hpp"
 

@@ -1,6 +1,6 @@
 // A shard, or after a "{" a pattern of shards. No name is opened.
 #include "harness.hpp"
-#include "sources/pictures/shard_names.hpp"
+#include "sources/shard_names.hpp"
 
 void stoker::fuzz::examine(std::string_view input) {
   if (input.starts_with('{')) {

@@ -1,6 +1,7 @@
 #include "sources/sequences/tokens.hpp"
 
 #include "core/messages.hpp"
+#include "core/text.hpp"
 #include "harness.hpp"
 
 // Megatron's index comes after a byte that gives the size of its values, and those values.

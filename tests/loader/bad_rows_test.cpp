@@ -111,7 +111,7 @@ TEST_F(BadRows, CanBeLeftOutAndCounted) {
   for (const Dataset& data : every_kind(700, one_in_a_hundred)) {
     Rows left_out;
     const Dataset good =
-        data.without_bad_rows({}, [&](const RowError& error) { left_out.push_back(error.row()); });
+        data.without_bad_rows([&](const RowError& error) { left_out.push_back(error.row()); });
     const Dataset all = good.cache();
     EXPECT_EQ(left_out, rows_where(700, one_in_a_hundred));
     const Values labels = values_of(all, "label");

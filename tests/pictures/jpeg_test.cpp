@@ -8,6 +8,7 @@
 #include <jpeglib.h>
 
 #include "core/messages.hpp"
+#include "core/text.hpp"
 #include "image/decode.hpp"
 #include "support/pictures.hpp"
 

@@ -212,6 +212,8 @@ TEST(Resize, RefusesWhatItCannotDo) {
   EXPECT_THAT(loading({.short_side = 4, .random = true}), fails_with<OptionError>("random part"));
   EXPECT_THAT(loading({.height = 4, .width = 4, .area = {0.5, 0.1}}),
               fails_with<OptionError>("the least first"));
+  EXPECT_THAT(loading({.height = 4, .width = 4, .area = {0.5, 1}}),
+              fails_with<OptionError>("Set `random`"));
   EXPECT_THAT(loading({.height = 2, .width = 2}),
               fails_with<OptionError>("40 times", "Dataset::resize"));
   EXPECT_THAT([&] { return data.cast(DType::f32).resize({.short_side = 4}); },

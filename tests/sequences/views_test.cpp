@@ -129,6 +129,8 @@ TEST(Pack, TakesAlongSequencesOfTheSameLengths) {
   const Dataset padded = both.slice(0, 1).pack({.length = 2, .padding = 5, .label_padding = -100});
   EXPECT_THAT(values_of(padded), ElementsAre(1, 5));
   EXPECT_THAT(values_of(padded, "label"), ElementsAre(7, -100));
+  const Dataset ids = both.slice(0, 2).rename("data", "input_ids").pack({.length = 3});
+  EXPECT_THAT(values_of(ids, "input_ids"), ElementsAre(101, 102, 1));
 }
 
 TEST(Pack, HoldsMoreSequencesInARowThanOneReadTakes) {

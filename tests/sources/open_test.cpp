@@ -11,7 +11,7 @@ TEST(Open, OptionsGivenToASiblingFormatAreRefused) {
   EXPECT_THAT([&] { return open(text, {.table = {.label = "price"}}); },
               fails_with<OptionError>("Give them in `csv`"));
   const Dataset both = open(text, {.csv = {.label = "price"}, .table = {.label = "price"}});
-  EXPECT_EQ(values_of(both.select({"label"})), (std::vector{1.5, 2.5}));
+  EXPECT_EQ(values_of(both, "label"), (std::vector{1.5, 2.5}));
 
   const auto table = folder.write("a.parquet", "PAR1\x15\x04 and the rest PAR1");
   EXPECT_THAT([&] { return open(table, {.csv = {.label = "price"}}); },
@@ -26,7 +26,7 @@ TEST(Open, NamesOfPicturesAsAnIndexAreNoList) {
   const Folder folder;
   for (const std::string start : {",", "\"\",", "\xef\xbb\xbf,"}) {
     const Dataset labels = open(folder.write("a.csv", start + "label\na.jpg,7\nb.jpg,9\n"));
-    EXPECT_EQ(values_of(labels), (std::vector{7.0, 9.0})) << start;
+    EXPECT_EQ(values_of(labels, "label"), (std::vector{7.0, 9.0})) << start;
   }
 }
 

@@ -167,7 +167,7 @@ TEST(Tables, FindBadRowsInAnyColumnOfAnyBatch) {
                                 {.label = LabelColumn::none()});
   Rows bad;
   static_cast<void>(
-      data.without_bad_rows({}, [&](const RowError& error) { bad.push_back(error.row()); }));
+      data.without_bad_rows([&](const RowError& error) { bad.push_back(error.row()); }));
   EXPECT_THAT(bad, ElementsAre(3, 7, 8999, 9001));
 }
 

@@ -46,17 +46,19 @@ TEST_F(TextErrors, NameLineColumnTextAndOption) {
   expect<DataError>("1,a\n2,c\n", {.classes = {"a", "b"}}, "line 2", "\"c\"", "`classes`");
 }
 
-TEST_F(TextErrors, OpeningNamesEveryColumnOfDataThatHoldsText) {
+TEST_F(TextErrors, ADoubtNamesEveryColumnOfDataThatHoldsText) {
   const std::string header = "town,area,deck,id,y\n";
   const std::string rows = repeated("Ulm,1,,7,0\nUlm,2,C,A/5,1\n", 3);
   const std::filesystem::path path = folder_.write("t.csv", header + "-,m2,-,-,0\n" + rows);
   for (const auto opener : {open_csv, stream_csv}) {
-    EXPECT_THAT([&] { return opener(path, {}); },
-                fails_with<DataError>(
-                    R"(: column 0 ("town"), column 2 ("deck"), column 3 ("id") hold text)",
-                    "such as \"Ulm\"", "`categorical`", "`skip`"));
+    EXPECT_THAT(opener(path, {}).doubts(),
+                testing::ElementsAre(testing::EndsWith(
+                    R"(: column 0 ("town"), column 2 ("deck"), column 3 ("id") hold text, such as )"
+                    R"("Ulm". List them in `categorical`, leave them out with `skip`, or make one )"
+                    "the `label`.")));
   }
-  expect<DataError>(repeated(repeated("a,", 11) + "1\n", 3), {}, "column 7 and 3 more hold text");
+  EXPECT_THAT(open_csv(folder_.write("wide.csv", repeated(repeated("a,", 11) + "1\n", 3))).doubts(),
+              testing::ElementsAre(testing::HasSubstr("column 7 and 3 more hold text")));
 
   // Rows that can be read, and rows with a better remedy, are left to their own errors.
   expect<RowError>(header + rows, {.skip = {"deck", "id"}}, "line 2, column 0", "`categorical`");

@@ -61,12 +61,12 @@ void assemble_rows(const AssembleJob& job, const Run& run, std::int32_t step, st
   const auto count = std::min<std::int64_t>(kMaxRowsPerRead, run.rows_in(step) - first);
   const std::int64_t position = run.position_of(step, first);
   std::array<std::int64_t, kMaxRowsPerRead> rows{};
-  if (job.residency.rows > 0) run.order.rows_from(position, std::span(rows).first(count));
+  if (job.residency.rows > 0) run.sampler.rows_from(position, std::span(rows).first(count));
   std::array<Place, kMaxRowsPerRead> places;
   const Residency residency = job.residency;
   const std::int64_t item = run.item_of(step, first);
   for (std::int64_t i = 0; i < count; ++i) {
-    places[i] = residency.place_of(item + i, rows[i], run.order, position + i);
+    places[i] = residency.place_of(item + i, rows[i], run.sampler, position + i);
   }
   for (const FieldJob& field : job.fields) {
     if (field.recipe.kind == Recipe::Kind::lengths) continue;

@@ -53,9 +53,4 @@ using Mover = void (*)(const Picture&, const Patch&);
 /// The SIMD loop for elements of `size` bytes. Null if more than four channels are interleaved.
 Mover find_mover(const Picture& picture, std::size_t size);
 
-/// As `gather_rows`, for memory that only a device will read. Wide rows are stored past the cache,
-/// which spares fetching every line that they overwrite.
-void gather_rows_uncached(std::span<const std::byte* const> rows, std::size_t row_bytes,
-                          std::byte* out, const std::byte* const* next_field);
-
 }  // namespace stoker

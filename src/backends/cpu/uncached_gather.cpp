@@ -1,4 +1,4 @@
-#include "backends/cpu/kernels.hpp"
+#include "backends/cpu/uncached_gather.hpp"
 
 #include <cstdint>
 #include <cstring>

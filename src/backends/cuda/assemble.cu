@@ -205,7 +205,7 @@ cudaError_t launch_fields(const AssembleJob& job, std::span<const FieldJob> fiel
 
 }  // namespace
 
-cudaError_t load_assemble_kernel() {
+cudaError_t load_kernels() {
   cudaFuncAttributes attributes{};
   cudaError_t status = cudaFuncGetAttributes(&attributes, kernel_address());
   if (status == cudaSuccess) status = load_resize_kernel();

@@ -20,7 +20,7 @@ class CudaBackend final : public Backend {
   explicit CudaBackend(Device device) : device_(device), context_(device.index()) {
     multiprocessors_ = attribute(cudaDevAttrMultiProcessorCount);
     integrated_ = attribute(cudaDevAttrIntegrated) != 0;
-    call("cudaFuncGetAttributes", load_assemble_kernel);
+    call("cudaFuncGetAttributes", load_kernels);
   }
 
   Device device() const override { return device_; }

@@ -7,8 +7,8 @@ namespace stoker {
 
 __device__ __forceinline__ Place place_at(const Run& run, const Residency& residency,
                                           std::uint32_t index, std::int64_t position) {
-  const std::int64_t row = residency.rows > 0 ? run.order.row_at(position) : 0;
-  return residency.place_of(run.item_of(blockIdx.y, index), row, run.order, position);
+  const std::int64_t row = residency.rows > 0 ? run.sampler.row_at(position) : 0;
+  return residency.place_of(run.item_of(blockIdx.y, index), row, run.sampler, position);
 }
 
 /// Blocks run in any order, so only the last to have read the counter may move it.

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/messages.hpp"
+#include "core/text.hpp"
 #include "sources/formats.hpp"
 #include "sources/hdf5/superblock.hpp"
 
@@ -12,8 +13,7 @@ namespace {
 
 // Empty for a blank line or a comment. Lists that were joined have byte-order marks within.
 std::string_view name_on(std::string_view line) {
-  constexpr std::string_view kMark = "\xef\xbb\xbf";
-  if (line.starts_with(kMark)) line.remove_prefix(kMark.size());
+  if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
   line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
   line = line.substr(0, line.find_last_not_of(" \t") + 1);
   if (line.starts_with('#')) return {};

@@ -2,6 +2,7 @@
 #include <optional>
 
 #include "core/messages.hpp"
+#include "core/text.hpp"
 #include "sources/lmdb/protobuf.hpp"
 #include "sources/lmdb/record_format.hpp"
 

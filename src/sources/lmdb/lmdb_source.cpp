@@ -1,5 +1,6 @@
 #include "core/gather.hpp"
 #include "core/messages.hpp"
+#include "core/text.hpp"
 #include "dataset/internals.hpp"
 #include "image/picture_files.hpp"
 #include "sources/lmdb/record_index.hpp"

@@ -3,6 +3,7 @@
 
 #include "core/elements.hpp"
 #include "core/messages.hpp"
+#include "core/text.hpp"
 #include "dataset/pictures.hpp"
 #include "io/file.hpp"
 #include "io/pending_output.hpp"

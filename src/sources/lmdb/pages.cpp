@@ -6,6 +6,7 @@
 #include "core/fields.hpp"
 #include "core/machine.hpp"
 #include "core/messages.hpp"
+#include "core/text.hpp"
 #include "sources/formats.hpp"
 
 namespace stoker {

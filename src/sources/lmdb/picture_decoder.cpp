@@ -1,6 +1,7 @@
 #include "sources/lmdb/picture_decoder.hpp"
 
 #include "core/messages.hpp"
+#include "core/text.hpp"
 #include "image/resample.hpp"
 
 namespace stoker {

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/messages.hpp"
+#include "core/text.hpp"
 #include "sources/formats.hpp"
 
 namespace stoker {

@@ -6,6 +6,7 @@
 
 #include "core/machine.hpp"
 #include "core/parallel.hpp"
+#include "core/text.hpp"
 
 namespace stoker {
 namespace {

@@ -1,4 +1,5 @@
 #include "core/messages.hpp"
+#include "core/text.hpp"
 #include "dataset/pictures.hpp"
 #include "io/pending_output.hpp"
 #include "io/zip_archive.hpp"

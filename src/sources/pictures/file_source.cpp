@@ -20,19 +20,14 @@ File open_listed(const std::filesystem::path& root, const char* name) try {
 
 std::span<const std::byte> read_picture_file(const std::filesystem::path& root, const char* name,
                                              Scratch::Frame& memory) {
-  constexpr std::size_t kLargestFile = std::size_t{1} << 30;
   File file = open_listed(root, name);
   const std::size_t size = file.version() ? file.version()->size : 0;
-  if (size > kLargestFile) {
+  if (size > kLargestPictureFile) {
     throw data_error("the file has {}, and the limit is {}. Shrink it, or leave it out.",
-                     readable_bytes(size), readable_bytes(kLargestFile));
+                     readable_bytes(size), readable_bytes(kLargestPictureFile));
   }
   const std::span bytes(memory.take<std::byte>(size), size);
-  for (std::size_t done = 0; done < size;) {
-    const std::size_t count = file.read(bytes.subspan(done));
-    if (count == 0) refuse_changed(file.name());
-    done += count;
-  }
+  file.read_exactly(bytes);
   return bytes;
 }
 

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/messages.hpp"
+#include "core/text.hpp"
 #include "image/decode.hpp"
 #include "sources/pictures/listing.hpp"
 

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "core/messages.hpp"
+#include "core/text.hpp"
 #include "sources/formats.hpp"
 #include "sources/pictures/listing.hpp"
 
@@ -63,7 +64,7 @@ class ListReader {
 
   Listing read(BufferedInput& input) && {
     constexpr std::int64_t kLinesBetweenReports = 1 << 16;
-    if (input.peek(3).starts_with("\xef\xbb\xbf")) input.consume(3);
+    if (input.peek(3).starts_with(kByteOrderMark)) input.consume(3);
     for (std::string_view text; !(text = input.peek(kLongestListLine + 2)).empty();) {
       const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
       if (++line_ % kLinesBetweenReports == 0 && options_.progress) options_.progress(line_, 0);

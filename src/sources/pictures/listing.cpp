@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "core/messages.hpp"
+#include "core/text.hpp"
 
 namespace stoker {
 

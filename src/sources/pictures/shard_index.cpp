@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/messages.hpp"
+#include "core/text.hpp"
 #include "io/tar_archive.hpp"
 #include "sources/formats.hpp"
 

@@ -5,11 +5,12 @@
 #include "core/machine.hpp"
 #include "core/messages.hpp"
 #include "core/parallel.hpp"
+#include "core/text.hpp"
 #include "dataset/internals.hpp"
 #include "image/picture_files.hpp"
 #include "sources/formats.hpp"
 #include "sources/pictures/shard_index.hpp"
-#include "sources/pictures/shard_names.hpp"
+#include "sources/shard_names.hpp"
 
 namespace stoker {
 namespace {

@@ -5,6 +5,7 @@
 #include "core/elements.hpp"
 #include "core/messages.hpp"
 #include "core/sequences.hpp"
+#include "core/text.hpp"
 #include "dataset/internals.hpp"
 #include "sources/sequences/tokens.hpp"
 #include "sources/strided_array.hpp"

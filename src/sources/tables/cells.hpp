@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/elements.hpp"
+#include "core/text.hpp"
 #include "sources/tables/column_types.hpp"
 
 namespace stoker::tables {

@@ -2,7 +2,7 @@
 #include <map>
 #include <set>
 
-#include "sources/tables/column_choice.hpp"
+#include "sources/columns/column_choice.hpp"
 #include "sources/tables/plan.hpp"
 
 namespace stoker::tables {

@@ -9,7 +9,7 @@
 #include "core/elements.hpp"
 #include "core/fields.hpp"
 #include "core/messages.hpp"
-#include "sources/tables/column_choice.hpp"
+#include "sources/columns/column_choice.hpp"
 #include "sources/tables/metadata.hpp"
 
 namespace stoker::tables {

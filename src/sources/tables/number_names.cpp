@@ -2,8 +2,8 @@
 
 #include "core/parallel.hpp"
 #include "core/parallel_pass.hpp"
-#include "sources/tables/column_choice.hpp"
-#include "sources/tables/column_doubts.hpp"
+#include "sources/columns/column_choice.hpp"
+#include "sources/columns/column_doubts.hpp"
 #include "sources/tables/plan.hpp"
 
 namespace stoker::tables {

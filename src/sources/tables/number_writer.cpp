@@ -7,6 +7,7 @@
 
 #include "core/convert.hpp"
 #include "core/fields.hpp"
+#include "core/text.hpp"
 
 namespace stoker::tables {
 namespace {

@@ -6,7 +6,8 @@
 #include <set>
 
 #include "core/messages.hpp"
-#include "sources/pictures/shard_names.hpp"
+#include "core/text.hpp"
+#include "sources/shard_names.hpp"
 #include "sources/tables/metadata.hpp"
 #include "sources/tables/table_files.hpp"
 

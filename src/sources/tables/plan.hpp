@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "sources/columns/vocabulary.hpp"
 #include "sources/tables/table.hpp"
-#include "sources/tables/vocabulary.hpp"
 
 // Which columns of a table make which fields. Errors: DataError, OptionError.
 namespace stoker::tables {

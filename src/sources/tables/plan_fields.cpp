@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "core/fields.hpp"
-#include "sources/tables/column_choice.hpp"
+#include "sources/columns/column_choice.hpp"
 #include "sources/tables/plan.hpp"
 
 namespace stoker::tables {
@@ -102,7 +102,7 @@ class FieldPlanner {
       }
     }
     const DType stored = stored_dtype(first, count);
-    const DType dtype = is_integer(stored) ? DType::i64 : stored;
+    const DType dtype = is_integer(stored) ? DType::i64 : options_.target_dtype;
     FieldPlan plan = values({"label", options_.label_dtype.value_or(dtype), {}}, first, count, {});
     if (plan.form == Form::sequence) plan.field.dtype = options_.label_dtype.value_or(stored);
     return plan;
@@ -191,6 +191,10 @@ class FieldPlanner {
 
 std::vector<FieldPlan> plan_fields(const Table& table, const Choice& choice, const Batch& start,
                                    const TableOptions& options) try {
+  if (!options.pictures.classes.empty() && options.classes.empty()) {
+    throw option_error("{} is a table, whose labels are not named in {}. Set {}.", table.name,
+                       Option("pictures.classes"), Option("classes"));
+  }
   const FieldPlanner planner(table, choice, start, options);
   std::vector<FieldPlan> fields;
   if (choice.data > 0) fields.push_back(planner.data());

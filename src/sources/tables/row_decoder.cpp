@@ -3,7 +3,8 @@
 #include <memory_resource>
 
 #include "core/sequences.hpp"
-#include "sources/tables/column_doubts.hpp"
+#include "core/text.hpp"
+#include "sources/columns/column_doubts.hpp"
 
 namespace stoker::tables {
 namespace {

@@ -1,6 +1,6 @@
 // What a RowDecoder says about odd cells.
 #include "core/convert.hpp"
-#include "sources/tables/column_doubts.hpp"
+#include "sources/columns/column_doubts.hpp"
 #include "sources/tables/row_decoder.hpp"
 
 namespace stoker::tables {

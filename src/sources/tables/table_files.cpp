@@ -3,6 +3,7 @@
 #include "core/messages.hpp"
 #include "core/parallel.hpp"
 #include "core/parallel_pass.hpp"
+#include "core/text.hpp"
 #include "sources/tables/open_table.hpp"
 
 namespace stoker {

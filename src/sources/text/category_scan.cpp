@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "sources/tables/column_doubts.hpp"
+#include "core/text.hpp"
+#include "sources/columns/column_doubts.hpp"
 #include "sources/text/numbers.hpp"
 
 namespace stoker {

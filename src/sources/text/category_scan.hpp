@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "sources/tables/vocabulary.hpp"
+#include "sources/columns/vocabulary.hpp"
 #include "sources/text/text_layout.hpp"
 #include "stoker/csv.hpp"
 

@@ -1,4 +1,5 @@
 #include "core/messages.hpp"
+#include "core/text.hpp"
 #include "sources/text/text_scan.hpp"
 #include "sources/text/text_sources.hpp"
 

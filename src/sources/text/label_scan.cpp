@@ -5,8 +5,9 @@
 
 #include "core/convert.hpp"
 #include "core/messages.hpp"
-#include "sources/tables/column_choice.hpp"
-#include "sources/tables/column_doubts.hpp"
+#include "core/text.hpp"
+#include "sources/columns/column_choice.hpp"
+#include "sources/columns/column_doubts.hpp"
 #include "sources/text/doubts/doubts.hpp"
 #include "sources/text/numbers.hpp"
 

@@ -10,6 +10,7 @@
 
 #include "core/elements.hpp"
 #include "core/messages.hpp"
+#include "core/text.hpp"
 
 namespace stoker {
 namespace {

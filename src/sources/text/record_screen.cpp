@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/messages.hpp"
+#include "core/text.hpp"
 #include "sources/text/numbers.hpp"
 
 namespace stoker {

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/text.hpp"
 #include "sources/text/text_layout.hpp"
 
 namespace stoker {

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/messages.hpp"
+#include "core/text.hpp"
 
 namespace stoker {
 namespace {

@@ -12,7 +12,6 @@
 namespace stoker {
 
 inline constexpr std::size_t kMaxRecordBytes = std::size_t{64} << 20;
-inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 inline constexpr char kDosEndOfFile = '\x1a';
 
 struct Syntax {

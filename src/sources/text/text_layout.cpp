@@ -1,6 +1,6 @@
 #include "sources/text/text_layout.hpp"
 
-#include "sources/tables/column_choice.hpp"
+#include "sources/columns/column_choice.hpp"
 
 namespace stoker {
 

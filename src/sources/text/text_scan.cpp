@@ -2,7 +2,6 @@
 
 #include "sources/text/doubts/doubts.hpp"
 #include "sources/text/record_screen.hpp"
-#include "sources/text/text_columns.hpp"
 
 namespace stoker {
 namespace {
@@ -98,7 +97,7 @@ TextScan scan_text(std::string_view text, bool is_whole, const TextLayout& layou
     const RowText row_text = [&](std::size_t row) {
       return index.text_of(row, text, layout.syntax);
     };
-    if (!scan.dead_end) refuse_text_columns(layout, row_text, rows);
+    if (!scan.dead_end) scan.doubts += doubt_text_columns(layout, row_text, rows);
     const std::int64_t last_line = index.line_of(rows - 1, text, layout.syntax);
     rounding.look(row_text(rows - 1), last_line);
     if (is_whole && !scan.dead_end) scan.doubts += doubt_totals(layout, row_text, rows, last_line);

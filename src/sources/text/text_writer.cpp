@@ -1,5 +1,6 @@
 #include "core/convert.hpp"
 #include "core/messages.hpp"
+#include "core/text.hpp"
 #include "dataset/pictures.hpp"
 #include "io/file.hpp"
 #include "io/pending_output.hpp"

@@ -12,6 +12,7 @@
 
 #include "core/fault.hpp"
 #include "core/messages.hpp"
+#include "core/text.hpp"
 #include "sources/tables/table_files.hpp"
 
 namespace stoker::tables {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "core/messages.hpp"
-#include "sources/tables/column_doubts.hpp"
+#include "sources/columns/column_doubts.hpp"
 #include "sources/text/doubts/doubts.hpp"
 
 namespace stoker {

@@ -15,6 +15,10 @@ namespace stoker {
 /// Whole numbers in the data of `row` that f32 cannot hold.
 std::string doubt_rounding(const TextLayout& layout, std::string_view row, std::int64_t line);
 
+/// Several columns of `data` that hold text, if no row seems to be free of it. The error of a bad
+/// row names only the first.
+std::string doubt_text_columns(const TextLayout& layout, const RowText& row_text, std::size_t rows);
+
 /// A last row that sums up the others. Reads them all only if a few suggest it.
 std::string doubt_totals(const TextLayout& layout, const RowText& row_text, std::size_t rows,
                          std::int64_t last_line);

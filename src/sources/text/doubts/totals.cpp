@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/messages.hpp"
+#include "core/text.hpp"
 #include "sources/text/doubts/doubts.hpp"
 #include "sources/text/numbers.hpp"
 

@@ -1,3 +1,4 @@
+#include "core/text.hpp"
 #include "sources/text/guess/guesses.hpp"
 
 #include <algorithm>

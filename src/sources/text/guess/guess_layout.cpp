@@ -1,6 +1,7 @@
 #include "sources/text/guess/guess_layout.hpp"
 
 #include "core/messages.hpp"
+#include "core/text.hpp"
 #include "sources/formats.hpp"
 #include "sources/text/guess/guesses.hpp"
 #include "sources/text/record_screen.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/messages.hpp"
-#include "sources/tables/column_choice.hpp"
+#include "sources/columns/column_choice.hpp"
 
 namespace stoker {
 namespace {

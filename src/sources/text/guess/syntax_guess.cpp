@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "core/messages.hpp"
-#include "sources/tables/column_choice.hpp"
+#include "sources/columns/column_choice.hpp"
 #include "sources/text/guess/guesses.hpp"
 
 namespace stoker {

@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "core/columns.hpp"
-#include "sources/tables/vocabulary.hpp"
+#include "sources/columns/vocabulary.hpp"
 #include "sources/text/text_layout.hpp"
 #include "stoker/csv.hpp"
 

@@ -1,8 +1,7 @@
-#include "sources/text/text_columns.hpp"
-
 #include <algorithm>
 
-#include "sources/tables/column_choice.hpp"
+#include "sources/columns/column_choice.hpp"
+#include "sources/text/doubts/doubts.hpp"
 #include "sources/text/numbers.hpp"
 
 namespace stoker {
@@ -34,12 +33,13 @@ bool count_words(const TextLayout& layout, std::string_view row, std::vector<Wor
 
 }  // namespace
 
-void refuse_text_columns(const TextLayout& layout, const RowText& row_text, std::size_t rows) {
+std::string doubt_text_columns(const TextLayout& layout, const RowText& row_text,
+                               std::size_t rows) {
   // Evenly spread. For an ordinary file, the first look is the last.
   const std::size_t looks = std::min<std::size_t>(rows, 1024);
   std::vector<WordCount> words(layout.width);
   for (std::size_t look = 1; look <= looks; ++look) {
-    if (!count_words(layout, row_text(look * rows / looks - 1), words)) return;
+    if (!count_words(layout, row_text(look * rows / looks - 1), words)) return {};
   }
   std::vector<std::string> columns;
   std::string_view example;
@@ -49,9 +49,9 @@ void refuse_text_columns(const TextLayout& layout, const RowText& row_text, std:
     if (columns.empty()) example = words[column].latest;
     columns.push_back(column_name(layout, column));
   }
-  if (columns.size() > 1) {
-    throw text_in_data(layout.file, columns, formatted(", such as {}", in_quotes(example)));
-  }
+  if (columns.size() < 2) return {};
+  return doubt_line(
+      "{}", text_in_data(layout.file, columns, formatted(", such as {}", in_quotes(example))));
 }
 
 }  // namespace stoker

@@ -1,4 +1,4 @@
-#include "sources/pictures/shard_names.hpp"
+#include "sources/shard_names.hpp"
 
 #include <algorithm>
 

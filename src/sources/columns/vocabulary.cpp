@@ -1,4 +1,4 @@
-#include "sources/tables/vocabulary.hpp"
+#include "sources/columns/vocabulary.hpp"
 
 #include <algorithm>
 #include <charconv>

@@ -1,10 +1,11 @@
 // Vocabularies as JSON: an array of strings for each column, in one array.
 #include <nlohmann/json.hpp>
 
+#include "core/text.hpp"
 #include "io/input_file.hpp"
 #include "io/pending_output.hpp"
-#include "sources/tables/column_choice.hpp"
-#include "sources/tables/vocabulary.hpp"
+#include "sources/columns/column_choice.hpp"
+#include "sources/columns/vocabulary.hpp"
 #include "stoker/csv.hpp"
 
 namespace stoker {

@@ -1,4 +1,5 @@
-#include "sources/tables/column_choice.hpp"
+#include "sources/columns/column_choice.hpp"
+#include "core/text.hpp"
 
 #include <algorithm>
 

@@ -1,9 +1,10 @@
-#include "sources/tables/column_doubts.hpp"
+#include "sources/columns/column_doubts.hpp"
 
 #include <cmath>
 #include <unordered_map>
 
 #include "core/fields.hpp"
+#include "core/text.hpp"
 
 namespace stoker {
 namespace {
