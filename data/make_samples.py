@@ -77,7 +77,7 @@ def main() -> None:
     write_houses(folder / "houses.csv", random, 2000, towns)
     write_houses(folder / "houses-test.csv", random, 500, {"Kiel": 20.0, "Ulm": 150.0})
     write_tokens(folder / "prose.bin", 10 * (HERE.parent / "LICENSE").read_bytes())
-    sums = (f"{a}+{b}={a + b}\n" for a in range(80) for b in range(80))
+    sums = (f"{a}+{b}={a + b} " for a in range(80) for b in range(80))
     write_tokens(folder / "sums.bin", "".join(sums).encode())
     write_recordings(folder / "recordings", random)
 

@@ -17,7 +17,7 @@ if(code STREQUAL "")
 endif()
 file(CONFIGURE OUTPUT documented.cpp @ONLY CONTENT "#include <iostream>
 #include <stoker/stoker.hpp>
-void manual(const stoker::Dataset& data, stoker::Loader& loader, stoker::StreamView stream) {
+void manual(const stoker::Dataset& data, stoker::Loader& loader) {
 ${code}}\n")
 
 add_library(documented OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/documented.cpp)
