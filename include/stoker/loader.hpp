@@ -86,7 +86,8 @@ class STOKER_API Loader {
   [[nodiscard]] std::string save_state() const;
 
   /// Continues from a saved state. Batch size, world size, threads and device may have changed.
-  /// Errors: DataError if the state is damaged or is of other data, another split or other rows
+  /// Errors: DataError if the state is damaged or is of data with another size or schema, another
+  /// split or other rows
   ///   of it, or another seed, order, mixture, `weights`, `epoch_size`, `group_by_length` or
   ///   vocabulary.
   void load_state(std::string_view state);

@@ -19,30 +19,32 @@ struct ArrowArrayStream;  // of the Arrow C stream interface
 
 namespace stoker {
 
-/// Which columns make which field. These mean what they do in CsvOptions.
+/// Which columns make which field. These mean what they do in CsvOptions, and come in its order.
 struct TableOptions {
   /// If unset, the column named label, class or target, else the last. Whole numbers become i64,
   /// text the number of its class, and real numbers `target_dtype`.
   LabelColumn label{};
+
+  std::optional<DType> dtype{};  ///< Of `data`. If unset, f32; a sequence keeps its own.
+  /// Of one sample's `data`; flat if empty. With it, a column of lists is no sequence.
+  Shape shape{};
+  /// Numbers text labels from 0. If empty, the names that are found, sorted.
+  std::vector<std::string> classes{};
+  std::vector<Column> skip{};  ///< Columns to leave out; none if empty.
+  /// Stands in for nulls and NaN, and makes a null sequence empty. If unset, a null is a bad row.
+  std::optional<double> missing{};
+  std::optional<DType> label_dtype{};  ///< If unset, i64 for classes, else `target_dtype`.
+  DType target_dtype = DType::f32;     ///< Of labels that are real numbers.
+
+  Progress progress{};  ///< If set, hears of the rows that have been decoded.
 
   /// Numbers, or lists of one length. On its own, a column of lists is a sequence field, and one of
   /// Hugging Face pictures a picture field. If empty: all the others, except a pandas index.
   std::vector<Column> data{};
   /// The columns of the field `categories` (i32), in this order; no such field if empty.
   std::vector<Column> categorical{};
-  std::vector<Column> skip{};  ///< Columns to leave out; none if empty.
-
-  std::optional<DType> dtype{};  ///< Of `data`. If unset, f32; a sequence keeps its own.
-  /// Of one sample's `data`; flat if empty. With it, a column of lists is no sequence.
-  Shape shape{};
-  /// Stands in for nulls and NaN, and makes a null sequence empty. If unset, a null is a bad row.
-  std::optional<double> missing{};
-  /// Numbers text labels from 0. If empty, the names that are found, sorted.
-  std::vector<std::string> classes{};
   /// One for each of `categorical`. If empty, the names that are found, sorted.
   std::vector<std::vector<std::string>> vocabularies{};
-  std::optional<DType> label_dtype{};  ///< If unset, i64 for classes, else `target_dtype`.
-  DType target_dtype = DType::f32;     ///< Of labels that are real numbers.
 
   /// For a column of pictures; RGB if unset. `root` is what their paths start from, if not the
   /// table's folder. Set `classes` and `progress` in this struct, and not there.
@@ -51,8 +53,6 @@ struct TableOptions {
   /// Whether to decode rows as they are read, forwards only and with no size, rather than all now.
   /// If unset: only if they would take over half of the machine's memory, or more than is free.
   std::optional<bool> stream{};
-
-  Progress progress{};  ///< If set, hears of the rows that have been decoded.
 };
 
 /// Opens a Parquet file, a folder of parts, or a pattern such as "train-{0..3}.parquet", and

@@ -108,7 +108,7 @@ class Dataset:
         return _tuples.maker("Sample", tuple(sample))(sample.values())
 
     def origin(self, row: int) -> str:
-        """The file that a row comes from, and its line or key."""
+        """For people: the file that a row comes from, in quotes, and its line or key."""
         return self._core.origin(self._checked(row) if self.has_size else row)
 
     def select(self, *fields: str) -> "Dataset":

@@ -15,12 +15,17 @@ class DataError(Error):
 
 
 class RowError(DataError):
-    """The data of one row is bad, and other rows can still be read."""
+    """The data of one row is bad, and other rows can still be read.
+
+    To go on past such rows, use `Dataset.without_bad_rows`, or the loader's on_bad_row="replace".
+
+    Attributes:
+        row: Its number in the data set that was being read. The message has its file and line.
+    """
 
     def __init__(self, message: str, row: int) -> None:
         super().__init__(message, row)
         self.row = row
-        """Its number in the data set that was being read."""
 
     def __str__(self) -> str:
         return str(self.args[0])

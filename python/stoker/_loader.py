@@ -1,5 +1,6 @@
 """The loader, and how training loops go through its epochs."""
 
+import warnings
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, Literal, Never, NoReturn
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from stoker import _core, _keras, _tuples
 from stoker._dataset import Dataset, bools_among
 from stoker._epochs import Epoch, Loops, Sampler
-from stoker._errors import DataError, OptionError, RowError
+from stoker._errors import DataError, DoubtWarning, OptionError, RowError
 from stoker._frameworks import Framework, gpu_for, hand_over_for
 from stoker._options import Transform
 from stoker._own_code import Samples, from_samples
@@ -65,7 +66,7 @@ class Loader:
         threads: Workers. With 0 the loop's own thread does the work; None picks the fastest.
         stream: The CUDA stream that the loop works on, or its handle. Batches are ready on the
             framework's current stream in any case; this only saves ordering a second one.
-        shuffle_window: Rows that a stream holds in order to shuffle. If 0, it is read only in order.
+        shuffle_window: Rows that a stream holds in order to shuffle. If 0, it stays in order.
         block_size: Rows in a block of the order "blocks".
         on_bad_row: "fail" raises a RowError; "replace" puts a good row in its place.
         max_bad_rows: Distinct rows that may be replaced.
@@ -152,6 +153,8 @@ class Loader:
         samples = (epoch_size or len(self.dataset)) if self.dataset.has_size else None
         if last_batch is None:
             warn_of_empty_batches(own, samples, batch_size)
+
+        warn_of_unit_means(self.dataset, transforms)
 
         bools = delivered_bools(self.dataset, transforms)
         hand_over = hand_over_for(framework, gpu, [name in bools for name in names])
@@ -268,6 +271,22 @@ class Loader:
             return stats
         advice = "Python code holds the GIL; use transforms, or cache() what is not random"
         return replace(stats, advice=advice, _words=str(stats).replace(stats.advice, advice))
+
+
+def warn_of_unit_means(data: Dataset, transforms: list[Transform]) -> None:
+    """torchvision's well-known means are for pixels that have been scaled to [0, 1]."""
+    in_bytes = {
+        field.name for field in data.schema if field.dtype == "uint8" and len(field.shape) == 3
+    }
+    for transform in transforms:
+        mean = np.ravel(() if transform.mean is None else transform.mean)
+        if transform.field in in_bytes and mean.size == 3 and all((mean > 0) & (mean < 1)):
+            warnings.warn(
+                f"mean= is {mean.tolist()}, but pixels go from 0 to 255 here. For torchvision's "
+                "Normalize(m, s), give mean=255 * m and scale=1 / (255 * s).",
+                DoubtWarning,
+                stacklevel=3,
+            )
 
 
 def delivered_bools(data: Dataset, transforms: list[Transform]) -> set[str]:

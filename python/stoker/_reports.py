@@ -5,32 +5,38 @@ from typing import Literal, NamedTuple
 
 
 class Position(NamedTuple):
-    """A place in the endless sequence of epochs."""
+    """A place in the endless sequence of epochs.
+
+    Attributes:
+        epoch: From 0.
+        sample: Samples of that epoch that come before, over all ranks.
+    """
 
     epoch: int
-    """From 0."""
     sample: int
-    """Samples of that epoch that come before, over all ranks."""
 
 
 @dataclass(frozen=True)
 class Plan:
-    """What a loader decided, and the memory that it holds now. Only a loader makes one."""
+    """What a loader decided, and the memory that it holds now. Only a loader makes one.
+
+    Attributes:
+        device: Where the batches are delivered: "cpu", or "cuda:0" and so on.
+        placement: Resident if every row is.
+        resident_rows: The first so many rows stay on the device.
+        device_bytes: For resident rows and the ring.
+        pinned_bytes: Of the host, for rows on their way to a GPU.
+        threads: Workers.
+        file_access: How files are read, as it found them when it was made.
+    """
 
     device: str
-    """Where the batches are delivered: "cpu", or "cuda:0" and so on."""
     placement: Literal["streamed", "resident"]
-    """Resident if every row is."""
     resident_rows: int
-    """The first so many rows stay on the device."""
     device_bytes: int
-    """For resident rows and the ring."""
     pinned_bytes: int
-    """Of the host, for rows on their way to a GPU."""
     threads: int
-    """Workers."""
     file_access: Literal["none", "cached", "read_ahead", "rows_only", "stream"]
-    """How files are read, as it found them when it was made."""
     _words: str = field(repr=False)
 
     def __str__(self) -> str:
@@ -39,24 +45,27 @@ class Plan:
 
 @dataclass(frozen=True)
 class Stats:
-    """Where the time has gone, from the first batch to the latest. Only a loader makes one."""
+    """Where the time has gone, from the first batch to the latest. Only a loader makes one.
+
+    Attributes:
+        batches: Delivered.
+        samples: In those batches.
+        seconds: In all.
+        reading_wait_seconds: While rows were read and assembled.
+        copying_wait_seconds: While rows were on their way to a GPU.
+        waiting_share: Both waits over `seconds`.
+        bottleneck: The caller, unless `waiting_share` is at least 0.05.
+        advice: The option worth changing, in words.
+    """
 
     batches: int
-    """Delivered."""
     samples: int
-    """In those batches."""
     seconds: float
-    """In all."""
     reading_wait_seconds: float
-    """While rows were read and assembled."""
     copying_wait_seconds: float
-    """While rows were on their way to a GPU."""
     waiting_share: float
-    """Both waits over `seconds`."""
     bottleneck: Literal["caller", "reading", "copying"]
-    """The caller, unless `waiting_share` is at least 0.05."""
     advice: str
-    """The option worth changing, in words."""
     _words: str = field(repr=False)
 
     def __str__(self) -> str:

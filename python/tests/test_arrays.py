@@ -1,6 +1,7 @@
 """Arrays and tables go in, and arrays come out."""
 
 import pickle
+import warnings
 
 import numpy as np
 import pandas
@@ -156,3 +157,13 @@ def test_a_tensor_follows_the_dlpack_protocol():
     for impossible in {"copy": True}, {"dl_device": (2, 0)}, {"stream": 5}:
         with pytest.raises(BufferError):
             tensor.__dlpack__(**impossible)
+
+
+def test_means_that_are_for_scaled_pixels_are_doubted():
+    pictures = stoker.from_arrays(data=np.zeros((2, 3, 4, 4), np.uint8))
+    means = np.array([0.485, 0.456, 0.406])
+    with pytest.warns(stoker.DoubtWarning, match="0 to 255"):
+        stoker.Loader(pictures, 1, transforms=stoker.Transform(mean=means))
+    with warnings.catch_warnings(action="error"):
+        stoker.Loader(pictures, 1, transforms=stoker.Transform(mean=255 * means))
+        stoker.Loader(pictures.cast("f32"), 1, transforms=stoker.Transform(mean=means))

@@ -8,7 +8,7 @@ import sys
 
 import numpy as np
 import pytest
-from support import PATIENCE, ROOT, labels_in, numbered, start, write_pictures
+from support import PATIENCE, ROOT, labels_in, numbered, start
 
 import stoker
 from stoker import Loader, Transform

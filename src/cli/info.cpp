@@ -159,7 +159,8 @@ void info(const SourceFlags& source, std::optional<Layout> stored_layout, bool j
   input.print_left_out();
   if (found.summary.errors.empty()) return;
   throw DataError(
-      fmt::format("the first bad rows are these.\n  {}", fmt::join(found.summary.errors, "\n  ")));
+      fmt::format("the first bad rows are these; --skip-bad-rows leaves them out.\n  {}",
+                  fmt::join(found.summary.errors, "\n  ")));
 }
 
 }  // namespace stoker::cli

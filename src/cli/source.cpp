@@ -32,16 +32,16 @@ bool wants_no_label(const SourceFlags& flags) {
 // One set of flags serves text and tables.
 TableOptions table_options_like(const CsvOptions& csv) {
   return {.label = csv.label,
-          .data = csv.data,
-          .categorical = csv.categorical,
-          .skip = csv.skip,
           .shape = csv.shape,
-          .missing = csv.missing,
           .classes = csv.classes,
-          .vocabularies = csv.vocabularies,
+          .skip = csv.skip,
+          .missing = csv.missing,
           .label_dtype = csv.label_dtype,
           .target_dtype = csv.target_dtype,
-          .progress = csv.progress};
+          .progress = csv.progress,
+          .data = csv.data,
+          .categorical = csv.categorical,
+          .vocabularies = csv.vocabularies};
 }
 
 OpenOptions options_for(const SourceFlags& flags, const Progress& progress) {

@@ -5,7 +5,10 @@
 namespace stoker {
 
 Fault bad_row_in_user_code(const RowSource& source, std::int64_t row, const DataError& error) {
-  return Fault::bad_row(data_error("{}: {}", source.origin(row), error));
+  const std::string origin = source.origin(row);
+  // A picture that the function asked for names itself.
+  if (std::string_view(error.what()).starts_with(origin + ": ")) return Fault::bad_row(error);
+  return Fault::bad_row(data_error("{}: {}", origin, error));
 }
 
 Fault failure_in_user_code(const RowSource& source, std::int64_t row, std::string_view function) {

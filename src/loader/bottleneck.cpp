@@ -18,9 +18,9 @@ const char* advice_on_reading(const Plan& plan, bool sequential_source) {
                                  : "raise `threads`";
   }
   if (plan.threads == 0) return "raise `threads`, so that batches are made beside your step";
-  if (plan.threads < usable_cores()) return "raise `threads`, or set `placement` to resident";
-  return "every core is reading; set `placement` to resident, or raise `threads` if the disk is "
-         "slow";
+  if (plan.threads < usable_cores()) return "raise `threads`, or cache() the data set if it fits";
+  return "every core is reading; cache() the data set if it fits, or raise `threads` if the disk "
+         "is slow";
 }
 
 }  // namespace

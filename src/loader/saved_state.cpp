@@ -168,11 +168,13 @@ Position StateFormat::read(std::string_view state) const {
         "later release.",
         in_quotes(version), kVersion);
   }
-  require_same(state, "rows", rows_, "Open the data that it was saved from.");
+  require_same(state, "rows", rows_,
+               "Open the data that it was saved from, with the same views, such as windows.");
   require_same(state, "schema", schema_, "Open the data with the same fields, dtypes and shapes.");
   if (version != "1") {
     require_same(state, "selection", selection(),
-                 "Make the same split, slice, subset or without_bad_rows, with the same seed.");
+                 "Make the same split, slice, subset or without_bad_rows, with the same seed, of "
+                 "data that has not changed.");
   }
   require_same(state, "seed", seed_, formatted("Set {} to match.", Option("seed")));
   require_same(state, "order", order_,

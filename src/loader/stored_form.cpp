@@ -19,7 +19,7 @@ PictureCut take_cut(Output& output, Placement placement) {
   if (placement == Placement::resident && (transform.resize.random || transform.crop.random)) {
     throw option_error(
         "the transform of {}: a random part of pictures of any sizes is taken as they are decoded, "
-        "so they cannot be resident. Stream them, or first give them one size with {}.",
+        "so they cannot be resident. Stream them, or first give them one height and width with {}.",
         in_quotes(transform.field), Option("Dataset::resize"));
   }
   transform.stored_layout = Layout::chw;

@@ -159,8 +159,10 @@ def test_parts_that_disagree(tmp_path):
 def test_a_label_holds_the_numbers_of_every_part(tmp_path, first, second, dtype):
     write_parquet(tmp_path / "a.parquet", {"x": [1], "y": first})
     write_parquet(tmp_path / "b.parquet", {"x": [2], "y": [second]})
-    assert lines(tmp_path, "--missing", 1) == ["1,1", f"2,{second}"]
-    assert info(tmp_path, "--missing", 1)["fields"][1]["dtype"] == dtype
+    flags = "--missing", 1, "--dtype", "f64"
+    assert lines(tmp_path, *flags) == ["1,1", f"2,{second}"]
+    assert info(tmp_path, *flags)["fields"][1]["dtype"] == dtype
+    assert info(tmp_path, "--missing", 1)["fields"][1]["dtype"] == dtype.replace("f64", "f32")
 
 
 @pytest.mark.parametrize("first", [[[]], pa.array([[]], pa.list_(pa.int8()))])

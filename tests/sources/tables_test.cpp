@@ -156,7 +156,7 @@ TEST(Tables, NameTheRowColumnAndRemedyOfABadCell) {
   expect(lists("x", {0, 2, 3, 5}, counting("", 0, 5).with_nulls({2})), {}, "is missing",
          "`missing`");
   EXPECT_THAT(
-      [] { return table_of({houses()}, {.skip = {1}, .classes = {"b"}}).read(1); },
+      [] { return table_of({houses()}, {.classes = {"b"}, .skip = {1}}).read(1); },
       fails_with<RowError>("row 1, column 3", "\"a\" is not one of the 1 classes", "`classes`"));
 }
 
@@ -211,6 +211,14 @@ TEST(Tables, DoubtALabelThatMissingStandsInFor) {
               IsEmpty());
   const Node named = batch({area, texts("y", {"a", "b", ""}).with_nulls({2})});
   EXPECT_THAT(table_of({named}, {.missing = -1}).doubts(), IsEmpty());
+  EXPECT_THAT(table_of({named}, {.missing = 40}).doubts(), ElementsAre(HasSubstr("reads as 40")));
+  EXPECT_THAT([&] { return table_of({named}, {.missing = NAN}).read(2); },
+              fails_with<RowError>("the label is missing"));
+  EXPECT_THAT(
+      [&] {
+        return table_of({named}, {.pictures = {.classes = {"b", "a"}}});
+      },
+      fails_with<OptionError>("Set `classes`"));
 }
 
 TEST(Tables, DoubtAWholeNumberThatIsRounded) {
@@ -224,8 +232,8 @@ TEST(Tables, DoubtTwoSpellingsOfOneName) {
   EXPECT_THAT(table_of({people}, {.categorical = {"town"}}).doubts(),
               ElementsAre(HasSubstr("(\"town\"): the categories \"Bonn\" and \"bonn\""),
                           HasSubstr("(\"y\"): the classes \"Yes.\" and \"yes\"")));
-  EXPECT_THAT(table_of({people}, {.categorical = {"town"},
-                                  .classes = {"yes", "Yes."},
+  EXPECT_THAT(table_of({people}, {.classes = {"yes", "Yes."},
+                                  .categorical = {"town"},
                                   .vocabularies = {{"Bonn", "bonn"}}})
                   .doubts(),
               IsEmpty());
@@ -323,7 +331,7 @@ TEST(Tables, TakeTheClassesOfHuggingFace) {
   EXPECT_THAT([&] { return data.read(3); },
               fails_with<RowError>("\"2\" is not one of the 2 classes"));
   EXPECT_THAT(
-      values_of(table_of({saved}, {.missing = -1, .classes = {"pos", "neg"}}).slice(0, 3), "label"),
+      values_of(table_of({saved}, {.classes = {"pos", "neg"}, .missing = -1}).slice(0, 3), "label"),
       ElementsAre(0, 1, -1));
 }
 

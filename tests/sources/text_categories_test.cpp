@@ -54,6 +54,15 @@ TEST_F(TextCategories, AreDoubtedIfTwoDifferOnlyInSpelling) {
               testing::IsEmpty());
 }
 
+TEST_F(TextCategories, AreDoubtedIfNaMayBeACode) {
+  const std::string text = "c,y\nEU,1\nNA,2\n";
+  EXPECT_THAT(table(text, {.categorical = {"c"}}).doubts(),
+              testing::ElementsAre(testing::HasSubstr("\"NA\" was read as missing")));
+  EXPECT_THAT(table(text, {.categorical = {"c"}, .vocabularies = {{"EU"}}}).doubts(),
+              testing::IsEmpty());
+  EXPECT_THAT(table("c,y\nUlm,1\nNA,2\n", {.categorical = {"c"}}).doubts(), testing::IsEmpty());
+}
+
 TEST_F(TextCategories, AreInASavedState) {
   const auto loader_with = [&](const std::vector<std::vector<std::string>>& vocabularies) {
     return Loader(

@@ -117,7 +117,10 @@ TEST_F(TextDoubts, ALabelThatMissingStandsInFor) {
   expect_none(start + "5,3,0\n", {.missing = 0});
   expect_none("1,cat\n2,NA\n3,dog\n", {.missing = -1});
   expect_none("1,cat\n2,NA\n3,dog\n", {.classes = {"cat", "dog"}, .missing = -1});
+  expect_doubt(indexed("1,cat\n2,\n3,dog\n", {.missing = 40}), "line 2", "reads as 40", "bad rows");
+  expect_none("1,EU\n2,NA\n", {.classes = {"EU", "NA"}, .missing = 40});
   // These are bad rows.
+  expect_none("1,cat\n2,\n3,dog\n", {.missing = 1});
   expect_none(start + "5,3,1\n6,NA\n", {.missing = 0});
   expect_none(start + "5,3,\n", {.missing = -1, .label_dtype = DType::u8});
 }

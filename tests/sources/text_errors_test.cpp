@@ -68,6 +68,18 @@ TEST_F(TextErrors, ADoubtNamesEveryColumnOfDataThatHoldsText) {
             (Values{1, 2, 3, 4}));
 }
 
+TEST_F(TextErrors, ARaggedRowChangesNoOtherLabel) {
+  const auto ending_in = [&](const std::string& rows) {
+    return open_csv(folder_.write("t.csv", "x,y\n" + rows), {.label = "y"});
+  };
+  const Dataset named = ending_in(repeated("1,no\n2,yes\n", 3) + "5,no,extra\n");
+  EXPECT_THAT(named.class_names(), testing::ElementsAre("no", "yes"));
+  EXPECT_EQ(values_of(named.slice(0, 2), "label"), (Values{0, 1}));
+  EXPECT_EQ(ending_in(repeated("1,0\n2,1\n", 3) + "5,1,0.5\n").schema()[1].dtype, DType::i64);
+  expect<RowError>("1,no\n2,\n3,yes\n", {.classes = {"no", "yes"}, .missing = NAN}, "line 2",
+                   "a missing label");
+}
+
 TEST_F(TextErrors, CountLinesThroughQuotesAndFarIntoAFile) {
   expect<DataError>("n,x,y\r\n" + repeated("\"a\r\nb\",1,0\r\n\r\n", 1000) + "c,x,1\r\n",
                     {.label = "y", .skip = {"n"}}, "line 3002,");

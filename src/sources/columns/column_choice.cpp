@@ -54,9 +54,10 @@ std::size_t ColumnClaims::index_of(const Column& column, Option option) const {
         "{} has no column named {} for {}. No header was found; give an index, or set {}.", file_,
         in_quotes(name), option, Option("header"));
   }
-  throw option_error("{} has {} named {} for {}. Its columns are {}.", file_,
-                     matches == 0 ? "no column" : "several columns", in_quotes(name), option,
-                     quoted_list(names_));
+  throw option_error(
+      "{} has {} named {} for {}. Its columns are {}.{}", file_,
+      matches == 0 ? "no column" : "several columns", in_quotes(name), option, quoted_list(names_),
+      matches == 0 && option.name == "label" ? " If it has no labels, set that to none." : "");
 }
 
 }  // namespace stoker

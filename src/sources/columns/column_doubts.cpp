@@ -52,12 +52,16 @@ bool doubts_missing_labels(std::optional<double> missing, bool has_data) {
   return has_data && missing && !std::isnan(*missing);
 }
 
-std::string doubt_missing_label(std::string_view place, double missing, DType dtype) {
+std::string doubt_missing_label(std::string_view place, double missing, DType dtype,
+                                std::size_t classes) {
+  if (classes > 0 && missing < static_cast<double>(classes)) return {};
+  const std::string more = classes > 0         ? ", which makes them bad rows"
+                           : is_integer(dtype) ? formatted(" and {} to f64", Option("label_dtype"))
+                                               : "";
   return doubt_line(
       "{}: the label is missing, and reads as {}, since {} stands in for labels too. If that is "
       "not meant, fill in or remove such rows, or set it to nan{}.",
-      place, missing, Option("missing"),
-      is_integer(dtype) ? formatted(" and {} to f64", Option("label_dtype")) : "");
+      place, missing, Option("missing"), more);
 }
 
 std::string with_plain_spaces(std::string name) {

@@ -27,8 +27,11 @@ std::string doubt_foreign_vocabulary(std::string_view place, std::string_view ex
 /// data, the value can be meant for nothing else.
 bool doubts_missing_labels(std::optional<double> missing, bool has_data);
 
-/// A numeric label of `dtype` that `missing` stood in for. Here `place` has the line or row too.
-std::string doubt_missing_label(std::string_view place, double missing, DType dtype);
+/// A label of `dtype` that `missing` stood in for. Here `place` has the line or row too. If there
+/// are names of `classes`, a negative number is taken to be meant, and a class's own makes a bad
+/// row.
+std::string doubt_missing_label(std::string_view place, double missing, DType dtype,
+                                std::size_t classes);
 
 /// With ordinary spaces for no-break ones.
 std::string with_plain_spaces(std::string name);

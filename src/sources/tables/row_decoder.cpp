@@ -43,8 +43,8 @@ RowDecoder::RowDecoder(Table table, const TableOptions& options)
     // A missing label must not pass for a named class.
     const bool is_a_class = plan.form == Form::classes && missing_ >= 0 &&
                             missing_ < static_cast<double>(numbering_.class_names.size());
-    const bool notes_missing = plan.field.name == "label" && plan.form != Form::classes &&
-                               doubts_missing_labels(missing_, choice_.data > 0);
+    const bool notes_missing =
+        plan.field.name == "label" && doubts_missing_labels(missing_, choice_.data > 0);
     writers_.emplace_back(plan.field.dtype, is_a_class ? std::nullopt : missing_, notes_missing);
   }
   try_first_rows(start);

@@ -36,15 +36,15 @@ std::string RowDecoder::explain_missing(const FieldPlan& plan) const {
   if (plan.form == Form::picture) {
     return "the picture is missing. Mend the cell, or leave the row out.";
   }
-  if (missing_ && !element_bits(*missing_, plan.field.dtype)) {
-    return formatted("the value is missing, and {} cannot hold that of {}, {}. Change that or {}.",
-                     plan.field.dtype, Option("missing"), *missing_, dtype_option(plan));
-  }
   if (plan.form == Form::classes) {
     return formatted(
         "the label is missing. Mend the cell, or set {} to a number that is no class's, such as "
         "-1.",
         Option("missing"));
+  }
+  if (missing_ && !element_bits(*missing_, plan.field.dtype)) {
+    return formatted("the value is missing, and {} cannot hold that of {}, {}. Change that or {}.",
+                     plan.field.dtype, Option("missing"), *missing_, dtype_option(plan));
   }
   return formatted(
       "the value is missing. Set {} to a number or nan to stand in for it, or leave the column out "
@@ -106,7 +106,7 @@ std::string RowDecoder::notes(std::span<const Findings> findings) const {
   }
   if (const OddCell* cell = first_of(findings, &Findings::missing_label)) {
     lines += doubt_missing_label(place_of(cell->row, cell->column), *missing_,
-                                 fields_.back().field.dtype);
+                                 fields_.back().field.dtype, numbering_.class_names.size());
   }
   return lines;
 }

@@ -19,6 +19,12 @@ bool is_missing_category(std::string_view text) {
   return is_missing(text) || (text.size() == 3 && lower_case(text) == "nan");
 }
 
+// As of countries and continents, where NA is Namibia or North America.
+bool is_code(const std::string& name) {
+  return name.size() == 2 &&
+         std::ranges::all_of(name, [](char letter) { return letter >= 'A' && letter <= 'Z'; });
+}
+
 }  // namespace
 
 std::int32_t category_of(const Cell& cell, const Vocabulary& vocabulary) {
@@ -62,6 +68,7 @@ void CategoryScan::count_cells(const Record& record) {
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     Findings& found = columns_[i];
     const Cell& cell = found.cell;
+    found.has_na |= cell.text == "NA";
     if (found.knows_one || (is_plain_name(cell) && found.names.has(cell.text)) ||
         is_missing_category(cell.text)) {
       continue;
@@ -81,7 +88,14 @@ std::string CategoryScan::doubts() const {
   std::string lines;
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     if (const NameCollector& names = columns_[i].names; names.size() <= kMostSpellings) {
-      lines += doubt_spellings(place_of(i), names.sorted(false), Option("vocabularies"));
+      const std::vector<std::string> sorted = names.sorted(false);
+      lines += doubt_spellings(place_of(i), sorted, Option("vocabularies"));
+      if (columns_[i].has_na && std::ranges::any_of(sorted, is_code)) {
+        lines += doubt_line(
+            "{}: \"NA\" was read as missing, but may be a code like the others. Give {}, with it "
+            "if it is one.",
+            place_of(i), Option("vocabularies"));
+      }
     }
     if (columns_[i].knows_one || columns_[i].stranger.empty()) continue;
     lines += doubt_foreign_vocabulary(place_of(i), columns_[i].stranger);

@@ -33,6 +33,7 @@ class CategoryScan {
     NameCollector names;
     Cell cell{};             // of the latest row
     bool knows_one = false;  // of the given vocabulary
+    bool has_na = false;
     std::string stranger{};  // a name that it lacks
   };
 

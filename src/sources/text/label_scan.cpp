@@ -35,9 +35,9 @@ LabelScan::LabelScan(const TextLayout& layout, const CsvOptions& options)
 
 void LabelScan::count(const Record& record, std::int64_t line) {
   const auto take = [&](const Cell& cell, std::size_t column) {
-    count_cell(cell);
+    count_cell(cell, record.text);
     if (seeks_missing_ && is_missing_or_nan(cell.text, layout_.syntax.decimal) &&
-        width_of(layout_, record.text) == layout_.width) {
+        std::ranges::count(options_.classes, cell.text) == 0 && is_whole(record.text)) {
       seeks_missing_ = false;
       first_missing_ =
           formatted("{}, line {}, {}", layout_.file, line, column_name(layout_, column));
@@ -64,22 +64,33 @@ void LabelScan::count(const Record& record, std::int64_t line) {
   }
 }
 
-void LabelScan::count_cell(const Cell& cell) {
+bool LabelScan::is_whole(std::string_view row) const {
+  return width_of(layout_, row) == layout_.width;
+}
+
+void LabelScan::count_cell(const Cell& cell, std::string_view row) {
   const char decimal = layout_.syntax.decimal;
+  // As labels they are names, and may have others beside them.
+  const CellKind kind = is_boolean(cell.text) ? CellKind::text : kind_of(cell.text, decimal);
+  // A missing class is often written nan, and does not make the other classes reals.
+  const bool is_real = kind == CellKind::real && lower_case(cell.text) != "nan";
+  const bool is_new_name =
+      kind == CellKind::text && options_.classes.empty() && !names_.contains(cell.text);
+  // A ragged row must not change how the others are read. Only such cells could, so only their rows
+  // are cut.
+  if ((is_new_name || (is_real && reals_ == 0)) && !is_whole(row)) return;
+
   if (cells_++ == 0) first_ = cell.text;
   if (!varies_ && cell.text != first_) {
     const std::optional<double> value = parse_double(cell.text, decimal);
     varies_ = !value || value != parse_double(first_, decimal);
   }
-  // As labels they are names, and may have others beside them.
-  const CellKind kind = is_boolean(cell.text) ? CellKind::text : kind_of(cell.text, decimal);
   if (is_number(kind)) ++numbers_;
-  // A missing class is often written nan, and does not make the other classes reals.
-  if (kind == CellKind::real && lower_case(cell.text) != "nan") ++reals_;
+  if (is_real) ++reals_;
   if (kind != CellKind::text) return;
   ++words_;
   if (is_dressed_number(cell.text)) ++numeric_words_;
-  if (!options_.classes.empty() || names_.contains(cell.text)) return;
+  if (!is_new_name) return;
   if (names_.size() == kMaxClasses || name_bytes_ + cell.text.size() > kMaxClassBytes) {
     throw data_error(
         "{}: {} holds more names than the limit of {} classes or {}. Choose another column with "
@@ -115,11 +126,12 @@ LabelCoding LabelScan::coding() const {
 }
 
 std::string LabelScan::doubts() const {
-  if (needs_classes()) return doubt_class_names(layout_, names());
-  if (first_missing_.empty() || !options_.classes.empty()) return {};
-  const DType dtype = coding().dtype;
-  if (!element_bits(*options_.missing, dtype)) return {};  // that makes a bad row
-  return doubt_missing_label(first_missing_, *options_.missing, dtype);
+  const std::string lines = needs_classes() ? doubt_class_names(layout_, names()) : "";
+  if (first_missing_.empty()) return lines;
+  const LabelCoding labels = coding();
+  if (!element_bits(*options_.missing, labels.dtype)) return lines;  // that makes a bad row
+  return lines + doubt_missing_label(first_missing_, *options_.missing, labels.dtype,
+                                     labels.classes.size());
 }
 
 void LabelScan::require_sensible_guess() const {

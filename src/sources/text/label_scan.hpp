@@ -38,7 +38,8 @@ class LabelScan {
   void require_sensible_guess() const;
 
  private:
-  void count_cell(const Cell& cell);
+  [[nodiscard]] bool is_whole(std::string_view row) const;
+  void count_cell(const Cell& cell, std::string_view row);
 
   const TextLayout& layout_;
   const CsvOptions& options_;

@@ -145,7 +145,7 @@ std::string RowParser::explain(std::string_view record, const Cell& cell,
   const Option dtype_option(is_label ? "label_dtype" : "dtype");
   const char decimal = layout_.syntax.decimal;
   if (is_missing_or_nan(cell.text, decimal)) {
-    if (is_label && !class_numbers_.empty() && (!missing_ || missing_is_a_class())) {
+    if (is_label && !class_numbers_.empty()) {
       return formatted(
           "{} is a missing label. Mend the cell, set {} to a number that is no class's, such as "
           "-1, or if it is a name, list it in {}.",
