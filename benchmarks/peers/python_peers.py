@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from ffcv_peer import ffcv_batches
 from picture_peers import Batches, dali_folder, mlx_folder, torchvision_folder
 from sequence_peers import numpy_padded, numpy_windows
 from stoker_peer import stoker_loader
@@ -228,6 +229,7 @@ PEERS = {
     "py-lmdb": Peer(py_lmdb, "lmdb google.protobuf.message_factory", "lmdb-seq lmdb-shuffled"),
     "DALI": Peer(dali, "nvidia.dali", f"memory lmdb-seq lmdb-shuffled augment {JPEG}"),
     "torchvision": Peer(lambda job: torchvision_folder(job.work, job.path), "torchvision", JPEG),
+    "FFCV": Peer(lambda job: ffcv_batches(job.work, Path(job.path)), "ffcv", f"augment {JPEG}"),
     "mlx-data": Peer(lambda job: mlx_folder(job.work, job.path), "mlx.data", JPEG),
     "pandas": Peer(from_table(read_pandas), "pandas", TEXT),
     "polars": Peer(polars_by_workload, "polars", f"{TEXT} parquet"),
