@@ -76,6 +76,8 @@ def main() -> None:
     towns = {"Bonn": 90.0, "Kiel": 20.0, "Ulm": 150.0}
     write_houses(folder / "houses.csv", random, 2000, towns)
     write_houses(folder / "houses-test.csv", random, 500, {"Kiel": 20.0, "Ulm": 150.0})
+    offers = ["id,area,age,town,kind", "A-1,80,10,Ulm,flat", "A-2,150,30,Kiel,house"]
+    write_lines(folder / "offers.csv", offers)
     write_tokens(folder / "prose.bin", 10 * (HERE.parent / "LICENSE").read_bytes())
     sums = (f"{a}+{b}={a + b} " for a in range(80) for b in range(80))
     write_tokens(folder / "sums.bin", "".join(sums).encode())

@@ -23,5 +23,6 @@ suppress_warnings = ["duplicate_declaration.cpp"]  # each header opens the names
 cpp_maximum_signature_line_length = 90
 
 autodoc_mock_imports = ["stoker._core"]  # so that the site needs no compiler
+napoleon_use_ivar = True
 autodoc_preserve_defaults = True
 autodoc_typehints = "none"  # NumPy's aliases would be spelled out
