@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(stoker VERSION 0.1.0 LANGUAGES CXX
+project(stoker VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Feeds minibatches to C++ training loops")
 
 option(STOKER_BUILD_CLI "Build the stoker command" ${PROJECT_IS_TOP_LEVEL})

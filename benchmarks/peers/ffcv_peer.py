@@ -14,7 +14,7 @@ def convert(work: Workload, path: Path, output: Path) -> None:
     from PIL import Image
 
     class Files:
-        """It would encode each picture anew. So that all decode the same bytes, it gets the file's."""
+        """FFCV would encode each anew. It gets the files, so that all decode the same bytes."""
 
         files = sorted(path.glob("*/*"))
 

@@ -77,6 +77,12 @@ class STOKER_API Dataset {
   /// is no such row.
   [[nodiscard]] std::string origin(std::int64_t row) const;
 
+  /// Reads and decodes everything now, on all cores, for all loaders and views of the result. Bad
+  /// rows stay bad. A sequential source gains a size.
+  /// Errors: whatever fails and is no bad row; DeviceError if the rows do not fit; OptionError
+  ///   after `augment`, which it would freeze.
+  [[nodiscard]] Dataset cache(const Progress& progress = {}) const;
+
   /// @name Views
   /// They copy no samples. They throw OptionError for a field or row that does not exist, and where
   /// they would lie more than 2,048 deep.
@@ -120,12 +126,6 @@ class STOKER_API Dataset {
   ///   `augment`.
   [[nodiscard]] Dataset without_bad_rows(std::function<void(const RowError&)> left_out = {},
                                          const Progress& progress = {}) const;
-
-  /// Reads and decodes everything now, on all cores, for all loaders and views of the result. Bad
-  /// rows stay bad. A sequential source gains a size.
-  /// Errors: whatever fails and is no bad row; DeviceError if the rows do not fit; OptionError
-  ///   after `augment`, which it would freeze.
-  [[nodiscard]] Dataset cache(const Progress& progress = {}) const;
 
   /// @}
   /// @name Views that choose or regroup rows

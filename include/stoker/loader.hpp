@@ -86,10 +86,9 @@ class STOKER_API Loader {
   [[nodiscard]] std::string save_state() const;
 
   /// Continues from a saved state. Batch size, world size, threads and device may have changed.
-  /// Errors: DataError if the state is damaged or is of data with another size or schema, another
-  /// split or other rows
-  ///   of it, or another seed, order, mixture, `weights`, `epoch_size`, `group_by_length` or
-  ///   vocabulary.
+  /// Errors: DataError if the state is damaged, or is of another size, schema, split, subset, seed,
+  ///   order, mixture, `weights`, `epoch_size`, `group_by_length` or vocabulary. The data's values
+  ///   and file names are not checked.
   void load_state(std::string_view state);
 
   /// The rows that were replaced in the batches that this loader has delivered, each once, in the

@@ -36,7 +36,8 @@ def gpu_for(device: object, framework: Framework | None, shard: Shard) -> int:
         return CPU
     local_rank = shard.rank if shard.local_rank is None else shard.local_rank
     if name == "best" and shard.world_size > 1:
-        return _core.gpu_for_local_rank(local_rank)
+        gpu = _core.gpu_for_local_rank(local_rank)
+        return gpu if framework == "dlpack" else max(gpu, 0)  # with none, GPU 0 says why
     if name == "best" and framework == "dlpack":
         return _core.best_gpu()
     match = re.fullmatch(r"best|cuda(?::([0-9]+))?", name)

@@ -79,8 +79,9 @@ SlotLayout SlotLayout::with_steps(std::int64_t count) const {
 }
 
 void SlotLayout::pad_to_huge_pages() {
-  if (output_bytes >= kHugePage / 8)
+  if (output_bytes >= kHugePage / 8) {
     extra_bytes = round_up(block_bytes(), kHugePage) - block_bytes();
+  }
   if (steps * step_varying_bytes >= kHugePage / 16) {
     step_varying_bytes = std::max(step_varying_bytes, kHugePage / steps + 1);
   }

@@ -7,9 +7,11 @@ namespace {
 
 template <class Options>
 bool tells_of_columns(const Options& options) {
-  return options.label.columns || !options.data.empty() || !options.categorical.empty() ||
-         !options.skip.empty() || !options.shape.empty() || options.missing ||
-         !options.classes.empty() || !options.vocabularies.empty() || options.label_dtype;
+  const bool has_dtypes = std::optional<DType>(options.dtype).value_or(DType::f32) != DType::f32 ||
+                          options.label_dtype || options.target_dtype != DType::f32;
+  return has_dtypes || options.label.columns || !options.data.empty() ||
+         !options.categorical.empty() || !options.skip.empty() || !options.shape.empty() ||
+         options.missing || !options.classes.empty() || !options.vocabularies.empty();
 }
 
 bool tells_of_pictures(const PictureOptions& options) {

@@ -105,8 +105,9 @@ Dataset open_by_content(const std::filesystem::path& path, const OpenOptions& op
   }
   // Options that say how text is written vouch for it, whatever it looks like.
   const bool vouched = format == Format::unknown && (options.csv.encoding || options.csv.delimiter);
-  if (vouched || format == Format::text)
+  if (vouched || format == Format::text) {
     return read_text(std::move(file), options_for_text(options, path));
+  }
   if (format == Format::idx) return read_idx(std::move(file), false);
   if (format == Format::npy) return read_npy(std::move(file));
   if (format == Format::zip) return read_npz(std::move(file), options.npz);
@@ -130,8 +131,9 @@ Dataset open(const std::filesystem::path& path, const OpenOptions& options) {
   if (const auto parts = tables::list_parts(path)) {
     return open_parts(*parts, options_for_table(options, path));
   }
-  if (is_shard_pattern(path) && !options.stream)
+  if (is_shard_pattern(path) && !options.stream) {
     return open_tar(path, options_for_tar(options, path));
+  }
   return open_by_content(path, options);
 }
 

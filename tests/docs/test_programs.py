@@ -111,6 +111,7 @@ def environment(tmp_path_factory):
 def test_it_prints_what_the_page_shows(session, samples, environment, tmp_path):
     if session.kind() == "with_torch":
         pytest.importorskip("torch")
+        environment = environment | {"CUDA_VISIBLE_DEVICES": ""}  # NCCL lets no ranks share a GPU
     if session.kind() == "with_cuda" and not os.environ.get("STOKER_GPU_LAUNCHER"):
         if b"cuda:0" not in subprocess.check_output(["stoker", "devices"], env=environment):
             pytest.skip("there is no GPU")

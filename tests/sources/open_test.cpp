@@ -16,6 +16,8 @@ TEST(Open, OptionsGivenToASiblingFormatAreRefused) {
   const auto table = folder.write("a.parquet", "PAR1\x15\x04 and the rest PAR1");
   EXPECT_THAT([&] { return open(table, {.csv = {.label = "price"}}); },
               fails_with<OptionError>("Give them in `table`"));
+  EXPECT_THAT([&] { return open(table, {.csv = {.dtype = DType::f64}}); },
+              fails_with<OptionError>("Give them in `table`"));
   EXPECT_THAT([&] { return open(table, {.pictures = {.bgr = true}}); },
               fails_with<OptionError>("Give them in `table.pictures`"));
   EXPECT_THAT([&] { return open(folder / "a-{0..1}.tar", {.pictures = {.pixels = Pixels::grey}}); },

@@ -65,8 +65,9 @@ void NumberWriter::write_missing(std::int64_t count, std::byte* out, const Where
   if (!notes_missing_) return;
   // A later column may have an earlier row.
   std::optional<OddCell>& first = where.findings.missing_label;
-  if (OddCell cell = where.odd(i, Flaw::missing); !first || cell.row < first->row)
+  if (OddCell cell = where.odd(i, Flaw::missing); !first || cell.row < first->row) {
     first = std::move(cell);
+  }
 }
 
 void NumberWriter::write(const Number& number, std::byte* out, const Whereabouts& where,

@@ -126,7 +126,7 @@ LabelCoding LabelScan::coding() const {
 }
 
 std::string LabelScan::doubts() const {
-  const std::string lines = needs_classes() ? doubt_class_names(layout_, names()) : "";
+  std::string lines = needs_classes() ? doubt_class_names(layout_, names()) : "";
   if (first_missing_.empty()) return lines;
   const LabelCoding labels = coding();
   if (!element_bits(*options_.missing, labels.dtype)) return lines;  // that makes a bad row
