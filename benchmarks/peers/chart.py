@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
 from report import BARE, FROM_PYTHON, STOKER, Results
@@ -46,8 +46,12 @@ def draw_chart(results: Results, path: Path) -> None:
         "Speed on a GPU is not measured.",
         fontsize=9,
     )
-    axes = figure.add_subplot(xscale="log", ylim=(height - 0.5, 0))
-    beside = {"transform": axes.get_yaxis_transform(), "ha": "right", "va": "center"}
+    axes = figure.add_subplot(xscale="log", ylim=(height + 0.2, 0))
+    beside: dict[str, Any] = {
+        "transform": axes.get_yaxis_transform(),
+        "ha": "right",
+        "va": "center",
+    }
     y = -0.5
     for heading, bars in groups.items():
         if not bars:
@@ -58,14 +62,15 @@ def draw_chart(results: Results, path: Path) -> None:
             y += 1
             colour = WIN if lead > NOISE else LOSS if lead < 1 / NOISE else TIE
             axes.text(-0.01, y, title, **beside)
+            axes.axhline(y, color="#e9ecef", linewidth=0.6, zorder=0)
             axes.barh(y, lead - 1, left=1, height=0.7, color=colour)
             axes.plot(later_lead, y, "|", color="black")
             words = f"{lead:.{0 if lead >= 10 else 1 if lead > NOISE else 2}f}x {rival}"
-            axes.text(1.1 * max(lead, later_lead, 1), y, words, va="center", color=colour)
+            axes.text(1.01, y, words, color=colour, **beside | {"ha": "left"})
     axes.axvline(1, color="black", linewidth=0.8)
-    ticks = 0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500
+    ticks = 0.5, 1, 2, 5, 10, 30, 100, 300
     axes.set_xticks(ticks, [f"{tick}x" for tick in ticks])
-    axes.set(xlim=(0.3, 4000), yticks=[])
+    axes.set(xlim=(0.3, 700), yticks=[])
     axes.minorticks_off()
     axes.spines[["left", "right", "top"]].set_visible(False)
     figure.savefig(path, dpi=110)
