@@ -3,6 +3,9 @@
 import inspect
 import itertools
 import json
+import os
+import subprocess
+import sys
 import warnings
 
 import numpy as np
@@ -208,3 +211,26 @@ def test_all_prints_readably():
     assert (stats.batches, stats.samples) == (3, 10)
     assert str(stats).startswith("waited for data")
     assert str(stats).endswith(stats.advice)
+
+
+def test_what_a_loader_was_made_with_cannot_be_set():
+    loader = Loader(numbered(4), 2)
+    for name in "batch_size", "dataset", "fields":
+        with pytest.raises(AttributeError):
+            setattr(loader, name, getattr(loader, name))
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_best_is_never_the_cpu_where_only_the_framework_finds_a_gpu(ranks):
+    program = f"""
+import sys, types, numpy, stoker
+cuda = types.SimpleNamespace(is_available=lambda: True, current_device=lambda: 0)
+sys.modules["torch"] = types.SimpleNamespace(cuda=cuda, Tensor=type(None))
+data = stoker.from_arrays(data=numpy.zeros(4))
+stoker.Loader(data, 1, device="best", framework="torch", shard=stoker.Shard(0, {ranks}))
+"""
+    hidden = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
+    ran = subprocess.run(
+        [sys.executable, "-c", program], env=hidden, capture_output=True, text=True
+    )
+    assert "stoker.DeviceError" in ran.stderr

@@ -229,3 +229,9 @@ def test_convert_shuffles_if_asked(tmp_path):
 def test_a_tar_of_class_folders_is_doubted(tmp_path):
     path = write_tar(tmp_path / "a.tar", [("a/1.pgm", pixel(1)), ("b/1.pgm", pixel(2))])
     assert "not read as classes" in complaint("cat", path, status=0)
+
+
+def test_info_names_a_damaged_picture_once(tmp_path):
+    (tmp_path / "a.pgm").write_bytes(b"P5 1 1 255\n\0")
+    (tmp_path / "b.jpg").write_bytes(b"")
+    assert complaint("info", tmp_path).count("b.jpg") == 1
