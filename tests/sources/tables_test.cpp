@@ -1,55 +1,23 @@
-// Tables through the C interface, which needs no Arrow library. Files are in python/test_tables.py.
+// What a table reads as. Files are in python/test_tables.py.
 #include <cmath>
-#include <numeric>
 
-#include "sources/tables/open_table.hpp"
-#include "support/arrow_arrays.hpp"
 #include "support/files.hpp"
 #include "support/samples.hpp"
+#include "support/small_tables.hpp"
 
 namespace stoker::test::c_data {
 namespace {
 
-using testing::AllOf;
 using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
 
-Dataset table_of(const std::vector<Node>& batches, const TableOptions& options = {},
-                 std::size_t memory = 1 << 30) {
-  ArrowArrayStream stream = stream_of({batches});
-  return tables::open_stream(&stream, options, memory);
-}
-
-Dataset one_column(const Node& column, TableOptions options = {}) {
-  options.label = LabelColumn::none();
-  return table_of({batch({column})}, options);
-}
-
-Node ints(const std::string& name, const std::vector<std::int32_t>& values) {
-  return numbers(name, "i", values);
-}
-Node reals(const std::string& name, const std::vector<double>& values) {
-  return numbers(name, "g", values);
-}
-
-Node counting(const std::string& name, int first, int count) {
-  std::vector<std::int32_t> values(count);
-  std::iota(values.begin(), values.end(), first);
-  return ints(name, values);
-}
-
 template <class T>
 std::vector<T> sequence_at(const Dataset& data, std::int64_t row, const char* field = "data") {
   const Sample sample = data.read(row);
   return {sample.get<T>(field).begin(), sample.get<T>(field).end()};
-}
-
-Node houses() {
-  return batch({reals("area", {1.5, 2.5, 3.5}), texts("town", {"Ulm", "Bonn", "?"}).with_nulls({2}),
-                ints("rooms", {4, 5, 6}), texts("class", {"b", "a", "b"})});
 }
 
 TEST(Tables, MakeDataCategoriesAndALabel) {
@@ -125,52 +93,6 @@ TEST(Tables, SortNumbersByValueAndTextByItsBytes) {
   EXPECT_THAT(values_of(data, "categories"), ElementsAre(3, 2, 2, 1, 0, 3, 2, 1, 1));
 }
 
-TEST(Tables, FollowGivenVocabulariesAndDoubtForeignOnes) {
-  const Dataset data =
-      table_of({houses()}, {.categorical = {"town"}, .vocabularies = {{"Ulm", "Aue"}}});
-  EXPECT_THAT(values_of(data, "categories"), ElementsAre(1, 0, 0));
-  EXPECT_THAT(data.doubts(), IsEmpty());
-  EXPECT_THAT(table_of({houses()}, {.categorical = {"town"}, .vocabularies = {{"a"}}}).doubts(),
-              ElementsAre(HasSubstr("(\"town\") holds \"Ulm\" and no name of its vocabulary")));
-}
-
-TEST(Tables, NameTheRowColumnAndRemedyOfABadCell) {
-  const auto expect = [](const Node& column, const TableOptions& options, const char* cause,
-                         const char* remedy) {
-    const Dataset data = one_column(column, options);
-    EXPECT_THAT([&] { return data.read(1); },
-                fails_with<RowError>("row 1, column 0 (\"x\")", cause, remedy));
-    EXPECT_EQ(data.without_bad_rows().size(), 2);
-  };
-  expect(ints("x", {1, 2, 3}).with_nulls({1}), {}, "is missing", "`missing`");
-  expect(ints("x", {1, 2, 3}).with_nulls({1}), {.dtype = DType::u8, .missing = -1},
-         "u8 cannot hold", "`dtype`");
-  expect(ints("x", {1, 256, 3}), {.dtype = DType::u8}, "256 does not fit u8", "`dtype`");
-  expect(reals("x", {1, 1.5, 3}), {.dtype = DType::i32}, "1.5 does not fit i32", "`dtype`");
-  expect(reals("x", {1, 1e39, INFINITY}), {}, "1e+39 does not fit f32", "`dtype`");
-  expect(lists("x", {0, 2, 3, 5}, counting("", 0, 5)), {.shape = {2}}, "has 1 values", "`shape`");
-  expect(lists("x", {0, 1, 2, 3}, lists("", {0, 2, 3, 5}, counting("", 0, 5))), {}, "has 1 values",
-         "pad those within");
-  expect(lists("x", {0, 2, 3, 5}, counting("", 0, 5)).with_nulls({1}), {}, "is missing",
-         "`missing`");
-  expect(lists("x", {0, 2, 3, 5}, counting("", 0, 5).with_nulls({2})), {}, "is missing",
-         "`missing`");
-  EXPECT_THAT(
-      [] { return table_of({houses()}, {.classes = {"b"}, .skip = {1}}).read(1); },
-      fails_with<RowError>("row 1, column 3", "\"a\" is not one of the 1 classes", "`classes`"));
-}
-
-TEST(Tables, FindBadRowsInAnyColumnOfAnyBatch) {
-  const Dataset data = table_of({batch({counting("a", 0, 9000).with_nulls({8999, 7}),
-                                        counting("b", 0, 9000).with_nulls({7, 3})}),
-                                 batch({counting("a", 0, 2), counting("b", 0, 2).with_nulls({1})})},
-                                {.label = LabelColumn::none()});
-  Rows bad;
-  static_cast<void>(
-      data.without_bad_rows([&](const RowError& error) { bad.push_back(error.row()); }));
-  EXPECT_THAT(bad, ElementsAre(3, 7, 8999, 9001));
-}
-
 TEST(Tables, LetMissingStandInForNullAndNan) {
   EXPECT_THAT(values_of(one_column(reals("x", {NAN, 1e300, 2}).with_nulls({1}), {.missing = 9})),
               ElementsAre(9, 9, 2));
@@ -183,71 +105,6 @@ TEST(Tables, LetMissingStandInForNullAndNan) {
   EXPECT_THAT(values_of(table_of({unlabelled}, {.missing = -1}), "label"), ElementsAre(0, -1));
   EXPECT_THAT([&] { return table_of({unlabelled}, {.missing = 0}).read(1); },
               fails_with<RowError>("no class's"));
-}
-
-TEST(Tables, DoubtALabelThatMissingStandsInFor) {
-  const Node area = ints("area", {1, 2, 3}).with_nulls({0});
-  const Node whole = batch({area, ints("price", {7, 8, 9})});
-  const Node gaps = batch({area, ints("price", {7, 8, 9}).with_nulls({1, 2})});
-  const Dataset data = table_of({whole, gaps, gaps}, {.missing = 0});
-  EXPECT_THAT(data.doubts(),
-              ElementsAre(AllOf(HasSubstr("row 4, column 1 (\"price\")"), HasSubstr("reads as 0"),
-                                HasSubstr("`label_dtype` to f64"))));
-  EXPECT_THAT(values_of(data, "label"), ElementsAre(7, 8, 9, 7, 0, 0, 7, 0, 0));
-  const Dataset remedied = table_of({gaps}, {.missing = NAN, .label_dtype = DType::f64});
-  EXPECT_THAT(remedied.doubts(), IsEmpty());
-  EXPECT_THAT(values_of(remedied, "label"), ElementsAre(7, testing::IsNan(), testing::IsNan()));
-
-  const Node pair = batch({area, reals("x", {1, 2, NAN}), reals("y", {1, NAN, 3})});
-  for (const bool stream : {false, true}) {
-    EXPECT_THAT(table_of({pair}, {.label = {"x", "y"}, .missing = -1, .stream = stream}).doubts(),
-                ElementsAre(HasSubstr("row 1, column 2 (\"y\")")));
-  }
-
-  EXPECT_THAT(table_of({whole}, {.missing = 0}).doubts(), IsEmpty());
-  EXPECT_THAT(table_of({gaps}).doubts(), IsEmpty());
-  EXPECT_THAT(table_of({gaps}, {.missing = 0.5}).doubts(), IsEmpty());  // bad rows
-  EXPECT_THAT(table_of({gaps}, {.label = "price", .skip = {"area"}, .missing = 0}).doubts(),
-              IsEmpty());
-  const Node named = batch({area, texts("y", {"a", "b", ""}).with_nulls({2})});
-  EXPECT_THAT(table_of({named}, {.missing = -1}).doubts(), IsEmpty());
-  EXPECT_THAT(table_of({named}, {.missing = 40}).doubts(), ElementsAre(HasSubstr("reads as 40")));
-  EXPECT_THAT([&] { return table_of({named}, {.missing = NAN}).read(2); },
-              fails_with<RowError>("the label is missing"));
-  EXPECT_THAT(
-      [&] {
-        return table_of({named}, {.pictures = {.classes = {"b", "a"}}});
-      },
-      fails_with<OptionError>("Set `classes`"));
-}
-
-TEST(Tables, DoubtAWholeNumberThatIsRounded) {
-  EXPECT_THAT(one_column(ints("id", {1 << 30, 16777217})).doubts(),
-              ElementsAre(HasSubstr("row 1, column 0 (\"id\"): 16777217 is rounded")));
-  EXPECT_THAT(one_column(ints("id", {16777217}), {.dtype = DType::f64}).doubts(), IsEmpty());
-}
-
-TEST(Tables, DoubtTwoSpellingsOfOneName) {
-  const Node people = batch({texts("town", {"Bonn", "bonn"}), texts("y", {"yes", "Yes."})});
-  EXPECT_THAT(table_of({people}, {.categorical = {"town"}}).doubts(),
-              ElementsAre(HasSubstr("(\"town\"): the categories \"Bonn\" and \"bonn\""),
-                          HasSubstr("(\"y\"): the classes \"Yes.\" and \"yes\"")));
-  EXPECT_THAT(table_of({people}, {.classes = {"yes", "Yes."},
-                                  .categorical = {"town"},
-                                  .vocabularies = {{"Bonn", "bonn"}}})
-                  .doubts(),
-              IsEmpty());
-}
-
-TEST(Tables, DoubtALastColumnThatIsTheSameInEveryRow) {
-  const auto rows = [](int last) {
-    return batch({counting("digit", 0, 6), ints("pixel", {0, 0, 0, 0, 0, last})});
-  };
-  EXPECT_THAT(
-      table_of({rows(0), rows(0)}).doubts(),
-      ElementsAre(HasSubstr("(\"pixel\") was taken for the label, but it is \"0\" in all 12")));
-  EXPECT_THAT(table_of({rows(0), rows(1)}).doubts(), IsEmpty());
-  EXPECT_THAT(table_of({rows(0), rows(0)}, {.label = "pixel"}).doubts(), IsEmpty());
 }
 
 TEST(Tables, MakeVectorsOfListsOfOneLength) {
@@ -333,68 +190,6 @@ TEST(Tables, TakeTheClassesOfHuggingFace) {
   EXPECT_THAT(
       values_of(table_of({saved}, {.classes = {"pos", "neg"}, .missing = -1}).slice(0, 3), "label"),
       ElementsAre(0, 1, -1));
-}
-
-TEST(Tables, RefuseColumnsThatCannotBeTheirField) {
-  EXPECT_THAT([] { return table_of({houses()}); },
-              fails_with<DataError>("column 1 (\"town\") holds text", "`categorical`"));
-  EXPECT_THAT(
-      [] { return table_of({houses()}, {.label = "area"}); },
-      fails_with<DataError>(R"(: column 1 ("town"), column 3 ("class") hold text. List them)"));
-  EXPECT_THAT([] { return one_column(numbers<std::int64_t>("when", "tsu:", {1})); },
-              fails_with<DataError>("\"when\"", "time stamps", "`skip`"));
-  EXPECT_THAT(
-      [] {
-        return one_column(lists("x", {0, 1}, texts("", {"a"})));
-      },
-      fails_with<DataError>("lists of text"));
-  const Node sound =
-      batch({structs("x", {texts("bytes", {""}), texts("path", {""})})})
-          .with_metadata("huggingface", R"({"info": {"features": {"x": {"_type": "Audio"}}}})");
-  EXPECT_THAT([&] { return table_of({sound}); }, fails_with<DataError>("\"Audio\""));
-  EXPECT_THAT([] { return table_of({houses()}, {.data = {"size"}}); },
-              fails_with<OptionError>("no column named \"size\"", "\"area\""));
-  EXPECT_THAT([] { return table_of({houses()}, {.label = 0, .data = {"area"}}); },
-              fails_with<OptionError>("named twice"));
-  EXPECT_THAT([] { return table_of({batch({ints("x", {})})}); }, fails_with<DataError>("no rows"));
-}
-
-TEST(Tables, RefuseWhatIsPastALimit) {
-  Node deep = ints("x", {1});
-  for (int level = 0; level <= tables::kMaxNesting; ++level) deep = fixed_lists("x", 1, deep);
-  EXPECT_THAT([&] { return one_column(deep); }, fails_with<DataError>("limit of 16 levels"));
-  EXPECT_THAT(
-      [] {
-        return one_column({"x", "+w:100000000", 1, {{}}, {{"", "n", 100000000, {}}}});
-      },
-      fails_with<DataError>("limit of 256.0 MiB"));
-  EXPECT_THAT(
-      [] {
-        return table_of(
-            {houses().with_metadata("pandas", std::string(65, '[') + std::string(65, ']'))});
-      },
-      fails_with<DataError>("\"pandas\"", "64 levels"));
-  Node claiming = houses();
-  claiming.metadata = "\xff\xff\xff\xff";
-  EXPECT_THAT([&] { return table_of({claiming}); }, fails_with<DataError>("limit of 64.0 MiB"));
-}
-
-TEST(Tables, RefuseArraysThatContradictThemselves) {
-  for (const Node& column : {lists("x", {0, 9}, ints("", {1})), lists("x", {1, 0}, ints("", {1})),
-                             coded("x", {1}, ints("", {1})),
-                             Node{"x", "+w:2", 1, {{}}, {ints("", {1})}}, Node{"x", "i", 1}}) {
-    EXPECT_THAT([&] { return one_column(column); }, fails_with<DataError>("is damaged"));
-  }
-  EXPECT_THAT(
-      [] {
-        return table_of({batch({ints("x", {1, 2}), ints("y", {1})})});
-      },
-      fails_with<DataError>("too short"));
-  EXPECT_THAT(
-      [] {
-        return table_of({batch({ints("x", {1, 2})}).with_nulls({1})});
-      },
-      fails_with<DataError>("null as a whole"));
 }
 
 TEST(Tables, ReleaseTheProducerWhetherTheyOpenOrNot) {
