@@ -20,9 +20,10 @@ namespace stoker {
 /// Members are named without ".npy". What is unset is guessed from the usual names, such as `x`
 /// and `y`; of Keras's four members, the training pair is taken.
 struct NpzOptions {
-  std::optional<std::string> data{};  ///< The member with the samples; guessed if unset.
-  std::optional<std::string>
-      label{};  ///< That with the labels, or empty for none; guessed if unset.
+  /// The member with the samples; guessed if unset.
+  std::optional<std::string> data{};
+  /// The member with the labels, or empty for none; guessed if unset.
+  std::optional<std::string> label{};
 };
 
 /// The field `data`, and `label` if there is one.

@@ -35,11 +35,9 @@ def gpu_for(device: object, framework: Framework | None, shard: Shard) -> int:
     if re.fullmatch(r"cpu(:0)?", name) or (name == "best" and not has_gpus(framework)):
         return CPU
     local_rank = shard.rank if shard.local_rank is None else shard.local_rank
-    if name == "best" and shard.world_size > 1:
-        gpu = _core.gpu_for_local_rank(local_rank)
-        return gpu if framework == "dlpack" else max(gpu, 0)  # with none, GPU 0 says why
+    by_rank = name == "best" and shard.world_size > 1
     if name == "best" and framework == "dlpack":
-        return _core.best_gpu()
+        return _core.gpu_for_local_rank(local_rank) if by_rank else _core.best_gpu()
     match = re.fullmatch(r"best|cuda(?::([0-9]+))?", name)
     if not match:
         raise OptionError(f"device= is {device!r}. Give 'cpu', 'cuda', 'cuda:1' or 'best'.")
@@ -47,7 +45,7 @@ def gpu_for(device: object, framework: Framework | None, shard: Shard) -> int:
         raise OptionError("NumPy's arrays cannot be on a GPU. Set framework= to 'torch' or 'jax'.")
     if match[1]:
         return int(match[1])
-    if framework == "torch" and has_gpus(framework):
+    if framework == "torch" and has_gpus(framework) and not by_rank:
         return int(importlib.import_module("torch").cuda.current_device())
     return max(_core.gpu_for_local_rank(local_rank), 0)  # with none, GPU 0 says why
 

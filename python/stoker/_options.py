@@ -124,8 +124,8 @@ class Transform:
         crop: It comes after the resize.
         flip: Mirrors left to right, half of the time.
         layout: Of the output. If None, as stored.
-        stored_layout: How samples are stored. If None, "chw"; but
-            where it matters, that is an error for 32x32x3.
+        stored_layout: How samples are stored. If None, "chw"; but where it matters, that is an
+            error for 32x32x3.
         one_hot: If positive, turns an integer label into this many values.
         padding: For a sequence. If None, it is padded with zeros to the batch's longest.
         output: The name in the batch; `field` if None. With several, a field gives several views.

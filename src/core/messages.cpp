@@ -1,7 +1,8 @@
 #include "core/messages.hpp"
-#include "core/text.hpp"
 
 #include <fmt/format.h>
+
+#include "core/text.hpp"
 
 namespace stoker {
 namespace {

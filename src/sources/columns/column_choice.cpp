@@ -1,7 +1,9 @@
 #include "sources/columns/column_choice.hpp"
-#include "core/text.hpp"
 
 #include <algorithm>
+#include <utility>
+
+#include "core/text.hpp"
 
 namespace stoker {
 

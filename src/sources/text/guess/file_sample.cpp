@@ -1,7 +1,7 @@
+#include <algorithm>
+
 #include "core/text.hpp"
 #include "sources/text/guess/guesses.hpp"
-
-#include <algorithm>
 
 namespace stoker {
 namespace {
