@@ -15,6 +15,9 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+// In bytes. A ring of widened batches outgrows a core's own cache, so the stores miss too.
+constexpr std::size_t kStoresAhead = 1024;
+
 // `Out` has the sign of `In`, which gives the same bits as any type that holds the values.
 template <class In, class Out>
 void widen_stretch(const std::byte* in, const std::byte* coming, std::byte* out,
@@ -35,7 +38,10 @@ void widen_stretch(const std::byte* in, const std::byte* coming, std::byte* out,
   std::size_t i = 0;
   for (; i + kLine <= count; i += kLine) {
     __builtin_prefetch(coming + i * sizeof(In));
-    for (std::size_t within = 0; within < kLine; within += lanes) widen_at(i + within);
+    for (std::size_t within = 0; within < kLine; within += lanes) {
+      __builtin_prefetch(out + (i + within) * sizeof(Out) + kStoresAhead, 1);
+      widen_at(i + within);
+    }
   }
   __builtin_prefetch(coming + i * sizeof(In));
   for (; i + lanes <= count; i += lanes) widen_at(i);
