@@ -84,8 +84,8 @@ struct LoaderOptions {
 
   int depth = 2;  ///< Slots of the ring that are prepared ahead; 2 is double buffering.
 
-  /// Worker threads. With 0 the work is done inside `next()`. If unset, as many as are fastest, up
-  /// to the usable cores or 32.
+  /// Worker threads. With 0 the work is done inside `next()`. If unset, they suit the source and
+  /// the device, up to the usable cores or 32. Rows that are in memory get few or none on the CPU.
   std::optional<int> threads{};
 
   Shard shard{};  ///< This rank's part of each step; the whole of it if unset.

@@ -63,7 +63,8 @@ class Loader:
             fit in a quarter of its free memory.
         memory_fraction: The same as a share of the device's memory.
         depth: Slots of the ring that are prepared ahead; 2 is double buffering.
-        threads: Workers. With 0 the loop's own thread does the work; None picks the fastest.
+        threads: Workers. With 0 the loop's own thread does the work. If None, they suit the
+            source and the device: rows that are in memory get few or none on the CPU.
         stream: The CUDA stream that the loop works on, or its handle. Batches are ready on the
             framework's current stream in any case; this only saves ordering a second one.
         shuffle_window: Rows that a stream holds in order to shuffle. If 0, it stays in order.
