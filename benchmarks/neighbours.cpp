@@ -84,6 +84,18 @@ void compare_crops(const std::string& title, std::int64_t samples, std::int64_t 
   compare(title, batch_size, cases);
 }
 
+void compare_crops_without_simd() {
+  const std::vector<std::uint8_t> bytes(std::size_t{10'000} * 3 * 32 * 32, 7);
+  const stoker::Dataset data =
+      stoker::from_arrays({stoker::Array::borrow("data", bytes, {3, 32, 32})});
+  const auto cropped_to = [](DType dtype) {
+    return stoker::Transform{.dtype = dtype, .crop = stoker::Crop{.pad = 4, .random = true}};
+  };
+  compare("32x32, pad 4", 128,
+          {{"u8 to f32", data, {cropped_to(DType::f32)}},
+           {"u8 to i32, element by element", data, {cropped_to(DType::i32)}}});
+}
+
 void compare_strides() {
   using RowMajor = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
   const RowMajor wide = RowMajor::Random(200'000, 33);
@@ -100,6 +112,7 @@ void compare_strides() {
 int main() try {
   compare_crops("32x32, pad 4", 50'000, 32, {.pad = 4, .random = true}, 128);
   compare_crops("256x256 to 224x224", 768, 256, {.height = 224, .width = 224, .random = true}, 32);
+  compare_crops_without_simd();
   compare_strides();
 } catch (const std::exception& error) {
   std::fprintf(stderr, "neighbours: %s\n", error.what());

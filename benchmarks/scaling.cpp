@@ -1,5 +1,5 @@
 // Beyond the warm cache: ten times the data, a cold page cache, and a consumer that dawdles. Writes
-// 2.5 GB to TMPDIR, which must be on a disk.
+// 2.5 GB and a million files to TMPDIR, which must be on a disk.
 #include <fcntl.h>
 #include <malloc.h>
 #include <unistd.h>
@@ -72,6 +72,27 @@ void measure_idling(const bench::StandIn& files, const char* source) {
       100 * static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC / (seconds_now() - start));
 }
 
+// Empty files, named as ImageNet's are. Opening lists them, and reads none.
+void measure_listing(const std::filesystem::path& folder, int files) {
+  for (int number = 0; number < files; ++number) {
+    const std::string name = "n0" + std::to_string(1'440'000 + number % 1000);
+    std::filesystem::create_directories(folder / name);
+    std::ofstream(folder / name / (name + '_' + std::to_string(number) + ".JPEG")).close();
+  }
+  const double memory_before = private_megabytes();
+  std::array<double, 7> seconds{};
+  double megabytes = 0;
+  for (double& each : seconds) {
+    const double start = seconds_now();
+    const stoker::Dataset data = stoker::open_pictures(folder);
+    each = seconds_now() - start;
+    megabytes = private_megabytes() - memory_before;
+  }
+  std::ranges::sort(seconds);
+  std::printf("%d pictures in 1,000 folders: open in %.2f s, and hold %.0f bytes each\n", files,
+              seconds[3], 1e6 * megabytes / files);
+}
+
 }  // namespace
 
 int main() try {
@@ -86,6 +107,7 @@ int main() try {
     }
   }
   for (const char* source : {"memory", "lmdb", "csv"}) measure_idling(small, source);
+  for (const int files : {100'000, 1'000'000}) measure_listing(small.file("pictures"), files);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "scaling: %s\n", error.what());
   return 1;
