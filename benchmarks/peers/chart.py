@@ -1,6 +1,7 @@
 """Draws how many times as fast Stoker is as each rival that matters."""
 
 from collections.abc import Callable, Iterator
+from operator import truediv
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,11 +11,17 @@ from workloads import WORKLOADS
 
 WIN, TIE, LOSS = "#2b8a3e", "#868e96", "#c92a2a"
 NOISE = 1.15  # a lesser lead or lag counts as a tie
+BEST_LIBRARY = "From C++, against the fastest library"
+
+
+def is_library(contestant: str) -> bool:
+    return contestant != BARE and STOKER not in contestant
+
 
 # A heading, Stoker's contestant, and which others are its rivals there.
 GROUPS: list[tuple[str, str, Callable[[str], bool]]] = [
     ("From Python, against DataLoader", FROM_PYTHON, {"DataLoader", "torchvision"}.__contains__),
-    ("From C++, against the fastest library", STOKER, lambda n: n != BARE and STOKER not in n),
+    (BEST_LIBRARY, STOKER, is_library),
     ("From C++, against a hand-written loop", STOKER, {BARE}.__contains__),
 ]
 
@@ -23,27 +30,27 @@ class Bar(NamedTuple):
     title: str
     rival: str
     lead: float
-    later_lead: float
 
 
 def bars_of(results: Results, ours: str, is_rival: Callable[[str], bool]) -> Iterator[Bar]:
     for workload, rates in results.items():
         rivals = [name for name in rates if is_rival(name)]
         if rivals and ours in rates:
-            first = max(rivals, key=lambda name: rates[name].from_open)
-            lead = rates[ours].from_open / rates[first].from_open
-            later_lead = rates[ours].later / max(rates[name].later for name in rivals)
-            yield Bar(WORKLOADS[workload].title, first, lead, later_lead)
+            lead, rival = min((min(map(truediv, rates[ours], rates[n])), n) for n in rivals)
+            yield Bar(WORKLOADS[workload].title, rival, lead)
 
 
 def draw_chart(results: Results, path: Path) -> None:
     groups = {heading: list(bars_of(results, ours, rivals)) for heading, ours, rivals in GROUPS}
     height = sum(len(bars) + 1.5 for bars in groups.values() if bars)
-    figure = Figure(figsize=(8.5, 1.3 + 0.25 * height), layout="constrained")
+    figure = Figure(figsize=(8.5, 1.6 + 0.25 * height), layout="constrained")
     figure.suptitle("How many times as fast Stoker is, on two CPU cores", fontweight="bold")
+    tried = {name for rates in results.values() for name in rates if is_library(name)}
+    libraries = sorted({name.split()[0].removesuffix("'s") for name in tried}, key=str.lower)
     figure.supxlabel(
-        "Bars: from opening the data to the end of one epoch. Ticks: later epochs. "
-        "Speed on a GPU is not measured.",
+        "Each bar is Stoker's worse case: the first epoch or later ones. "
+        f"Grey is a tie, within {NOISE - 1:.0%}. The scale is logarithmic.\n"
+        f"Tried: {', '.join(libraries)}.\nSpeed on a GPU is not measured.",
         fontsize=9,
     )
     axes = figure.add_subplot(xscale="log", ylim=(height + 0.2, 0))
@@ -58,19 +65,20 @@ def draw_chart(results: Results, path: Path) -> None:
             continue
         y += 1.5
         axes.text(-0.01, y - 0.2, heading, fontweight="bold", **beside)
-        for title, rival, lead, later_lead in sorted(bars, key=lambda bar: -bar.lead):
+        for title, rival, lead in sorted(bars, key=lambda bar: -bar.lead):
             y += 1
             colour = WIN if lead > NOISE else LOSS if lead < 1 / NOISE else TIE
             axes.text(-0.01, y, title, **beside)
             axes.axhline(y, color="#e9ecef", linewidth=0.6, zorder=0)
             axes.barh(y, lead - 1, left=1, height=0.7, color=colour)
-            axes.plot(later_lead, y, "|", color="black")
-            words = f"{lead:.{0 if lead >= 10 else 1 if lead > NOISE else 2}f}x {rival}"
+            words = f"{lead:.{0 if lead >= 10 else 1 if lead > NOISE else 2}f}x"
+            if heading == BEST_LIBRARY:
+                words += f" {rival}"
             axes.text(1.01, y, words, color=colour, **beside | {"ha": "left"})
     axes.axvline(1, color="black", linewidth=0.8)
     ticks = 0.5, 1, 2, 5, 10, 30, 100, 300
     axes.set_xticks(ticks, [f"{tick}x" for tick in ticks])
-    axes.set(xlim=(0.3, 700), yticks=[])
+    axes.set(xlim=(0.3, 300), yticks=[])
     axes.minorticks_off()
     axes.spines[["left", "right", "top"]].set_visible(False)
     figure.savefig(path, dpi=110)

@@ -84,7 +84,7 @@ def arrays_in(path: Path, work: Workload) -> tuple[Any, Any]:
 
 
 class PurePython:
-    """A data set whose samples each take some 200 microseconds under the GIL."""
+    """A data set whose samples each take hundreds of microseconds under the GIL."""
 
     def __init__(self, data: Any, labels: Any) -> None:
         self.data, self.labels = data, labels
