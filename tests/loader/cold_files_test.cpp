@@ -88,6 +88,9 @@ class ColdFiles : public testing::Test {
   // Pages read from the disk, over those that the first 4 MiB of rows touch.
   double excess(const Dataset& data, LoaderOptions options, std::size_t row_bytes = 4000) {
     options.batch_size = 8;
+    // The pages of coming rows count too, as far as a worker has got. With a longer ring they could
+    // outnumber those of the rows that were delivered.
+    options.depth = 1;
     evict(file_);
     Loader loader(data, options);
     access_ = loader.plan().file_access;
