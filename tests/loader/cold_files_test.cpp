@@ -88,9 +88,6 @@ class ColdFiles : public testing::Test {
   // Pages read from the disk, over those that the first 4 MiB of rows touch.
   double excess(const Dataset& data, LoaderOptions options, std::size_t row_bytes = 4000) {
     options.batch_size = 8;
-    // The pages of coming rows count too, as far as a worker has got. With a longer ring they could
-    // outnumber those of the rows that were delivered.
-    options.depth = 1;
     evict(file_);
     Loader loader(data, options);
     access_ = loader.plan().file_access;
@@ -117,9 +114,11 @@ class ColdFiles : public testing::Test {
 };
 
 TEST_F(ColdFiles, BeyondMemoryCostOnlyThePagesOfTheirRows) {
-  for (const char* format : {"npy", "idx", "lmdb", "csv"}) {
+  // The pages of coming rows count too, as far as the worker has got. An LMDB's rows share none, so
+  // at depth 2 the coming ones alone could pass the limit.
+  for (const auto& [format, depth] : {std::pair{"npy", 2}, {"idx", 2}, {"lmdb", 1}, {"csv", 2}}) {
     const Dataset data = beyond_memory(write(format));
-    EXPECT_LT(excess(data, {.threads = 1}), 2) << format;
+    EXPECT_LT(excess(data, {.depth = depth, .threads = 1}), 2) << format;
     EXPECT_EQ(access_, FileAccess::rows_only);
   }
   EXPECT_LT(excess(beyond_memory(write("npy", 32'000)), {.threads = 0}, 32'000), 2);
